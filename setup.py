@@ -1,0 +1,35 @@
+"""Builds one extension from each .pyx file; everything else is in pyproject.toml."""
+
+from pathlib import Path
+
+from Cython.Build import cythonize
+from setuptools import Extension, setup
+
+# No -march: each kernel is compiled for every instruction set and chosen at run time.
+# No -ffast-math: training detects divergence through NaN.
+FLAGS = ["-O3", "-g0", "-ffp-contract=fast", "-fno-math-errno"]
+
+extensions = [
+    Extension(
+        ".".join(source.with_suffix("").parts),
+        [str(source)],
+        include_dirs=[str(source.parent)],
+        depends=[str(header) for header in sorted(source.parent.rglob("*.h"))],
+        extra_compile_args=FLAGS,
+    )
+    for source in sorted(Path("syntactic_w2v").rglob("*.pyx"))
+]
+
+setup(
+    ext_modules=cythonize(
+        extensions,
+        build_dir="build",
+        compiler_directives={
+            "language_level": 3,
+            "boundscheck": False,
+            "wraparound": False,
+            "cdivision": True,
+        },
+    ),
+    options={"build_ext": {"parallel": 2}},
+)

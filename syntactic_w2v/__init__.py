@@ -1,0 +1,7 @@
+"""Word embeddings from any notion of context."""
+
+import lazy_loader
+
+# The public names are listed in __init__.pyi. Each is imported on first use, so that a parsing worker or
+# `--help` does not wait for gensim.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,1 @@
+"""Pairs to vectors. The models are imported from the top of the package."""

@@ -1,0 +1,92 @@
+"""What `Pairs` and the models need from a corpus or from supplied pairs."""
+
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .vocabulary import Vocabulary
+
+
+class WeightedPairs(NamedTuple):
+    """Pairs before any sampling, one for each arc or row. `weights` is None where all are 1."""
+
+    words: NDArray[np.int32]
+    contexts: NDArray[np.int32]
+    weights: NDArray[np.floating] | None
+
+
+class Bags(NamedTuple):
+    """Words grouped by the context position that they share.
+
+    `words[offsets[i]:offsets[i + 1]]`, which is never empty, all have `contexts[i]`.
+    """
+
+    words: NDArray[np.int32]
+    offsets: NDArray[np.int32]
+    contexts: NDArray[np.int32]
+
+
+@dataclass(frozen=True)
+class Sampling:
+    """How a model draws an epoch's pairs.
+
+    Attributes:
+        words, contexts: The model's vocabularies, which give the ids and the counts for subsampling. They may
+            differ from the source's own. A pair with a key outside them is dropped.
+        sample: word2vec's subsampling threshold.
+        seed: From 0 to 2**64 - 1.
+        part_size: About how many pairs a part should hold.
+    """
+
+    words: Vocabulary
+    contexts: Vocabulary
+    sample: float
+    seed: int
+    part_size: int
+
+
+class Stream(Protocol):
+    """An epoch's pairs, subsampled and with weights turned into repeats, in parts of about equal size.
+
+    A part is a pure function of the sampling, the epoch and its number. Threads may ask for any parts at once
+    and in any order. Ids are within the vocabularies, and arrays are contiguous and the caller's to keep.
+    """
+
+    n_parts: int
+
+    def pairs(self, epoch: int, part: int) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
+        """Word ids and context ids."""
+
+    def bags(self, epoch: int, part: int) -> Bags:
+        """The same pairs, grouped. Only for a source that `has_positions`."""
+
+
+class Source(Protocol):
+    """Counted, re-iterable pairs.
+
+    Attributes:
+        words, contexts: The keys that pass selection and have a pair whose other side does too.
+        dropped_words: Words that passed selection but were left with no pair.
+        n_pairs: Arcs or rows between the two vocabularies.
+        n_parts: How many parts `weighted` has.
+        has_positions: Whether the pairs come from sentences.
+    """
+
+    words: Vocabulary
+    contexts: Vocabulary
+    dropped_words: list[str]
+    n_pairs: int
+    n_parts: int
+    has_positions: bool
+
+    @property
+    def fingerprint(self) -> str:
+        """Equal for equal pairs, wherever they are stored."""
+
+    def weighted(self, part: int) -> WeightedPairs:
+        """One part of the pairs, in their own order. Safe in any thread."""
+
+    def stream(self, sampling: Sampling) -> Stream:
+        """The pairs as a model trains on them."""

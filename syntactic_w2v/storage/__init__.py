@@ -1,0 +1,18 @@
+"""Atomic writes and format versions. Not part of the public API."""
+
+from .archive import load_archive, save_archive
+from .atomic import StrPath, atomic_directory, atomic_path
+from .formats import Format
+from .streams import open_input, open_output, read_lines
+
+__all__ = [
+    "Format",
+    "StrPath",
+    "atomic_directory",
+    "atomic_path",
+    "load_archive",
+    "open_input",
+    "open_output",
+    "read_lines",
+    "save_archive",
+]

@@ -1,0 +1,84 @@
+"""Settings and arrays in one file, without pickle.
+
+The file is an uncompressed zip of `manifest.json` and one `.npy` member for each array, so `numpy.load` opens
+it too. One file can be replaced atomically, and has a checksum for each member.
+"""
+
+import json
+import math
+import struct
+import zipfile
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+
+from ..errors import FormatError
+from .atomic import StrPath, atomic_path
+from .formats import Format
+
+MapMode = Literal["r", "c"]
+
+_MANIFEST = "manifest.json"
+_ALIGNMENT = 64
+_LOCAL_HEADER = struct.Struct("<26xHH")  # A zip member's header, down to the lengths of its name and extras.
+_ZIP64_FIELD = 20
+_PADDING_FIELD = struct.Struct("<HH")
+_PADDING_ID = 0xD935
+
+
+def save_archive(
+    path: StrPath, kind: Format, content: Mapping[str, Any], arrays: Mapping[str, np.ndarray]
+) -> None:
+    """Atomically write `content` (anything JSON holds, lists of keys too) and `arrays`."""
+    manifest = json.dumps(kind.stamp(content), allow_nan=False)
+    with atomic_path(path) as draft, draft.open("wb") as file, zipfile.ZipFile(file, "w") as archive:
+        archive.writestr(zipfile.ZipInfo(_MANIFEST), manifest)
+        for name, array in arrays.items():
+            member = zipfile.ZipInfo(f"{name}.npy")
+            # Padded so that a mapped array is aligned, without which NumPy does not hand it to BLAS.
+            header = _LOCAL_HEADER.size + len(member.filename.encode()) + _ZIP64_FIELD + _PADDING_FIELD.size
+            padding = -(file.tell() + header) % _ALIGNMENT
+            member.extra = _PADDING_FIELD.pack(_PADDING_ID, padding) + bytes(padding)
+            with archive.open(member, "w", force_zip64=True) as stream:
+                np.lib.format.write_array(stream, np.asarray(array, order="C"), allow_pickle=False)
+
+
+def load_archive(
+    path: StrPath, kind: Format, mmap: MapMode | None = None
+) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
+    """Read what `save_archive` wrote. Mapped arrays are not read, so their checksums are not checked."""
+    file = Path(path).expanduser()
+    with file.open("rb") as stream:
+        try:
+            with zipfile.ZipFile(stream) as archive:
+                manifest = kind.check(json.loads(archive.read(_MANIFEST)), path)
+                arrays = {
+                    member.filename.removesuffix(".npy"): _read_array(file, archive, member, mmap)
+                    for member in archive.infolist()
+                    if member.filename != _MANIFEST
+                }
+        except (FormatError, MemoryError):
+            raise
+        except Exception as error:  # zipfile and NumPy raise a dozen unrelated types on damaged bytes.
+            raise kind.damaged(path, error) from error
+    return manifest, arrays
+
+
+def _read_array(
+    file: Path, archive: zipfile.ZipFile, member: zipfile.ZipInfo, mmap: MapMode | None
+) -> np.ndarray:
+    with archive.open(member) as stream:
+        np.lib.format.read_magic(stream)
+        shape, _, dtype = np.lib.format.read_array_header_1_0(stream)
+        start, size = stream.tell(), math.prod(shape) * dtype.itemsize
+        if dtype.hasobject or start + size != member.file_size:
+            raise ValueError(f"{member.filename} does not match its header")
+        if mmap is None or size == 0 or member.compress_type != zipfile.ZIP_STORED:
+            stream.seek(0)
+            return np.lib.format.read_array(stream, allow_pickle=False)
+    with file.open("rb") as raw:
+        raw.seek(member.header_offset)
+        start += sum(_LOCAL_HEADER.unpack(raw.read(_LOCAL_HEADER.size))) + raw.tell()
+    return np.memmap(file, dtype, mmap, start, shape)

@@ -1,0 +1,62 @@
+"""Writes that either finish or leave what was there."""
+
+import os
+import secrets
+import shutil
+import stat
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+StrPath = str | os.PathLike[str]
+
+
+@contextmanager
+def atomic_path(path: StrPath) -> Iterator[Path]:
+    """Yield a path to write, with the same suffixes as `path`, which it replaces on success."""
+    given = Path(path).expanduser()
+    if given.is_dir():
+        raise IsADirectoryError(f"{path} is a folder. Give the name of a file to write.")
+    if given.exists() and not given.is_file():
+        yield given  # A pipe or a device, such as /dev/stdout, is written to and never replaced.
+        return
+    target = given.resolve()
+    draft = _draft_beside(target, given.name)
+    try:
+        yield draft
+        if target.exists():
+            draft.chmod(stat.S_IMODE(target.stat().st_mode))
+        _sync(draft)
+        draft.replace(target)
+        _sync(target.parent)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def atomic_directory(path: StrPath) -> Iterator[Path]:
+    """Yield an empty folder that becomes `path` on success. `path` must be missing or an empty folder."""
+    target = Path(path).expanduser().resolve()
+    draft = _draft_beside(target, target.name)
+    draft.mkdir()
+    try:
+        yield draft
+        for written in [*draft.rglob("*"), draft]:
+            _sync(written)
+        draft.rename(target)
+        _sync(target.parent)
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+
+
+def _draft_beside(target: Path, name: str) -> Path:
+    target.parent.mkdir(parents=True, exist_ok=True)
+    return target.with_name(f".draft-{secrets.token_hex(4)}-{name[-60:]}")
+
+
+def _sync(path: Path) -> None:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
