@@ -14,7 +14,7 @@ extensions = [
         ".".join(source.with_suffix("").parts),
         [str(source)],
         include_dirs=[str(source.parent)],
-        depends=[str(header) for header in sorted(source.parent.rglob("*.h"))],
+        depends=[str(header) for header in sorted(Path(*source.parts[:2]).rglob("*.h"))],
         extra_compile_args=FLAGS,
     )
     for source in sorted(Path("syntactic_w2v").rglob("*.pyx"))

@@ -42,20 +42,21 @@ def save_archive(
             padding = -(file.tell() + header) % _ALIGNMENT
             member.extra = _PADDING_FIELD.pack(_PADDING_ID, padding) + bytes(padding)
             with archive.open(member, "w", force_zip64=True) as stream:
-                np.lib.format.write_array(stream, np.asarray(array, order="C"), allow_pickle=False)
+                rows = np.asarray(array, order="C") if array.flags.f_contiguous else array
+                np.lib.format.write_array(stream, rows, allow_pickle=False)
 
 
 def load_archive(
     path: StrPath, kind: Format, mmap: MapMode | None = None
 ) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
     """Read what `save_archive` wrote. Mapped arrays are not read, so their checksums are not checked."""
-    file = Path(path).expanduser()
-    with file.open("rb") as stream:
+    with Path(path).expanduser().open("rb") as stream:
         try:
+            mapped = None if mmap is None else np.memmap(stream, np.uint8, mmap)
             with zipfile.ZipFile(stream) as archive:
                 manifest = kind.check(json.loads(archive.read(_MANIFEST)), path)
                 arrays = {
-                    member.filename.removesuffix(".npy"): _read_array(file, archive, member, mmap)
+                    member.filename.removesuffix(".npy"): _read_array(archive, member, mapped)
                     for member in archive.infolist()
                     if member.filename != _MANIFEST
                 }
@@ -66,19 +67,15 @@ def load_archive(
     return manifest, arrays
 
 
-def _read_array(
-    file: Path, archive: zipfile.ZipFile, member: zipfile.ZipInfo, mmap: MapMode | None
-) -> np.ndarray:
+def _read_array(archive: zipfile.ZipFile, member: zipfile.ZipInfo, mapped: np.ndarray | None) -> np.ndarray:
     with archive.open(member) as stream:
         np.lib.format.read_magic(stream)
         shape, _, dtype = np.lib.format.read_array_header_1_0(stream)
         start, size = stream.tell(), math.prod(shape) * dtype.itemsize
         if dtype.hasobject or start + size != member.file_size:
             raise ValueError(f"{member.filename} does not match its header")
-        if mmap is None or size == 0 or member.compress_type != zipfile.ZIP_STORED:
+        if mapped is None or size == 0 or member.compress_type != zipfile.ZIP_STORED:
             stream.seek(0)
             return np.lib.format.read_array(stream, allow_pickle=False)
-    with file.open("rb") as raw:
-        raw.seek(member.header_offset)
-        start += sum(_LOCAL_HEADER.unpack(raw.read(_LOCAL_HEADER.size))) + raw.tell()
-    return np.memmap(file, dtype, mmap, start, shape)
+    start += member.header_offset + _LOCAL_HEADER.size + sum(_LOCAL_HEADER.unpack_from(mapped, member.header_offset))
+    return mapped[start : start + size].view(dtype).reshape(shape)

@@ -1,0 +1,1 @@
+"""What the trained models share: SIMD primitives, padded rows and the reproducible schedule."""

@@ -1,0 +1,44 @@
+"""Threads that run native code and can be stopped at once."""
+
+from collections.abc import Iterator
+from concurrent.futures import FIRST_EXCEPTION, Future, ThreadPoolExecutor, wait
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Crew:
+    """`workers` threads, and a flag that native loops read to learn that they should return."""
+
+    workers: int
+    pool: ThreadPoolExecutor
+    stop: NDArray[np.int32]
+
+
+@contextmanager
+def crew(workers: int) -> Iterator[Crew]:
+    """However the block ends, Ctrl-C included, no thread is still running after it."""
+    team = Crew(workers, ThreadPoolExecutor(workers, "syntactic-w2v"), np.zeros(1, np.int32))
+    try:
+        yield team
+    finally:
+        team.stop[0] = 1
+        team.pool.shutdown(cancel_futures=True)
+
+
+def results(futures: list[Future[T]]) -> list[T]:
+    """All results in order, or the first exception as soon as there is one."""
+    for future in wait(futures, return_when=FIRST_EXCEPTION).done:
+        future.result()
+    return [future.result() for future in futures]
+
+
+def derived_seed(*numbers: int) -> int:
+    """A 64-bit seed for the stream that these numbers name."""
+    return int(np.random.SeedSequence([len(numbers), *numbers]).generate_state(1, np.uint64)[0])

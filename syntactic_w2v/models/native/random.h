@@ -1,0 +1,33 @@
+/* SplitMix64, and constant-time draws from a discrete distribution by Walker's alias method. */
+#ifndef SW2V_RANDOM_H
+#define SW2V_RANDOM_H
+#include <stdint.h>
+
+static inline uint64_t random_next(uint64_t *state) {
+    uint64_t z = (*state += 0x9E3779B97F4A7C15u);
+    z = (z ^ (z >> 30)) * 0xBF58476D1CE4E5B9u;
+    z = (z ^ (z >> 27)) * 0x94D049BB133111EBu;
+    return z ^ (z >> 31);
+}
+
+/* The state of the index-th independent stream under a seed. */
+static inline uint64_t random_stream(uint64_t seed, uint64_t index) {
+    uint64_t state = random_next(&seed) ^ index;
+    return random_next(&state);
+}
+
+/* A number below n, from the high half of `bits`. */
+static inline uint32_t random_below(uint64_t bits, uint32_t n) { return (uint32_t)(((bits >> 32) * n) >> 32); }
+
+/* A slot gives outcome[0] with chance threshold / 2^32, and outcome[1] otherwise. */
+typedef struct {
+    uint32_t threshold;
+    int32_t outcome[2];
+} AliasSlot;
+
+static inline int32_t alias_draw(const AliasSlot *slots, uint32_t n, uint64_t bits) {
+    const AliasSlot *slot = slots + random_below(bits, n);
+    return slot->outcome[(uint32_t)bits >= slot->threshold];
+}
+
+#endif

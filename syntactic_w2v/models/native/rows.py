@@ -1,0 +1,51 @@
+"""Matrices in the layout that the kernels need."""
+
+import mmap
+from contextlib import suppress
+
+import numpy as np
+from numpy.typing import NDArray
+
+_LINE_FLOATS = 16
+_HUGE_PAGE = 2 << 20
+_MOVED_FLOATS = 1 << 16
+
+
+def padded_zeros(n_rows: int, size: int) -> NDArray[np.float32]:
+    """Zeros in rows of at least `size` that fill whole cache lines, on huge pages where the system has them."""
+    stride = -(-size // _LINE_FLOATS) * _LINE_FLOATS
+    memory = mmap.mmap(-1, n_rows * stride * 4 + _HUGE_PAGE, flags=mmap.MAP_PRIVATE | mmap.MAP_ANONYMOUS)
+    with suppress(AttributeError, OSError):
+        memory.madvise(mmap.MADV_HUGEPAGE)
+    floats = np.frombuffer(memory, np.float32)
+    start = -floats.ctypes.data % _HUGE_PAGE // 4
+    return floats[start : start + n_rows * stride].reshape(n_rows, stride)
+
+
+class Rows:
+    """A matrix that changes layout in place, so that training needs no second copy of it.
+
+    Attributes:
+        packed: The ordinary contiguous matrix; valid at first and after `pack`.
+        padded: The kernels' matrix; valid after `pad`.
+        view: `padded` without its padding.
+    """
+
+    def __init__(self, matrix: NDArray[np.floating]) -> None:
+        n_rows, size = matrix.shape
+        self.padded = padded_zeros(n_rows, size)
+        self.view = self.padded[:, :size]
+        self.packed = self.padded.reshape(-1)[: n_rows * size].reshape(n_rows, size)
+        self.packed[:] = matrix
+        step = max(_MOVED_FLOATS // size, 1)
+        in_one_layout = self.padded.shape == matrix.shape
+        self._runs = [] if in_one_layout else [slice(row, row + step) for row in range(0, n_rows, step)]
+
+    def pad(self) -> None:
+        for run in reversed(self._runs):
+            self.view[run] = self.packed[run]
+            self.padded[run, self.view.shape[1] :] = 0
+
+    def pack(self) -> None:
+        for run in self._runs:
+            self.packed[run] = self.view[run]

@@ -1,0 +1,52 @@
+/* Compiles the header named by KERNEL once for each instruction set, after vector.h.
+ *
+ * In that header, declare functions INLINE or ENTRY and wrap their names in NAMED. Outside it,
+ * FOR_VARIANT(variant, name) is the copy of an ENTRY function for one of the variants of instruction_sets.h.
+ */
+#include <stdint.h>
+
+#include "instruction_sets.h"
+
+#define JOIN_(name, suffix) name##_##suffix
+#define JOIN(name, suffix) JOIN_(name, suffix)
+#define NAMED(name) JOIN(name, VARIANT)
+#define INLINE static inline __attribute__((always_inline)) TARGET
+#define ENTRY static __attribute__((noinline)) TARGET
+#define UNROLLED _Pragma("GCC unroll 16")
+
+/* Rows are padded with zeros to a whole number of cache lines, so that no load straddles two. */
+#define LINE_FLOATS 16
+
+#define VARIANT portable
+#define LANES 4
+#define TARGET
+#include "vector.h"
+#include KERNEL
+#undef VARIANT
+#undef LANES
+#undef TARGET
+
+#if defined(__x86_64__)
+#define VARIANT avx2
+#define LANES 8
+#define TARGET __attribute__((target("avx2,fma")))
+#include "vector.h"
+#include KERNEL
+#undef VARIANT
+#undef LANES
+#undef TARGET
+
+#define VARIANT avx512
+#define LANES 16
+#define TARGET __attribute__((target("avx2,fma,avx512f,avx512dq,avx512vl")))
+#include "vector.h"
+#include KERNEL
+#undef VARIANT
+#undef LANES
+#undef TARGET
+
+#define FOR_VARIANT(variant, name) \
+    ((variant) == AVX512 ? name##_avx512 : (variant) == AVX2 ? name##_avx2 : name##_portable)
+#else
+#define FOR_VARIANT(variant, name) name##_portable
+#endif

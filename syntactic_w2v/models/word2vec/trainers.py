@@ -1,0 +1,116 @@
+"""One epoch of training: on the reproducible schedule, or lock-free."""
+
+from collections import deque
+from collections.abc import Iterator
+from concurrent.futures import Future
+from dataclasses import dataclass
+from itertools import islice, pairwise
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from ...pairs.source import Stream
+from ..native.crew import Crew, derived_seed, results
+from ._kernel import Buckets, Chunk, Grid, Kernel
+
+_ORDER, _PART, _CHUNK = range(3)  # Names of the random streams of an epoch.
+
+
+class Done(NamedTuple):
+    """Where an epoch stands when no thread is training: its parts so far, and the sums of the last stretch."""
+
+    parts: int
+    pairs: int
+    examples: int
+    loss: float
+
+
+@dataclass(frozen=True)
+class Epoch:
+    """An epoch's parts in their shuffled order, each with its seed and learning rate."""
+
+    stream: Stream
+    seed: int
+    number: int
+    rates: tuple[float, float]
+
+    def order(self) -> list[int]:
+        return np.random.RandomState(self.seed_for(_ORDER, 0) >> 32).permutation(self.stream.n_parts).tolist()
+
+    def seed_for(self, purpose: int, place: int) -> int:
+        return derived_seed(self.seed, self.number, purpose, place)
+
+    def rates_over(self, places: range) -> tuple[float, float]:
+        first, fall = self.rates[0], (self.rates[1] - self.rates[0]) / self.stream.n_parts
+        return first + fall * places.start, first + fall * places.stop
+
+    def stretches(self, most: int, start: int) -> list[range]:
+        """Equal runs of at most `most` places, from `start` on."""
+        n_parts = self.stream.n_parts
+        count = -(-n_parts // most)
+        cuts = [max(n_parts * cut // count, start) for cut in range(count + 1)]
+        return [range(first, last) for first, last in pairwise(cuts) if first < last]
+
+
+class Trainer(Protocol):
+    def run(self, epoch: Epoch, start: int) -> Iterator[Done]:
+        """Train the parts of `epoch` after the first `start`."""
+
+
+@dataclass(frozen=True)
+class ScheduledTrainer:
+    """Skip-gram with negative sampling, with the same bits on any number of threads."""
+
+    grid: Grid
+    blocks: int
+    parts_per_chunk: int
+    chunks_ahead: int
+    crew: Crew
+
+    def run(self, epoch: Epoch, start: int) -> Iterator[Done]:
+        order, submit = epoch.order(), self.crew.pool.submit
+
+        def bucket(place: int) -> Buckets:
+            words, contexts = epoch.stream.pairs(epoch.number, order[place])
+            return self.grid.bucket(words, contexts, epoch.seed_for(_PART, place))
+
+        stretches = epoch.stretches(self.parts_per_chunk, start)
+        coming = ([submit(bucket, place) for place in places] for places in stretches)
+        ready: deque[list[Future[Buckets]]] = deque()
+        for places in stretches:
+            buckets = results(ready.popleft() if ready else next(coming))
+            chunk = Chunk(self.grid, buckets, epoch.rates_over(places), epoch.seed_for(_CHUNK, places.start))
+            working = [submit(chunk.work) for _ in range(min(self.crew.workers, self.blocks))]
+            # Queued behind the cells, so that a thread that runs out of cells makes the next chunk.
+            ready.extend(islice(coming, self.chunks_ahead - len(ready)))
+            results(working)
+            pairs, loss = sum(len(part.pairs) for part in buckets), float(chunk.losses.sum())
+            del buckets, chunk
+            yield Done(places.stop, pairs, pairs, loss)
+
+
+@dataclass(frozen=True)
+class LockFreeTrainer:
+    """CBOW and hierarchical softmax, whose examples share rows. Exact with one thread."""
+
+    kernel: Kernel
+    cbow: bool
+    mean: bool
+    crew: Crew
+
+    def run(self, epoch: Epoch, start: int) -> Iterator[Done]:
+        order = epoch.order()
+
+        def train(place: int) -> tuple[int, int, float]:
+            seed, rates = epoch.seed_for(_PART, place), epoch.rates_over(range(place, place + 1))
+            if self.cbow:
+                words, offsets, contexts = epoch.stream.bags(epoch.number, order[place])
+            else:
+                (words, contexts), offsets = epoch.stream.pairs(epoch.number, order[place]), None
+            loss = self.kernel.train_examples(words, offsets, contexts, self.mean, rates, seed)
+            return len(words), len(contexts), loss
+
+        for places in epoch.stretches(16 * self.crew.workers, start):
+            sums = results([self.crew.pool.submit(train, place) for place in places])
+            pairs, examples, losses = zip(*sums, strict=True)
+            yield Done(places.stop, sum(pairs), sum(examples), sum(losses))
