@@ -1,0 +1,129 @@
+"""Token lists, or lines of text, to a column of forms."""
+
+cimport cython
+from cpython.unicode cimport PyUnicode_AsUTF8AndSize
+from libc.stdint cimport int32_t, uint8_t, uint32_t
+from libc.stdlib cimport free
+
+from ._buffers cimport (
+    Buffer, Table, Text, contents, decode_character, free_table, push, string_id, table_contents,
+)
+
+import reprlib
+
+from .blocks import Block
+
+cdef extern from "Python.h":
+    bint Py_UNICODE_ISSPACE(uint32_t code) nogil
+
+cdef Py_ssize_t MAX_SENTENCE_WORDS = 2**30
+
+
+@cython.final
+cdef class TokenReader:
+    """Gathers sentences into one block, leaving out the empty ones. Its attributes are `ConlluReader`'s."""
+
+    cdef Buffer lengths, forms
+    cdef Table table
+    cdef Py_ssize_t size  # Of the sentence in hand.
+    cdef readonly Py_ssize_t n_words, n_skipped, tree_line, treeless_line
+    cdef readonly object fault
+
+    def __dealloc__(self):
+        free(self.lengths.data)
+        free(self.forms.data)
+        free_table(&self.table)
+
+    def take(self, sentences, Py_ssize_t first, Py_ssize_t n_words):
+        """Read from an iterator until the block has `n_words` words, and return how many sentences that took.
+
+        `first` is the number that errors give to the first of them.
+        """
+        cdef Py_ssize_t number = first
+        for sentence in sentences:
+            for token in tokens_of(sentence, number):
+                if not isinstance(token, str):
+                    raise TypeError(
+                        f"Tokens must be strings, but sentence {number} holds the {type(token).__name__} "
+                        f"{reprlib.repr(token)}. Convert each token, as in [str(token) for token in sentence]."
+                    )
+                if self.size == MAX_SENTENCE_WORDS:
+                    raise ValueError(f"Sentence {number} has over {MAX_SENTENCE_WORDS:,} words. Split it.")
+                self.keep_token(token)
+            self.end_sentence()
+            number += 1
+            if self.n_words >= n_words:
+                break
+        return number - first
+
+    def feed(self, const uint8_t[::1] data):
+        """Read whole lines of UTF-8, split as `str.split` would."""
+        cdef Py_ssize_t bad_line = 0
+        if data.shape[0] + self.n_words >= 2**31:
+            raise ValueError("Text must be read in pieces of less than 2 GB.")
+        if data.shape[0]:
+            with nogil:
+                bad_line = self.read(&data[0], &data[0] + data.shape[0])
+        self.fault = ("encoding", bad_line, "", 0) if bad_line else None
+
+    def block(self):
+        arrays = {"length": contents(&self.lengths), "form": contents(&self.forms)}
+        return Block.from_bytes(arrays, {"form": table_contents(&self.table)})
+
+    cdef Py_ssize_t read(self, const uint8_t* at, const uint8_t* end) except -1 nogil:
+        """The number of the first line that is not UTF-8, or 0."""
+        cdef const uint8_t* start = at
+        cdef Py_ssize_t line = 1
+        cdef uint32_t code
+        cdef int size
+        while at < end:
+            code, size = at[0], 1
+            if code >= 0x80:
+                size = decode_character(at, end, &code)
+                if size == 0:
+                    return line
+            if Py_UNICODE_ISSPACE(code) or (code == 0xFEFF and at == start and self.size == 0):
+                if at > start:
+                    self.keep(Text(start, at - start))
+                start = at + size
+                if code == c"\n" or code == c"\r":
+                    self.end_sentence()
+                    line += code == c"\n"
+            at += size
+        if at > start:
+            self.keep(Text(start, at - start))
+        return self.end_sentence()
+
+    cdef int keep_token(self, token) except -1:
+        cdef Text text
+        cdef bytes encoded
+        try:
+            text.start = <const uint8_t*>PyUnicode_AsUTF8AndSize(token, &text.size)
+        except UnicodeEncodeError:
+            encoded = token.encode("utf-8", "surrogatepass")
+            text = Text(<const uint8_t*>encoded, len(encoded))
+        return self.keep(text)
+
+    cdef inline int keep(self, Text text) except -1 nogil:
+        self.size += 1
+        return push(&self.forms, string_id(&self.table, text))
+
+    cdef int end_sentence(self) except -1 nogil:
+        if self.size:
+            push(&self.lengths, <int32_t>self.size)
+            self.n_words += self.size
+            self.size = 0
+        return 0
+
+
+cdef tokens_of(sentence, Py_ssize_t number):
+    if type(sentence) is list:
+        return sentence
+    if isinstance(sentence, (str, bytes)):
+        raise TypeError(
+            f"Sentence {number} is the string {reprlib.repr(sentence)}, not a list of tokens. Split it, as in "
+            "sentence.split(), or parse it with Corpus.from_text. For a list of files, use Corpus.from_conllu."
+        )
+    if not hasattr(sentence, "__iter__") and not hasattr(sentence, "__getitem__"):
+        raise TypeError(f"Sentence {number} is {reprlib.repr(sentence)}, not a list of tokens.")
+    return sentence

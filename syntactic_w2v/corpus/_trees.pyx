@@ -1,0 +1,38 @@
+"""Stored heads, which count from 1 within each sentence."""
+
+from libc.stdint cimport int32_t, int64_t
+
+from ._buffers cimport find_cycle
+
+import numpy as np
+
+
+def head_positions(const int32_t[::1] heads, const int64_t[::1] offsets):
+    """Each word's head as an index into `heads`, or -1 for a root."""
+    result = np.full(heads.shape[0], -1, np.int32)
+    cdef int32_t[::1] positions = result
+    cdef Py_ssize_t sentence, word, start, stop
+    cdef bint sound = True
+    with nogil:
+        for sentence in range(offsets.shape[0] - 1):
+            start, stop = offsets[sentence], offsets[sentence + 1]
+            sound &= 0 <= start <= stop <= heads.shape[0]
+            if not sound:
+                break
+            for word in range(start, stop):
+                sound &= 0 <= heads[word] <= stop - start
+                positions[word] = <int32_t>(start + heads[word] - 1) if heads[word] else -1
+    if not sound:
+        raise ValueError("a head is outside its sentence")
+    return result
+
+
+def check_trees(const int32_t[::1] heads, const int64_t[::1] offsets):
+    cdef int32_t[::1] seen = head_positions(heads, offsets)  # Checks the ranges, and is the right size.
+    cdef Py_ssize_t sentence, start, cycle = 0
+    with nogil:
+        for sentence in range(offsets.shape[0] - 1):
+            start = offsets[sentence]
+            cycle |= find_cycle(&heads[start], &seen[start], offsets[sentence + 1] - start)
+    if cycle:
+        raise ValueError("its heads form a cycle")

@@ -1,0 +1,138 @@
+"""Files to a corpus: workers read pieces into parts, and one thread merges the parts in order."""
+
+import shutil
+from collections import deque
+from collections.abc import Generator, Iterable, Iterator
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from contextlib import ExitStack, closing
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from ..progress import progress_bar
+from ._conllu import ConlluReader
+from ._tokens import TokenReader
+from .faults import SKIP_HINT, MixedTreesError
+from .inputs import PIECE_BYTES, Piece, cut, is_streamed
+from .parts import Findings, Part, feed, merge
+
+_PART_WORDS = 1 << 18
+_EXECUTOR_TASKS = 256  # An executor does not say how many workers it has.
+_WANTED = "wanted"  # A file whose removal tells the workers to stop.
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How to read the files."""
+
+    plain: bool = False
+    skip: bool = False
+    need_trees: bool = False
+
+    def reader(self) -> ConlluReader | TokenReader:
+        return TokenReader() if self.plain else ConlluReader(skip=self.skip, need_trees=self.need_trees)
+
+
+def compile_files(
+    files: list[Path],
+    folder: Path,
+    reading: Reading,
+    workers: int,
+    executor: Executor | None,
+    progress: bool | None,
+) -> Findings:
+    """Write the corpus of `files` into `folder`."""
+    if executor is not None:
+        files = [file.absolute() for file in files]
+    for file in filter(Path.is_file, files):
+        file.open("rb").close()  # An unreadable last file should not cost an hour.
+    named = f"{files[0]} holds" if len(files) == 1 else f"{files[0]} and the files after it hold"
+    try:
+        with closing(_read_parts(files, folder / "parts", reading, workers, executor, progress)) as parts:
+            return merge(parts, folder, f"{named} no sentences.")
+    except MixedTreesError:
+        if not reading.skip or not all(file.is_file() for file in files):
+            raise
+    # Only now is it known that the sentences without heads are the faulty ones.
+    for shard in folder.glob("*.npz"):
+        shard.unlink()
+    return compile_files(files, folder, replace(reading, need_trees=True), workers, executor, progress)
+
+
+def _read_parts(
+    files: list[Path],
+    work: Path,
+    reading: Reading,
+    workers: int,
+    executor: Executor | None,
+    progress: bool | None,
+) -> Generator[Part, None, None]:
+    streamed = any(is_streamed(file, files) for file in files)
+    total = None if streamed else sum(file.stat().st_size for file in files)
+    # A task of a streamed file carries its text, so fewer of those may wait.
+    most_waiting = 2 * workers if executor is None or streamed else max(2 * workers, _EXECUTOR_TASKS)
+    waiting: deque[tuple[Future[list[Path]], int]] = deque()
+
+    def oldest() -> Iterator[Part]:
+        future, size = waiting.popleft()
+        for path in future.result():
+            part = Part.load(path)
+            path.unlink()
+            if not reading.skip:
+                part.findings.raise_fault("" if reading.plain else SKIP_HINT)
+            yield part
+        bar.update(size)
+
+    with ExitStack() as stack:
+        work.mkdir()
+        stack.callback(shutil.rmtree, work, ignore_errors=True)
+        pool = executor or stack.enter_context(ThreadPoolExecutor(workers))
+        (work / _WANTED).touch()
+        stack.callback((work / _WANTED).unlink, missing_ok=True)
+        bar = stack.enter_context(progress_bar("Reading", total, "bytes", progress))
+        for number, pieces in enumerate(_tasks(cut(files, reading.plain))):
+            future = pool.submit(read_pieces, pieces, reading, work, number)
+            waiting.append((future, sum(piece.size for piece in pieces)))
+            if len(waiting) >= most_waiting:
+                yield from oldest()
+        while waiting:
+            yield from oldest()
+
+
+def _tasks(pieces: Iterable[Piece]) -> Iterator[list[Piece]]:
+    """Small files share a task."""
+    task, cost = [], 0
+    for piece in pieces:
+        task.append(piece)
+        cost += piece.cost
+        if cost >= PIECE_BYTES:
+            yield task
+            task, cost = [], 0
+    if task:
+        yield task
+
+
+def read_pieces(pieces: list[Piece], reading: Reading, work: Path, task: int) -> list[Path]:
+    """A worker's task: write the parts of `pieces` into `work`, up to the first fault unless skipping."""
+    paths: list[Path] = []
+    reader, findings = reading.reader(), Findings()
+
+    def check_wanted() -> None:
+        if not (work / _WANTED).exists():
+            raise FileNotFoundError(
+                f"A worker cannot see {work}. Give `out` a folder that all workers share."
+            )
+
+    def save() -> None:
+        check_wanted()
+        paths.append(Part(reader.block(), findings).save(work / f"{task}-{len(paths)}.npz"))
+
+    check_wanted()
+    for before, data in (chunk for piece in pieces for chunk in piece.read(reading.plain)):
+        if reader.n_words >= _PART_WORDS:
+            save()
+            reader, findings = reading.reader(), Findings()
+        findings.add(feed(reader, data, before))
+        if findings.message and not reading.skip:
+            break
+    save()
+    return paths

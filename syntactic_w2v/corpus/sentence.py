@@ -1,0 +1,75 @@
+"""One sentence, as strings."""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple, overload
+
+from .blocks import TOKEN_COLUMNS
+from .span import Span
+from .store import Store
+
+
+class Word(NamedTuple):
+    """A word's CoNLL-U fields. `head` counts from 1, is 0 for a root, and is None without trees."""
+
+    form: str
+    lemma: str
+    upos: str
+    xpos: str
+    feats: str
+    head: int | None
+    relation: str
+
+
+class Sentence(Sequence[Word]):
+    """A sequence of words, from indexing or iterating over a `Corpus`. `str` joins its forms with spaces."""
+
+    def __init__(self, words: Sequence[Word], store: Store, number: int) -> None:
+        self._words = tuple(words)
+        self._store = store
+        self._number = number
+
+    @property
+    def span(self) -> Span:
+        """This sentence as integer columns."""
+        return Span(self._store, self._number, self._number + 1)
+
+    def __len__(self) -> int:
+        return len(self._words)
+
+    @overload
+    def __getitem__(self, index: int) -> Word: ...
+    @overload
+    def __getitem__(self, index: slice) -> Sequence[Word]: ...
+    def __getitem__(self, index: int | slice) -> Word | Sequence[Word]:
+        return self._words[index]
+
+    def __iter__(self) -> Iterator[Word]:
+        return iter(self._words)
+
+    def __eq__(self, other: object) -> bool:
+        return self._words == other._words if isinstance(other, Sentence) else NotImplemented
+
+    def __hash__(self) -> int:
+        return hash(self._words)
+
+    def __str__(self) -> str:
+        return " ".join(word.form for word in self._words)
+
+    def __repr__(self) -> str:
+        text = str(self)
+        return f"<Sentence {text if len(text) <= 200 else text[:197] + '...'!r}>"
+
+
+def column_values(span: Span, column: str) -> list[str]:
+    """Each word's string in `column`."""
+    return list(map(span.strings(column).__getitem__, span.ids(column).tolist()))
+
+
+def read_sentences(store: Store, start: int, stop: int) -> Iterator[Sentence]:
+    span = Span(store, start, stop)
+    *fields, relations = (column_values(span, column) for column in TOKEN_COLUMNS)
+    heads = span.array("head").tolist() if "head" in span.columns else [None] * span.n_words
+    words = list(map(Word._make, zip(*fields, heads, relations, strict=True)))
+    for number, (first, last) in enumerate(pairwise(span.offsets.tolist()), start):
+        yield Sentence(words[first:last], store, number)
