@@ -1,5 +1,6 @@
 """Files to a corpus: workers read pieces into parts, and one thread merges the parts in order."""
 
+import os
 import shutil
 from collections import deque
 from collections.abc import Generator, Iterable, Iterator
@@ -8,14 +9,14 @@ from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from ..arguments import whole_number
 from ..progress import progress_bar
 from ._conllu import ConlluReader
 from ._tokens import TokenReader
 from .faults import SKIP_HINT, MixedTreesError
-from .inputs import PIECE_BYTES, Piece, cut, is_streamed
-from .parts import Findings, Part, feed, merge
+from .parts import PART_WORDS, Findings, Part, feed, merge
+from .pieces import PIECE_BYTES, Piece, cut, is_streamed
 
-_PART_WORDS = 1 << 18
 _EXECUTOR_TASKS = 256  # An executor does not say how many workers it has.
 _WANTED = "wanted"  # A file whose removal tells the workers to stop.
 
@@ -30,6 +31,13 @@ class Reading:
 
     def reader(self) -> ConlluReader | TokenReader:
         return TokenReader() if self.plain else ConlluReader(skip=self.skip, need_trees=self.need_trees)
+
+
+def thread_count(workers: int | None) -> int:
+    if workers is not None:
+        return whole_number("workers", workers, 1)
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return min(cores, 16)  # More would only wait for the thread that merges.
 
 
 def compile_files(
@@ -128,7 +136,7 @@ def read_pieces(pieces: list[Piece], reading: Reading, work: Path, task: int) ->
 
     check_wanted()
     for before, data in (chunk for piece in pieces for chunk in piece.read(reading.plain)):
-        if reader.n_words >= _PART_WORDS:
+        if reader.n_words >= PART_WORDS:
             save()
             reader, findings = reading.reader(), Findings()
         findings.add(feed(reader, data, before))

@@ -3,7 +3,7 @@
 import operator
 import os
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Executor
 from itertools import pairwise
 from pathlib import Path
@@ -12,14 +12,12 @@ from typing import Any, Literal, overload
 import numpy as np
 
 from ..arguments import one_of, whole_number
-from ..progress import progress_bar
 from ..storage import StrPath, open_output
-from ._tokens import TokenReader
-from .compiler import Reading, compile_files
+from .compiler import Reading, compile_files, thread_count
 from .export import check_writable, conllu_text
-from .folder import check_destination, is_corpus_folder, replacing
+from .folder import check_destination, replacing
 from .inputs import find_files
-from .parts import Findings, Part, merge, read_part
+from .parts import Findings, Part, merge, read_part, token_parts
 from .sampling import chosen_blocks
 from .sentence import Sentence, read_sentences
 from .span import Span, column_strings
@@ -27,15 +25,14 @@ from .store import Store
 from .writer import build
 
 _BATCH_WORDS = 1 << 14  # Turned into strings at a time.
-_BLOCK_WORDS = 1 << 19  # Taken from token lists at a time.
 _EMPTY = "The corpus has no sentences."
 
 
 class Corpus:
     """Sentences as integer columns in mapped files. Immutable, and safe to read from many threads.
 
-    Make one with a `from_` method or `load`. Without `out`, its files are in a temporary folder that is removed
-    with it.
+    Make one with a `from_` method or `load`. Without `out`, it lives in a temporary folder that is
+    removed with it.
     """
 
     def __init__(self, store: Store) -> None:
@@ -58,13 +55,13 @@ class Corpus:
         """Compile CoNLL-U: a file (plain, .gz, .bz2 or .xz), a folder, a glob, or a list of those.
 
         A faulty sentence is an `InputError` with its file and line. With `on_error="skip"` it is dropped,
-        counted in `n_skipped` and reported in a warning. `workers` threads read, by default one for each core,
-        unless there is an `executor`, whose workers must see the files and `out`.
+        counted in `n_skipped` and reported in a warning. `workers` threads read, by default one for each
+        core, unless there is an `executor`, whose workers must see the files and `out`.
         """
         reading = Reading(skip=one_of("on_error", on_error, ("raise", "skip")) == "skip")
         if executor is not None and out is None:
             raise ValueError("With an executor, give `out`: a folder that its workers can see too.")
-        files, threads = find_files(source), _thread_count(workers)
+        files, threads = find_files(source), thread_count(workers)
         findings = Findings()
         store = build(
             out,
@@ -89,7 +86,65 @@ class Corpus:
         empty = "The token lists hold no words."
         if iterator is sentences:
             empty += " A generator can be read only once: if this one was used before, make a new one."
-        return _from_parts(_token_parts(iterator, progress), out, empty)
+        return _from_parts(token_parts(iterator, progress), out, empty)
+
+    @classmethod
+    def from_text(
+        cls,
+        texts: Iterable[str | Sequence[str] | Sequence[Sequence[str]]] | str,
+        lang: str = "en",
+        *,
+        out: StrPath | None = None,
+        parser: str = "stanza",
+        package: str | None = None,
+        model_dir: StrPath | None = None,
+        pipeline: Any = None,
+        pretokenized: bool = False,
+        max_sentence_length: int = 200,
+        shard_size: int = 100_000,
+        limit: int | None = None,
+        workers: int | None = None,
+        executor: Executor | None = None,
+        progress: bool | None = None,
+    ) -> "Corpus":
+        """Parse `texts`, each a document, with the `parser` "stanza" or "spacy", or with your own `pipeline`.
+
+        With `out`, a run that was stopped goes on from its finished shards, of `shard_size` characters each.
+        Sentences of over `max_sentence_length` words are split, and `limit` counts documents.
+        """
+        from .parsing import from_text
+
+        return from_text(
+            texts, lang, out=out, parser=parser, package=package, model_dir=model_dir, pipeline=pipeline,
+            pretokenized=pretokenized, max_sentence_length=max_sentence_length, shard_size=shard_size,
+            limit=limit, workers=workers, executor=executor, progress=progress,
+        )  # fmt: skip
+
+    @classmethod
+    def from_text_files(
+        cls,
+        paths: StrPath | Iterable[StrPath],
+        lang: str = "en",
+        *,
+        field: str | None = None,
+        document: str = "paragraph",
+        **options: Any,
+    ) -> "Corpus":
+        """Parse text files, or the `field` of JSON Lines, with the `options` of `from_text`.
+
+        `paths` is a file (compressed too), a folder, a glob, or a list of those. `document` says what part of
+        a text file is one document.
+        """
+        from .parsing import from_text_files
+
+        return from_text_files(paths, lang, field=field, document=document, **options)
+
+    @classmethod
+    def from_docs(cls, docs: Iterable[Any], *, out: StrPath | None = None) -> "Corpus":
+        """A corpus of Stanza or spaCy documents that are already parsed."""
+        from .parsing import from_docs
+
+        return from_docs(docs, out=out)
 
     @classmethod
     def load(cls, path: StrPath) -> "Corpus":
@@ -103,7 +158,7 @@ class Corpus:
             self._store.copy_to(draft)
 
     def to_conllu(self, path: StrPath) -> None:
-        """Write one CoNLL-U file atomically, compressed as its suffix says. MISC and most comments are not kept."""
+        """Write one CoNLL-U file, compressed as its suffix says. MISC and most comments are not kept."""
         if not self.parsed:
             check_writable(self.strings("form"))
         with open_output(path) as stream:
@@ -151,24 +206,17 @@ class Corpus:
         return None if self._store.owner else self._store.folder
 
     def strings(self, column: str) -> list[str]:
-        """The different strings of `column`, in order of first occurrence. The list is shared: leave it as it is."""
+        """The strings of `column`, in order of first occurrence. The list is shared: do not change it."""
         return column_strings(self._store, column)
 
     def bounds(self, max_words: int) -> np.ndarray:
-        """Sentence numbers, from 0 to `n_sentences`, that cut the corpus into runs of about `max_words` words.
+        """Sentence numbers, from 0 to `n_sentences`, that cut it into runs of about `max_words` words.
 
         A run starts at the first sentence that starts at or after each multiple of `max_words`.
         """
         step = min(whole_number("max_words", max_words, 1), self.n_words)
         if step not in self._bounds:
-            store, found = self._store, [np.array([self.n_sentences])]
-            for number, (start, stop) in enumerate(pairwise(store.word_starts.tolist())):
-                if len(marks := np.arange(-start % step, stop - start, step)):
-                    within = np.unique(store.shard(number).offsets.searchsorted(marks))
-                    found.append(within + store.sentence_starts[number])
-            bounds = np.unique(np.concatenate(found))
-            bounds.flags.writeable = False
-            self._bounds[step] = bounds
+            self._bounds[step] = self._store.bounds(step)
         return self._bounds[step]
 
     def span(self, start: int, stop: int) -> Span:
@@ -219,47 +267,5 @@ def from_conllu_bytes(
     return _from_parts((read_part(chunk, name) for chunk in chunks), out)
 
 
-def open_corpus(source: Any, *, workers: int | None = None, progress: bool | None = None) -> Corpus:
-    """A corpus from whatever a model accepts: a `Corpus`, a saved one, CoNLL-U, a list of `Path`s or token lists."""
-    if isinstance(source, Corpus):
-        return source
-    if isinstance(source, str | os.PathLike):
-        if os.path.isdir(os.path.expanduser(source)) and is_corpus_folder(Path(source).expanduser()):
-            return Corpus.load(source)
-        return Corpus.from_conllu(source, workers=workers, progress=progress)
-    if not hasattr(source, "__iter__") and not hasattr(source, "__getitem__"):
-        raise TypeError(f"Expected a Corpus, a path or lists of tokens; got {source!r:.80}.")
-    if isinstance(source, list | tuple) and source and isinstance(source[0], os.PathLike):
-        return Corpus.from_conllu(source, workers=workers, progress=progress)
-    return Corpus.from_tokens(source, progress=progress)
-
-
-def open_plain_text(path: StrPath, *, workers: int | None = None, progress: bool | None = None) -> Corpus:
-    """What `from_tokens` makes of `line.split()` for each line of a file, which may be compressed."""
-    files, threads = [Path(path).expanduser()], _thread_count(workers)
-    return Corpus(
-        build(None, lambda folder: compile_files(files, folder, Reading(plain=True), threads, None, progress))
-    )
-
-
 def _from_parts(parts: Iterable[Part], out: StrPath | None, empty: str = _EMPTY) -> Corpus:
     return Corpus(build(out, lambda folder: merge(parts, folder, empty)))
-
-
-def _token_parts(sentences: Iterator[Iterable[str]], progress: bool | None) -> Iterator[Part]:
-    number = 0
-    with progress_bar("Reading", None, "words", progress) as bar:
-        while True:
-            reader = TokenReader()
-            number += reader.take(sentences, number, _BLOCK_WORDS)
-            bar.update(reader.n_words)
-            yield Part(reader.block(), Findings())
-            if reader.n_words < _BLOCK_WORDS:
-                return
-
-
-def _thread_count(workers: int | None) -> int:
-    if workers is not None:
-        return whole_number("workers", workers, 1)
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    return min(cores, 16)  # More would only wait for the thread that merges.

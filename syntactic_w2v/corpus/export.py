@@ -18,8 +18,8 @@ def check_writable(forms: list[str]) -> None:
     for form in forms:
         if not form or _UNWRITABLE.search(form):
             raise ValueError(
-                f"CoNLL-U cannot hold the token {form!r}: a form must be valid Unicode, not empty, and without "
-                "tabs or line breaks. Change such tokens, or keep the corpus with save()."
+                f"CoNLL-U cannot hold the token {form!r}: a form must be valid Unicode, not empty, and "
+                "without tabs or line breaks. Change such tokens, or keep the corpus with save()."
             )
 
 

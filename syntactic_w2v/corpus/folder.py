@@ -60,7 +60,7 @@ def check_destination(out: StrPath) -> Path:
 def replacing(folder: Path) -> Iterator[Path]:
     """Yield an empty folder to write a corpus in. On success that corpus becomes the one in `folder`.
 
-    Data files are named for their content, so new ones can stand beside the old until the manifest is replaced.
+    Data files are named for their content, so new and old stand together until the manifest is replaced.
     """
     is_new = not folder.exists()
     folder.mkdir(parents=True, exist_ok=True)

@@ -1,11 +1,12 @@
 """Parts: blocks read independently of each other, on their way to being merged into a corpus."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from ..arguments import one_of
+from ..progress import progress_bar
 from ..storage import Format, StrPath, load_archive, save_archive
 from ._conllu import ConlluReader
 from ._tokens import TokenReader
@@ -14,6 +15,7 @@ from .faults import MESSAGES, SKIP_HINT, MixedTreesError, Place
 from .writer import Writer
 
 PART = Format("part of a corpus", 1)
+PART_WORDS = 1 << 18
 
 
 @dataclass
@@ -88,6 +90,18 @@ def read_part(conllu: bytes, name: str, on_error: str = "raise") -> Part:
     if not skip:
         findings.raise_fault()
     return Part(reader.block(), findings)
+
+
+def token_parts(sentences: Iterator[Iterable[str]], progress: bool | None) -> Iterator[Part]:
+    number = 0
+    with progress_bar("Reading", None, "words", progress) as bar:
+        while True:
+            reader = TokenReader()
+            number += reader.take(sentences, number, PART_WORDS)
+            bar.update(reader.n_words)
+            yield Part(reader.block(), Findings())
+            if reader.n_words < PART_WORDS:
+                return
 
 
 def write_part(

@@ -1,4 +1,4 @@
-"""Files of integer arrays that are named for their content, mapped, and checked as each array is first read."""
+"""Files of integer arrays: named for their content, mapped, and checked as each array is first read."""
 
 import hashlib
 import json
@@ -40,7 +40,7 @@ def write_sealed(folder: Path, kind: str, arrays: Mapping[str, np.ndarray]) -> S
 
 
 class SealedFile:
-    """An open file. `checked` names the arrays known to be sound, and is kept from one opening to the next."""
+    """An open file. `checked` names the arrays known to be sound, from one opening to the next."""
 
     def __init__(self, path: Path, checked: set[str]) -> None:
         self.path = path
@@ -49,7 +49,7 @@ class SealedFile:
             content, self._arrays = load_archive(path, CORPUS, mmap="r")
         except FileNotFoundError as error:
             raise FormatError(
-                f"{path} is missing: the corpus was replaced, moved or damaged after it was opened. Load it again."
+                f"{path} is missing: the corpus was replaced, moved or damaged while open. Load it again."
             ) from error
         self._index = content.get("arrays", {})
         if not path.stem.endswith(f"-{digest_of(self._index)}"):

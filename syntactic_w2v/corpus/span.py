@@ -94,7 +94,7 @@ class Span:
 
     @property
     def roles(self) -> Edges:
-        """PropBank roles from argument to predicate, with labels in `strings("roles")`, less the `V` marks."""
+        """PropBank roles from argument to predicate, less `V`, with labels in `strings("roles")`."""
         rows = self.rows("roles")
         is_role = np.array([label != "V" for label in self.strings("roles")], bool)
         edges = self._edges(rows, is_role[rows["label"]])

@@ -4,6 +4,7 @@ import functools
 import shutil
 import threading
 from collections import defaultdict
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -60,6 +61,17 @@ class Store:
         if len(strings) != self.manifest.n_strings.get(table):
             raise file.damaged(f"its {table} table does not match the manifest")
         return strings
+
+    def bounds(self, step: int) -> np.ndarray:
+        """The first sentence that starts at or after each multiple of `step` words, and then the end."""
+        found = [self.sentence_starts[-1:]]
+        for number, (start, stop) in enumerate(pairwise(self.word_starts.tolist())):
+            if len(marks := np.arange(-start % step, stop - start, step)):
+                within = np.unique(self.shard(number).offsets.searchsorted(marks))
+                found.append(within + self.sentence_starts[number])
+        bounds = np.unique(np.concatenate(found))
+        bounds.flags.writeable = False
+        return bounds
 
     def copy_to(self, folder: Path) -> None:
         for name in self.manifest.files:

@@ -1,0 +1,39 @@
+"""`syntactic-w2v compile`."""
+
+import warnings
+from typing import Any
+
+import click
+
+from ..corpus import Corpus
+from ..corpus.faults import SKIP_HINT
+from ..errors import InputError
+
+
+@click.command("compile", short_help="Compile CoNLL-U into a corpus that opens at once.")
+@click.argument("paths", nargs=-1, required=True)
+@click.option("-o", "--out", required=True, metavar="FOLDER", help="A new folder, or a corpus to replace.")
+@click.option(
+    "--on-error",
+    type=click.Choice(["raise", "skip"], case_sensitive=False),
+    default="raise",
+    help="Stop at a faulty sentence, or drop it.",
+)
+@click.option("--workers", type=click.IntRange(1), help="Threads that read.  [default: one for each core]")
+@click.option("--progress/--no-progress", default=None, help="Show a progress bar.  [default: in a terminal]")
+def command(paths: tuple[str, ...], out: str, **options: Any) -> None:
+    """Compile CoNLL-U into a corpus. PATHS are files (.gz, .bz2 and .xz too), folders or globs."""
+    with warnings.catch_warnings(record=True) as notes:
+        warnings.simplefilter("always", UserWarning)
+        try:
+            corpus = Corpus.from_conllu(paths, out=out, **options)
+        except InputError as error:
+            hint = " Pass --on-error skip to drop such sentences."
+            raise click.ClickException(str(error).replace(SKIP_HINT, hint)) from error
+    for note in notes:
+        click.echo(f"Warning: {note.message}", err=True)
+    rows = {"sentences": corpus.n_sentences, "words": corpus.n_words, "sentences skipped": corpus.n_skipped}
+    click.echo(f"Compiled into {out}")
+    for name, count in rows.items():
+        click.echo(f"  {name:<21}{count:>14,}")
+    click.echo(f"  columns: {', '.join(sorted(corpus.columns))}")
