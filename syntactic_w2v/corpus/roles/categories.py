@@ -1,0 +1,113 @@
+"""What each relation, tag, feature and lemma of a corpus means to the rules."""
+
+import threading
+from collections import deque
+from collections.abc import Callable, Mapping
+from typing import TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import english
+from ._words import Relation, Trait
+
+K = TypeVar("K")
+
+# Universal Dependencies 2 and 1, and ClearNLP. A subtype that is not listed counts as its main type.
+_RELATIONS = {
+    Relation.SUBJECT: "nsubj csubj",
+    Relation.PASSIVE_SUBJECT: "nsubj:pass csubj:pass nsubjpass csubjpass",
+    Relation.OUTER_SUBJECT: "nsubj:outer csubj:outer",
+    Relation.OBJECT: "obj dobj",
+    Relation.RECIPIENT: "iobj dative",
+    Relation.ATTRIBUTE: "attr acomp",
+    Relation.AGENT: "obl:agent nmod:agent agent",
+    Relation.OBLIQUE: "obl npadvmod npmod",
+    Relation.TIME: "obl:tmod",
+    Relation.PREPOSITION: "prep",
+    Relation.PREPOSITION_OBJECT: "pobj",
+    Relation.PREPOSITION_CLAUSE: "pcomp",
+    Relation.NOUN_MODIFIER: "nmod",
+    Relation.POSSESSOR: "nmod:poss det:poss poss",
+    Relation.ADVERB: "advmod",
+    Relation.NEGATION: "neg advmod:neg",
+    Relation.DISCOURSE: "discourse vocative intj",
+    Relation.OPEN_COMPLEMENT: "xcomp oprd",
+    Relation.CLOSED_COMPLEMENT: "ccomp",
+    Relation.ADVERBIAL_CLAUSE: "advcl",
+    Relation.NOUN_CLAUSE: "acl",
+    Relation.RELATIVE_CLAUSE: "acl:relcl relcl",
+    Relation.ATTRIBUTIVE: "amod",
+    Relation.CONJUNCT: "conj",
+    Relation.PARATAXIS: "parataxis",
+    Relation.AUXILIARY: "aux",
+    Relation.PASSIVE_AUXILIARY: "aux:pass auxpass",
+    Relation.COPULA: "cop",
+    Relation.MARKER: "mark case",
+    Relation.EXPLETIVE: "expl",
+    Relation.FUNCTIONAL: "cc fixed flat goeswith mwe name punct reparandum",
+}
+_UPOS = {Trait.VERBAL: "VERB AUX", Trait.ADJECTIVAL: "ADJ", Trait.ADPOSITION: "ADP"}
+_PENN_TAGS = {
+    Trait.FINITE: "VBD VBP VBZ MD",
+    Trait.INFINITIVE: "VB",
+    Trait.GERUND: "VBG",
+    Trait.PAST_PARTICIPLE: "VBN",
+    Trait.MODAL: "MD",
+    Trait.WH: "WDT WP WP$ WRB",
+}
+_FEATURES = {
+    Trait.FINITE: "VerbForm=Fin",
+    Trait.INFINITIVE: "VerbForm=Inf",
+    Trait.GERUND: "VerbForm=Ger",
+    Trait.PASSIVE: "Voice=Pass",
+    Trait.MODAL: "VerbType=Mod",
+    Trait.NEGATIVE: "Polarity=Neg",
+    Trait.WH: "PronType=Rel PronType=Int,Rel",
+}
+
+
+def _by_name(classes: Mapping[K, str], value: Callable[[K], int] = int) -> dict[str, int]:  # type: ignore[assignment]
+    meanings: dict[str, int] = {}
+    for key, names in classes.items():
+        for name in names.split():
+            meanings[name] = meanings.get(name, 0) | value(key)
+    return meanings
+
+
+_relations, _upos, _tags, _features = map(_by_name, (_RELATIONS, _UPOS, _PENN_TAGS, _FEATURES))
+_lemmas = _by_name(english.TRAITS | {label * Trait.SENSE: words for label, words in english.SENSES.items()})
+
+
+def _relation(name: str) -> int:
+    main, *subtypes = name.lower().split(":")
+    return _relations.get(":".join([main, *subtypes[:1]]), _relations.get(main, Relation.OTHER))
+
+
+def _feature_traits(feats: str) -> int:
+    features = set(feats.split("|"))
+    traits = sum(trait for trait in {_features.get(feature, 0) for feature in features})
+    return traits | (Trait.PAST_PARTICIPLE if {"VerbForm=Part", "Tense=Past"} <= features else 0)
+
+
+_MEANING: dict[str, Callable[[str], int]] = {
+    "relation": _relation,
+    "enhanced": _relation,
+    "upos": lambda tag: _upos.get(tag.upper(), 0),
+    "xpos": lambda tag: _tags.get(tag, 0),
+    "feats": _feature_traits,
+    "lemma": lambda lemma: _lemmas.get(lemma.lower(), 0),
+}
+_recent: deque[tuple[str, list[str], NDArray[np.uint32]]] = deque(maxlen=2 * len(_MEANING))
+_lock = threading.Lock()
+
+
+def meanings(column: str, strings: list[str]) -> NDArray[np.uint32]:
+    """The `Relation` or the `Trait`s of each string. Remembered, as a corpus may have millions of lemmas."""
+    with _lock:
+        for known_column, known_strings, table in _recent:
+            if known_column == column and known_strings is strings:
+                return table
+        table = np.fromiter(map(_MEANING[column], strings), np.uint32, len(strings))
+        _recent.append((column, strings, table))
+        return table
