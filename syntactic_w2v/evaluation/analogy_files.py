@@ -1,0 +1,196 @@
+"""Analogy sets as they are published: Google, MSR and BATS."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
+from itertools import permutations
+from pathlib import Path
+from typing import Any
+
+from ..errors import InputError
+from ..storage import StrPath
+from .delimited import Line, gensim_file, heading_key, read_table, set_name
+from .groups import MSR_TAG, Groups
+from .questions import Analogies
+
+AnalogySource = Analogies | StrPath | Mapping[str, Iterable[Sequence[Any]]] | None
+_Categories = dict[str, list[Sequence[Any]]]
+
+MAX_QUESTIONS = 2_000_000
+
+_WORD_HEADINGS = [
+    ("word1", "word2", "word3", "word4"),
+    ("word1", "word2", "word3", "target"),
+    ("a", "b", "c", "answer"),
+]
+_CATEGORY_HEADINGS = ("category", "type", "section", "relation")
+_SUFFIXES = {".txt", ".csv", ".tsv"}
+
+
+def load_analogies(source: AnalogySource = None, *, groups: Groups | None = None) -> Analogies:
+    """Analogy questions from a file or folder in the Google, MSR or BATS format, or from a mapping.
+
+    None or "google" is the Google set that gensim installs. `groups` replaces the set's own groups.
+    """
+    if isinstance(source, Analogies):
+        analogies = source
+    elif isinstance(source, Mapping):
+        analogies = Analogies(source)
+    elif source is None or source == "google":
+        analogies = _google()
+    else:
+        path = Path(source).expanduser()
+        analogies = _read_folder(path) if path.is_dir() else Analogies(_read_file(path), name=set_name(path))
+    return analogies if groups is None else analogies.with_groups(groups)
+
+
+@cache
+def _google() -> Analogies:
+    return Analogies(_read_file(gensim_file("questions-words.txt")), name="google")
+
+
+def _read_folder(folder: Path) -> Analogies:
+    """MSR's two files, or a category for each file and a group for each subfolder, as in BATS."""
+    found = [
+        path for path in sorted(folder.rglob("*")) if _is_data(path.relative_to(folder)) and path.is_file()
+    ]
+    paths = [path for path in found if path.suffix == ".questions"]
+    paths = paths or [path for path in found if _SUFFIXES.intersection(map(str.lower, path.suffixes))]
+    if not paths:
+        raise InputError(folder, None, "This folder has no .txt, .csv, .tsv or .questions file of analogies.")
+    categories: _Categories = {}
+    groups = defaultdict(list)
+    for path in paths:
+        for category, questions in _read_file(path).items():
+            if category in categories:
+                raise InputError(path, None, f"Another file has the category {category!r} too. Rename one.")
+            categories[category] = questions
+            if path.parent != folder:
+                groups[path.parent.name].append(category)
+        _check_size(folder, sum(map(len, categories.values())))
+    analogies = Analogies(categories, name=folder.resolve().name)
+    return analogies.with_groups({**analogies.groups, **groups})
+
+
+def _is_data(path: Path) -> bool:
+    hidden = any(part.startswith((".", "__MACOSX")) for part in path.parts)
+    return not hidden and not path.name.lower().startswith(("readme", "licen"))
+
+
+def _read_file(path: Path) -> _Categories:
+    categories = _read_msr(path) if path.suffix == ".questions" else _read_lines(path)
+    if not any(categories.values()):
+        raise InputError(
+            path,
+            None,
+            "It has no questions. Expected four words a line, or at least two lines of word pairs.",
+        )
+    return categories
+
+
+def _read_lines(path: Path) -> _Categories:
+    lines = [line for line in read_table(path, least_cells=2) if line.cells[0].split()[:1] != ["#"]]
+    for position, line in enumerate(lines):
+        headings = [heading_key(cell) for cell in line.cells]
+        for names in _WORD_HEADINGS:
+            if set(names) <= set(headings):
+                return _read_columns(path, headings, names, lines[position + 1 :])
+
+    sections: dict[str, list[Line]] = {}
+    section = set_name(path)
+    for line in lines:
+        if _is_section(line):
+            section = " ".join(line.cells).removeprefix(":").strip()
+            sections.setdefault(section, [])
+        else:
+            sections.setdefault(section, []).append(line)
+    widths = [len(line.cells) for members in sections.values() for line in members]
+    if 2 * widths.count(2) > len(widths):
+        _check_size(path, sum(len(members) * (len(members) - 1) for members in sections.values()))
+        return {name: _cross(path, members) for name, members in sections.items()}
+    categories: _Categories = {}
+    for name, members in sections.items():
+        if not members:
+            categories.setdefault(name, [])
+        for line in members:
+            tag, question = _question(path, line)
+            categories.setdefault(tag or name, []).append(question)
+    return categories
+
+
+def _is_section(line: Line) -> bool:
+    """Whether this is `: name` or `:name`, and not a question that starts with a word such as `:)`."""
+    first = line.cells[0]
+    return first == ":" or first.startswith(": ") or (first.startswith(":") and len(line.cells) == 1)
+
+
+def _question(path: Path, line: Line) -> tuple[str | None, list[str]]:
+    """Four words, and the MSR tag that may stand among them."""
+    words = line.cells if len(line.cells) >= 4 else " ".join(line.cells).split()
+    tags = [word for word in words if MSR_TAG.fullmatch(word)] if len(words) == 5 else []
+    words = [word for word in words if word not in tags]
+    if len(words) != 4 or not all(words):
+        found = sum(map(bool, line.cells))
+        raise InputError(
+            path,
+            line.number,
+            f'Expected four words, or ": category", and found {found}. Start a comment with "# ". A table '
+            "with other columns needs the headings word1, word2, word3, word4 and category.",
+        )
+    return (tags[0] if tags else None), words
+
+
+def _cross(path: Path, lines: list[Line]) -> list[Sequence[Any]]:
+    """A question for every two of the `word answer/answer` lines. The first answer stands for the example."""
+    pairs = []
+    for line in lines:
+        answers = tuple(answer.strip() for answer in line.cell(1).split("/") if answer.strip())
+        if len(line.cells) != 2 or not line.cells[0] or not answers:
+            raise InputError(
+                path,
+                line.number,
+                "Expected a word and its answers, as on the other lines: `ant<tab>insect/bug`.",
+            )
+        pairs.append((line.cells[0], answers))
+    return [(a, examples[0], c, answers) for (a, examples), (c, answers) in permutations(pairs, 2)]
+
+
+def _read_columns(path: Path, headings: list[str], names: Sequence[str], lines: list[Line]) -> _Categories:
+    columns = [headings.index(name) for name in names]
+    columns += [headings.index(name) for name in _CATEGORY_HEADINGS if name in headings][:1]
+    categories: _Categories = defaultdict(list)
+    default = set_name(path)
+    for line in lines:
+        cells = [line.cell(column) for column in columns]
+        if len(line.cells) > len(headings):
+            raise InputError(path, line.number, "This row has more cells than the header. Quote its words.")
+        if not all(cells):
+            raise InputError(path, line.number, f"The {headings[columns[cells.index('')]]} cell is empty.")
+        categories[cells[4] if len(cells) > 4 else default].append(cells[:4])
+    return categories
+
+
+def _read_msr(path: Path) -> _Categories:
+    """The original release: `a b c` in NAME.questions, and `TAG answer` in NAME.answers."""
+    other = path.with_suffix(".answers")
+    questions, answers = read_table(path, least_cells=3), read_table(other, least_cells=2)
+    if len(questions) != len(answers):
+        raise InputError(other, None, f"It has {len(answers):,} answers for {len(questions):,} questions.")
+    categories: _Categories = defaultdict(list)
+    for question, answer in zip(questions, answers, strict=True):
+        if len(question.cells) != 3 or not all(question.cells):
+            raise InputError(path, question.number, "Expected the three words of a question.")
+        if len(answer.cells) != 2 or not all(answer.cells):
+            raise InputError(other, answer.number, "Expected a category and an answer: `JJ_JJR taller`.")
+        categories[answer.cells[0]].append([*question.cells, answer.cells[1]])
+    return categories
+
+
+def _check_size(path: Path, questions: int) -> None:
+    if questions > MAX_QUESTIONS:
+        raise InputError(
+            path,
+            None,
+            f"It makes {questions:,} questions, and the limit is {MAX_QUESTIONS:,}. Every two word pairs of "
+            "a category make a question, so use fewer pairs or smaller categories.",
+        )

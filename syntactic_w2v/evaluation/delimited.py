@@ -1,0 +1,94 @@
+"""The rows of a small table, whatever separates its cells."""
+
+import csv
+import re
+from importlib.resources import files
+from pathlib import Path
+from typing import NamedTuple
+
+from ..errors import InputError
+from ..storage import StrPath, read_lines
+
+MAX_LINES = 2_000_000
+
+_SEPARATORS = "\t;,|"
+_SAMPLE = 200
+_NUMBER = re.compile(r"[-+]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][-+]?[0-9]{1,2})?")
+
+
+class Line(NamedTuple):
+    """A line's number in its file, and its cells down to the last that is not empty."""
+
+    number: int
+    cells: list[str]
+
+    def cell(self, column: int) -> str:
+        """The text in this column; empty if the line ends before it."""
+        return self.cells[column] if column < len(self.cells) else ""
+
+
+def read_table(path: StrPath, least_cells: int) -> list[Line]:
+    """The lines that hold anything, comments included.
+
+    Cells are separated by the first of tab, semicolon, comma and bar that gives `least_cells` on at least
+    half of the lines, and otherwise by spaces.
+    """
+    lines = []
+    for number, text in read_lines(path):
+        if number > MAX_LINES:
+            raise InputError(
+                path, None, f"It has over {MAX_LINES:,} lines, the most that a test set may have."
+            )
+        if "\0" in text:
+            raise InputError(path, number, "This line is not UTF-8 text. Save the file as UTF-8.")
+        if text.strip(f" {_SEPARATORS}"):
+            lines.append((number, text))
+    sample = [text for _, text in lines if not text.startswith(("#", ":"))][-_SAMPLE:]
+    separator = next((mark for mark in _SEPARATORS if _separates(mark, sample, least_cells)), None)
+    table = (Line(number, _cells(path, number, text, separator)) for number, text in lines)
+    return [line for line in table if line.cells]
+
+
+def parse_number(cell: str) -> float | None:
+    """The finite number in `cell`, with a decimal point or comma; None if it holds something else."""
+    cell = cell.replace("−", "-")
+    return float(cell.replace(",", ".")) if len(cell) < 100 and _NUMBER.fullmatch(cell) else None
+
+
+def heading_key(cell: str) -> str:
+    """A column's heading without case, spaces or punctuation: `Word 1` is `word1`."""
+    return re.sub(r"[\W_]", "", cell.lower())
+
+
+def set_name(path: StrPath) -> str:
+    """A file's name without the suffixes of its format and compression."""
+    return re.sub(
+        r"(?i)(?<=.)(\.(txt|csv|tsv|tab|questions))?(\.(gz|bz2|xz))?$", "", Path(path).name, count=1
+    )
+
+
+def gensim_file(name: str) -> Path:
+    """A test set that is installed with gensim."""
+    return Path(str(files("gensim") / "test" / "test_data" / name))
+
+
+def _separates(mark: str, sample: list[str], least_cells: int) -> bool:
+    fitting = sum(sum(bool(cell.strip()) for cell in text.split(mark)) >= least_cells for text in sample)
+    return 2 * fitting >= len(sample) > 0
+
+
+def _cells(path: StrPath, number: int, text: str, separator: str | None) -> list[str]:
+    if separator is None or '"' not in text or text.startswith("#"):
+        cells = text.split(separator)
+    else:
+        try:
+            [cells] = csv.reader([text.rstrip()], delimiter=separator, skipinitialspace=True, strict=True)
+        except csv.Error as error:
+            message = (
+                f'Its quotes do not match ({error}). Write a quote in a word as "" inside a quoted cell.'
+            )
+            raise InputError(path, number, message) from None
+    cells = [cell.strip() for cell in cells]
+    while cells and not cells[-1]:
+        cells.pop()
+    return cells

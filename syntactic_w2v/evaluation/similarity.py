@@ -1,0 +1,115 @@
+"""Scoring vectors against human judgements of word similarity."""
+
+import math
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy import stats
+
+from .judgements import Judgements
+from .results import Coverage
+from .similarity_files import SimilaritySource, load_similarity
+from .space import Space, find_words, row_dots, vocabulary_keys
+from .tables import Row, Tabular, data_frame
+from .uncertainty import Z_95
+
+_BATCH = 4096
+
+
+class ScoredPair(NamedTuple):
+    """A judgement, and the cosine of its words; None if one of them has no vector."""
+
+    first: str
+    second: str
+    score: float
+    cosine: float | None
+
+
+@dataclass(frozen=True, repr=False)
+class SimilarityResult(Tabular, Coverage):
+    """Correlations of cosines with human scores, and a 95% interval for Spearman's.
+
+    They are None where they are undefined: with fewer than three answerable pairs, or no variation.
+    """
+
+    name: str
+    spearman: float | None
+    interval: tuple[float, float] | None
+    pearson: float | None
+    pairs: list[ScoredPair]
+
+    def to_dict(self) -> dict[str, Any]:
+        """The figures, for JSON."""
+        low, high = self.interval or (None, None)
+        figures = {"spearman": self.spearman, "low": low, "high": high, "pearson": self.pearson}
+        return {"name": self.name, **figures, **super().to_dict()}
+
+    def pairs_to_pandas(self) -> Any:
+        """`pairs` as a DataFrame."""
+        return data_frame([pair._asdict() for pair in self.pairs])
+
+    def _rows(self) -> list[Row]:
+        return [self.to_dict()]
+
+    def _title(self) -> str:
+        return "Word similarity"
+
+
+def evaluate_similarity(
+    vectors: Any,
+    similarity: SimilaritySource = None,
+    *,
+    restrict_vocab: int | None = None,
+    case_insensitive: bool = True,
+) -> SimilarityResult:
+    """Correlate cosines with human scores, over the pairs whose words `vectors` has.
+
+    `similarity` is anything that `load_similarity` takes; SimLex-999 by default. The other arguments are
+    those of `evaluate_analogies`.
+    """
+    space, judgements = Space.of(vectors, restrict_vocab), load_similarity(similarity)
+    rows = _find_pairs(judgements, space.keys, case_insensitive)
+    known = np.flatnonzero((rows >= 0).all(axis=1))
+    cosines = np.full(len(judgements), np.nan)
+    for start in range(0, len(known), _BATCH):
+        batch = known[start : start + _BATCH]
+        cosines[batch] = row_dots(space.unit(rows[batch, 0]), space.unit(rows[batch, 1]))
+
+    human, model = np.array([judgement.score for judgement in judgements])[known], cosines[known]
+    spearman = pearson = None
+    if len(known) > 2 and np.ptp(human) > 0 and np.ptp(model) > 0:
+        spearman = float(stats.spearmanr(human, model).statistic)
+        pearson = float(stats.pearsonr(human, model).statistic)
+    pairs = [
+        ScoredPair(*judgement, None if math.isnan(cosine) else cosine)
+        for judgement, cosine in zip(judgements, cosines.tolist(), strict=True)
+    ]
+    interval = _interval(spearman, len(known))
+    return SimilarityResult(len(known), len(judgements), judgements.name, spearman, interval, pearson, pairs)
+
+
+def similarity_coverage(
+    vocabulary: Any,
+    similarity: SimilaritySource = None,
+    *,
+    restrict_vocab: int | None = None,
+    case_insensitive: bool = True,
+) -> Coverage:
+    """How many word pairs vectors for `vocabulary`, any collection of words, could score."""
+    keys = vocabulary_keys(vocabulary, restrict_vocab)
+    rows = _find_pairs(load_similarity(similarity), keys, case_insensitive)
+    return Coverage(int((rows >= 0).all(axis=1).sum()), len(rows))
+
+
+def _find_pairs(judgements: Judgements, keys: Any, case_insensitive: bool) -> np.ndarray:
+    words = [word for judgement in judgements for word in judgement[:2]]
+    return find_words(keys, words, case_insensitive)[0].reshape(-1, 2)
+
+
+def _interval(spearman: float | None, n: int) -> tuple[float, float] | None:
+    """By Fisher's transformation, with Bonett and Wright's variance for a rank correlation."""
+    if spearman is None or n < 4 or abs(spearman) > 1 - 1e-12:
+        return None
+    margin = Z_95 * math.sqrt((1 + spearman**2 / 2) / (n - 3))
+    return math.tanh(math.atanh(spearman) - margin), math.tanh(math.atanh(spearman) + margin)

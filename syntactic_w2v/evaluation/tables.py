@@ -1,0 +1,78 @@
+"""Results as text, as HTML in notebooks, and as pandas frames."""
+
+import html
+from typing import Any
+
+from ..extras import import_extra
+
+Row = dict[str, Any]
+
+
+class Tabular:
+    """A result that is a table. A subclass gives the rows, and a title."""
+
+    def _rows(self) -> list[Row]:
+        raise NotImplementedError
+
+    def _title(self) -> str:
+        raise NotImplementedError
+
+    def to_pandas(self) -> Any:
+        """The table as a DataFrame, with NaN where there is no score."""
+        return data_frame(self._rows())
+
+    def __repr__(self) -> str:
+        columns = self._columns()
+        padded = []
+        for is_text, cells in columns:
+            width = max(map(len, cells))
+            padded.append([cell.ljust(width) if is_text else cell.rjust(width) for cell in cells])
+        lines = ("  ".join(line).rstrip() for line in zip(*padded, strict=True))
+        return "\n".join([_printable(self._title()), *lines])
+
+    def _repr_html_(self) -> str:
+        columns = self._columns()
+        sides = ["left" if is_text else "right" for is_text, _ in columns]
+        rows = []
+        for number, line in enumerate(zip(*(cells for _, cells in columns), strict=True)):
+            tag = "td" if number else "th"
+            cells = (
+                f'<{tag} style="text-align:{side}">{html.escape(cell)}</{tag}>'
+                for side, cell in zip(sides, line, strict=True)
+            )
+            rows.append(f"<tr>{''.join(cells)}</tr>")
+        # The classes keep MathJax from reading a word such as $x$ as a formula.
+        return (
+            f'<table class="tex2jax_ignore mathjax_ignore"><caption>{html.escape(self._title())}</caption>'
+            f"<thead>{''.join(rows[:1])}</thead><tbody>{''.join(rows[1:])}</tbody></table>"
+        )
+
+    def _columns(self) -> list[tuple[bool, list[str]]]:
+        """For each column, whether it holds text, and its heading and cells."""
+        rows = self._rows()
+        return [
+            (
+                any(isinstance(row.get(name), str) for row in rows),
+                [_printable(name), *(_cell(row.get(name)) for row in rows)],
+            )
+            for name in dict.fromkeys(name for row in rows for name in row)
+        ]
+
+
+def data_frame(rows: list[Row]) -> Any:
+    """`rows` as a DataFrame. A column that is all None is one of missing scores, so it is numeric."""
+    frame = import_extra("pandas", "report").DataFrame(rows)
+    return frame.astype({name: float for name in frame if frame[name].isna().all()})
+
+
+def _cell(value: Any) -> str:
+    if value is None:
+        return "-"
+    if isinstance(value, float):
+        return f"{value:.1e}" if 0 < abs(value) < 5e-5 else f"{value:.4f}"
+    return f"{value:,}" if isinstance(value, int) else _printable(str(value))
+
+
+def _printable(text: str) -> str:
+    """`text` with control characters spelled out, so that a name cannot break a row or steer a terminal."""
+    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)

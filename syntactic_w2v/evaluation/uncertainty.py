@@ -1,0 +1,57 @@
+"""Intervals and tests for questions that are not independent.
+
+Analogy sets cross a few word pairs with each other: 23 capitals make 506 questions, and a model that does not
+know one capital fails 22 or more of them together. Counts are therefore divided by a *design effect*, the
+factor by which such sharing inflates the variance. It is 1 when no pair is used twice, and the results are
+then Wilson's interval and McNemar's exact test.
+"""
+
+import math
+
+import numpy as np
+from scipy import special
+
+Z_95 = float(special.ndtri(0.975))
+
+
+def design_effect(values: np.ndarray, pairs: np.ndarray) -> float:
+    """The variance of the mean of `values`, over what it would be for independent questions.
+
+    Two questions may be correlated in any way if they share one of their `pairs` (a dyadic cluster-robust
+    estimate). Where the values cannot show it, each pair that is asked for counts as one question.
+    """
+    n = len(values)
+    low, high = pairs.min(axis=1), pairs.max(axis=1)
+    dyads = np.unique(low * (high.max() + 1) + high, return_inverse=True)[1]
+    two = low != high
+
+    def sum_of_products(x: np.ndarray) -> float:
+        """Over every two questions that share a pair. Those that share both would be counted twice."""
+        by_pair = np.bincount(np.concatenate([low, high[two]]), np.concatenate([x, x[two]]))
+        return float(np.square(by_pair).sum() - np.square(np.bincount(dyads[two], x[two])).sum())
+
+    residuals = values - values.mean()
+    unrelated = n * n - sum_of_products(np.ones(n))
+    if not (residuals.any() and unrelated):
+        return n / len(np.unique(pairs[:, 1]))
+    # Each variance is scaled up for the share of it that subtracting the mean took away.
+    effect = (sum_of_products(residuals) / unrelated) / (np.square(residuals).sum() / (n * n - n))
+    return float(np.clip(effect, 1, n))
+
+
+def accuracy_interval(correct: np.ndarray, pairs: np.ndarray) -> tuple[float, float] | None:
+    """Wilson's 95% interval, at the effective number of questions."""
+    if not len(correct):
+        return None
+    accuracy = float(correct.mean())
+    n = len(correct) / design_effect(correct.astype(float), pairs)
+    centre = n * accuracy + Z_95**2 / 2
+    margin = Z_95 * math.sqrt(n * accuracy * (1 - accuracy) + Z_95**2 / 4)
+    low, high = (centre - margin) / (n + Z_95**2), (centre + margin) / (n + Z_95**2)
+    return (0.0 if accuracy == 0 else low), (1.0 if accuracy == 1 else high)
+
+
+def mcnemar(wins: float, losses: float) -> float:
+    """The two-sided exact p-value, by the beta function, which also takes counts that are not whole."""
+    fewer, more = sorted([wins, losses])
+    return min(1.0, 2 * float(special.betainc(more, fewer + 1, 0.5))) if more else 1.0
