@@ -1,0 +1,129 @@
+import bz2
+import gzip
+import json
+import lzma
+import os
+import threading
+from pathlib import Path
+
+import pytest
+
+from syntactic_w2v import Corpus, InputError
+from tests.parsing.grammar import make_texts
+from tests.parsing.views import document_ids, finished_shards, forms_of
+
+TEXTS = make_texts(3)
+PLAIN = ("\n\n".join(TEXTS) + "\n").encode()
+RECORDS = "".join(json.dumps({"text": text, "url": "x"}) + "\n" for text in TEXTS).encode()
+
+SAME_TEXT = {
+    "plain.txt": PLAIN,
+    "no-suffix": PLAIN.rstrip(),
+    "windows.txt": b"\xef\xbb\xbf" + PLAIN.replace(b"\n", b"\r\n"),
+    "old-mac.txt": PLAIN.replace(b"\n", b"\r"),
+    "loose.txt": b"\n \n" + PLAIN.replace(b"\n\n", b" \n\t\n\n").replace(b" ", b"  "),
+    "wrapped.txt": PLAIN.replace(b" the ", b"\nthe "),
+    "a.txt.gz": gzip.compress(PLAIN),
+    "a.txt.bz2": bz2.compress(PLAIN),
+    "A.TXT.XZ": lzma.compress(PLAIN),
+    "a.jsonl": RECORDS,
+    "windows.jsonl": b"\xef\xbb\xbf" + RECORDS.replace(b"\n", b"\r\n\r\n"),
+    "A.NDJSON.GZ": gzip.compress(RECORDS),
+}
+
+
+@pytest.fixture(scope="module")
+def expected(nlp):
+    return Corpus.from_text(TEXTS, pipeline=nlp).fingerprint
+
+
+@pytest.mark.parametrize("name", SAME_TEXT)
+def test_a_file_however_saved_gives_the_corpus_of_its_texts(name, nlp, expected, tmp_path):
+    (tmp_path / name).write_bytes(SAME_TEXT[name])
+    assert Corpus.from_text_files(tmp_path / name, pipeline=nlp).fingerprint == expected
+
+
+def test_a_folder_and_a_glob_are_read_in_order_of_name(nlp, expected, tmp_path):
+    (tmp_path / "b.jsonl").write_text(json.dumps({"text": TEXTS[1]}))
+    (tmp_path / "c.txt.gz").write_bytes(gzip.compress(TEXTS[2].encode()))
+    (tmp_path / "a.txt").write_text(TEXTS[0])
+    assert Corpus.from_text_files(f"{tmp_path}/*", pipeline=nlp).fingerprint == expected
+    (tmp_path / "README.md").write_text("Not this.")
+    assert Corpus.from_text_files(tmp_path, pipeline=nlp).fingerprint == expected
+
+
+def test_a_corpus_inside_the_input_folder_is_not_taken_for_input(nlp, expected, tmp_path):
+    (tmp_path / "a.txt").write_bytes(PLAIN)
+    for _ in range(2):
+        assert Corpus.from_text_files(tmp_path, pipeline=nlp, out=tmp_path / "out").fingerprint == expected
+
+
+def test_a_pipe_is_read_once(nlp, expected, tmp_path):
+    os.mkfifo(pipe := tmp_path / "pipe")
+    threading.Thread(target=pipe.write_bytes, args=(PLAIN,), daemon=True).start()
+    assert Corpus.from_text_files(pipe, pipeline=nlp).fingerprint == expected
+
+
+@pytest.mark.parametrize(
+    ("document", "ids"), [("file", ["1"]), ("paragraph", ["1", "2"]), ("line", ["1", "2", "3"])]
+)
+def test_what_a_document_is(document, ids, nlp, tmp_path):
+    (tmp_path / "a.txt").write_text("{}\n{}\n\n{}\n".format(*TEXTS))
+    assert (
+        document_ids(Corpus.from_text_files(tmp_path / "a.txt", pipeline=nlp, document=document), tmp_path)
+        == ids
+    )
+
+
+def test_a_named_field_may_hold_tokens_and_a_record_its_id(nlp, tmp_path):
+    records = [{"id": "a\nb", "tokens": ["x", "y z"]}, {"tokens": "u v"}, {"id": 0, "tokens": [["w"]]}]
+    (tmp_path / "wiki_00").write_text("\n".join(map(json.dumps, records)))
+    corpus = Corpus.from_text_files(tmp_path / "wiki_00", pipeline=nlp, field="tokens", pretokenized=True)
+    assert forms_of(corpus) == [["x", "y z"], ["u", "v"], ["w"]]
+    assert document_ids(corpus, tmp_path) == ["a b", "2", "0"]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("a.jsonl", RECORDS + b'{"text": "cut', r"a.jsonl:4: This is not JSON"),
+        ("a.jsonl", RECORDS + b'{"body": "x"}', r"a.jsonl:4: There is no field 'text'.*\['body'\]"),
+        ("a.jsonl", RECORDS + b'{"text": null}', r"a.jsonl:4: The field 'text' must be a string; got None"),
+        ("a.jsonl", RECORDS + b'{"text": ["x"]}', r"a.jsonl:4: .*pretokenized"),
+        ("a.jsonl", RECORDS + rb'{"text": "\ud83d"}', r"a.jsonl:4: .*surrogate"),
+        ("a.json", b'[{"text": "x"}]', r"a.json:1: This is not a JSON object"),
+        ("a.txt", PLAIN + "café".encode("latin-1"), r"a.txt:6: .*UTF-8"),
+        ("a.txt", "pilot".encode("utf-16-le"), r"a.txt:1: .*NUL.*UTF-8"),
+        ("a.txt.gz", gzip.compress(PLAIN)[:-9], r"a.txt.gz: Cannot decompress"),
+        ("a.conllu.gz", gzip.compress(b""), r"parsed already"),
+    ],
+    ids=range(10),
+)
+def test_bad_input_is_named_before_anything_is_parsed(name, content, message, nlp, tmp_path):
+    (tmp_path / name).write_bytes(content)
+    with pytest.raises(InputError, match=message):
+        Corpus.from_text_files(tmp_path / name, pipeline=nlp, out=tmp_path / "out", shard_size=1, workers=1)
+    assert not finished_shards(tmp_path / "out")
+
+
+@pytest.mark.parametrize(
+    ("texts", "options", "error", "message"),
+    [
+        (["a", float("nan")], {}, TypeError, r"texts\[1\] must be a string; got nan"),
+        ([["a", " "]], {"pretokenized": True}, ValueError, r"texts\[0\] holds the blank token"),
+        ([["a", 1]], {"pretokenized": True}, TypeError, "as strings; got 1"),
+        ({"a", "b"}, {}, TypeError, "in a fixed order; got set"),
+        (Path("a.txt"), {}, TypeError, "from_text_files"),
+        (["", " "], {}, ValueError, "no text"),
+        (iter([]), {}, ValueError, "no text"),
+        ("a", {"limit": 0}, ValueError, "limit must be at least 1"),
+        ("a", {"workers": 0}, ValueError, "workers must be at least 1"),
+        ("a", {"max_sentence_length": 5000}, ValueError, "from 2 to 1,000"),
+        ("a", {"parser": "stanze"}, ValueError, "Did you mean 'stanza'"),
+        ("a", {"package": "craft"}, ValueError, "Leave out package"),
+        ("a", {"pipeline": "en_core_web_sm"}, TypeError, "use package or model_dir"),
+    ],
+)
+def test_bad_arguments(texts, options, error, message, nlp):
+    with pytest.raises(error, match=message):
+        Corpus.from_text(texts, **{"pipeline": nlp, **options})

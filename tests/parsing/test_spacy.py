@@ -1,0 +1,56 @@
+import pytest
+
+from syntactic_w2v import Corpus
+from syntactic_w2v.corpus.parsing import read_summary
+from tests.parsing.grammar import make_texts, make_trees
+from tests.parsing.views import forms_of
+
+TEXTS = make_texts(8)
+
+
+def test_a_saved_pipeline_gives_the_trees_of_unseen_sentences(spacy_dir, nlp):
+    corpus = Corpus.from_text(TEXTS, parser="spacy", model_dir=spacy_dir)
+    gold = [[(w[0], w[3], w[4]) for w in tree.words] for tree in make_trees(24, seed=1)]
+    assert sum([(w.form, w.head, w.relation) for w in sentence] in gold for sentence in corpus) >= 20
+    assert corpus.fingerprint == Corpus.from_docs(nlp.pipe(TEXTS)).fingerprint
+
+
+def test_a_blank_line_ends_a_sentence_and_a_line_break_does_not(nlp):
+    corpus = Corpus.from_text("The pilot  watched\na plane\n\nA horse visited the river.", pipeline=nlp)
+    assert forms_of(corpus) == [
+        ["The", "pilot", "watched", "a", "plane"],
+        ["A", "horse", "visited", "the", "river", "."],
+    ]
+
+
+def test_pretokenized_sentences_are_kept(nlp):
+    tokens = ["The", "pilot", "watched", "a", "plane", ".", "A", "horse", "cannot", "visit", "New York"]
+    assert forms_of(Corpus.from_text([tokens, ["A"]], pipeline=nlp, pretokenized=True)) == [tokens, ["A"]]
+
+
+def test_a_long_sentence_becomes_pieces_with_trees_of_their_own(nlp, tmp_path):
+    with pytest.warns(UserWarning, match="too long: 1 "):
+        corpus = Corpus.from_text(
+            "The pilot watched a plane.", pipeline=nlp, max_sentence_length=4, out=tmp_path
+        )
+    assert forms_of(corpus) == [["The", "pilot", "watched"], ["a", "plane", "."]]
+    assert all(any(word.head == 0 for word in sentence) for sentence in corpus)
+    assert read_summary(tmp_path).n_split == 1
+
+
+def test_a_pipeline_that_has_seen_new_words_is_still_the_same_one(nlp, spacy_dir, tmp_path):
+    first = Corpus.from_text(TEXTS, parser="spacy", model_dir=spacy_dir, out=tmp_path)
+    nlp("Quite unheard-of vocabulary.")
+    assert Corpus.from_text(TEXTS, pipeline=nlp, out=tmp_path).fingerprint == first.fingerprint
+
+
+def test_a_missing_package_gives_the_command_that_installs_it():
+    with pytest.raises(OSError, match="python -m spacy download zz_core_news_sm"):
+        Corpus.from_text(TEXTS, "zz", parser="spacy")
+
+
+def test_a_pipeline_without_a_parser_is_refused():
+    import spacy
+
+    with pytest.raises(ValueError, match="no dependency parser"):
+        Corpus.from_text(TEXTS, pipeline=spacy.blank("en"))

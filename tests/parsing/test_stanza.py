@@ -1,0 +1,157 @@
+import functools
+import http.server
+import json
+import os
+import shutil
+import socket
+import threading
+
+import pytest
+
+from syntactic_w2v import Corpus
+from syntactic_w2v.corpus.parsing import Summary, read_summary
+from tests.conftest import ROOT
+from tests.parsing.grammar import make_texts, make_trees
+from tests.parsing.views import conllu_of, document_ids, forms_of, words_of
+
+TEXTS = make_texts(8)
+
+
+def test_the_corpus_holds_what_the_bare_pipeline_says(pipeline):
+    corpus = Corpus.from_text(TEXTS, pipeline=pipeline)
+    expected = [
+        [(w.text, w.lemma, w.upos, w.xpos, w.feats or "_", w.head, w.deprel) for w in sentence.words]
+        for doc in pipeline.bulk_process(TEXTS)
+        for sentence in doc.sentences
+    ]
+    got = [[(w.form, w.lemma, w.upos, w.xpos, w.feats, w.head, w.relation) for w in s] for s in corpus]
+    assert got == expected
+
+
+def test_a_model_folder_gives_the_trees_of_unseen_sentences(stanza_dir, tmp_path, capfd):
+    corpus = Corpus.from_text(TEXTS, model_dir=stanza_dir, out=tmp_path / "out")
+    gold = [tree.words for tree in make_trees(24, seed=1)]
+    assert sum(words in gold for words in words_of(corpus)) >= 20
+    assert read_summary(tmp_path / "out") == Summary(8, corpus.n_sentences, corpus.n_words, 0)
+    assert words_of(Corpus.load(tmp_path / "out")) == words_of(corpus)
+    assert capfd.readouterr() == ("", "")
+
+
+def test_one_string_is_one_document_and_keeps_its_multiword_token(pipeline, tmp_path):
+    corpus = Corpus.from_text("The pilot didn't watch a plane.", pipeline=pipeline)
+    assert forms_of(corpus) == [["The", "pilot", "did", "n't", "watch", "a", "plane", "."]]
+    assert "3-4\tdidn't\t" in conllu_of(corpus, tmp_path)
+
+
+def test_documents_keep_their_numbers_past_empty_ones_up_to_the_limit(pipeline, tmp_path):
+    texts = iter([TEXTS[0], "", " \n", f"{TEXTS[1]}\n\n{TEXTS[2]}", TEXTS[3]])
+    assert document_ids(Corpus.from_text(texts, pipeline=pipeline, limit=4), tmp_path) == ["1", "4"]
+    assert list(texts) == [TEXTS[3]]
+
+
+def test_invisible_characters_stay_out_of_words(pipeline):
+    dirty = Corpus.from_text("\ufeffThe\tpilot\0watched\xa0 a\x85plane.\r\n", pipeline=pipeline)
+    assert forms_of(dirty) == [["The", "pilot", "watched", "a", "plane", "."]]
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        ["The pilot didn't. watch\na river"],
+        [["The", "pilot", "didn't.", "watch"], ["a", "river"]],
+        [[["The", "pilot", "didn't.", "watch"], ["a", "river"]]],
+    ],
+)
+def test_pretokenized_text_keeps_its_tokens_and_sentences(texts, stanza_dir):
+    corpus = Corpus.from_text(texts, model_dir=stanza_dir, pretokenized=True)
+    assert forms_of(corpus) == [["The", "pilot", "didn't.", "watch"], ["a", "river"]]
+    assert "head" in corpus.columns
+
+
+def test_a_pretokenized_pipeline_needs_no_flag_and_a_token_may_hold_a_space(make_pipeline):
+    corpus = Corpus.from_text(
+        [["Hà Nội", "watched", "x" * 1001]], pipeline=make_pipeline(tokenize_pretokenized=True)
+    )
+    assert forms_of(corpus) == [["Hà Nội", "watched", "<UNK>"]]
+
+
+@pytest.mark.parametrize("pretokenized", [False, True])
+def test_the_parser_never_sees_a_5000_word_line_whole(pretokenized, make_pipeline, tmp_path, monkeypatch):
+    pipeline, seen = make_pipeline(tokenize_no_ssplit=True), []
+    parse = pipeline.processors["depparse"].process
+
+    def watched(doc):
+        seen.extend(len(sentence.words) for sentence in doc.sentences)
+        assert max(seen) <= 200
+        return parse(doc)
+
+    monkeypatch.setattr(pipeline.processors["depparse"], "process", watched)
+    words = ["the", "pilot", "watched", "a", "river"] * 1000
+    with pytest.warns(UserWarning, match="split for being too long: 1 "):
+        corpus = Corpus.from_text(" ".join(words), pipeline=pipeline, pretokenized=pretokenized, out=tmp_path)
+    assert [form for sentence in forms_of(corpus) for form in sentence] == words
+    assert seen == list(map(len, corpus))
+    assert read_summary(tmp_path).n_split == 1
+
+
+def test_a_split_sentence_keeps_its_multiword_tokens_whole(pipeline, tmp_path):
+    with pytest.warns(UserWarning, match="too long: 1 "):
+        corpus = Corpus.from_text("The pilot didn't watch a plane.", pipeline=pipeline, max_sentence_length=3)
+    assert forms_of(corpus) == [["The", "pilot"], ["did", "n't", "watch"], ["a", "plane", "."]]
+    assert "1-2\tdidn't\t" in conllu_of(corpus, tmp_path)
+
+
+def test_the_bar_counts_characters(pipeline, capsys):
+    Corpus.from_text(TEXTS[:2], pipeline=pipeline, progress=True)
+    size = len(TEXTS[0] + TEXTS[1])
+    assert f"{size}/{size}" in capsys.readouterr().err
+
+
+def test_a_pipeline_without_a_parser_is_refused(make_pipeline):
+    with pytest.raises(ValueError, match=r"no depparse processor.*from_docs"):
+        Corpus.from_text(TEXTS, pipeline=make_pipeline(processors="tokenize,mwt"))
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [({"lang": "eng"}, "language 'eng'. Did you mean 'en'"), ({"package": "craft"}, "Known: default, tiny")],
+)
+def test_an_unknown_model_is_answered_with_the_known_ones(options, message, stanza_dir):
+    with pytest.raises(ValueError, match=message):
+        Corpus.from_text(TEXTS, model_dir=stanza_dir, **options)
+
+
+def test_a_missing_model_is_fetched_once(stanza_dir, pipeline, tmp_path):
+    asked = []
+
+    class Handler(http.server.SimpleHTTPRequestHandler):
+        def log_request(self, *_):
+            asked.append(self.path)
+
+    with http.server.HTTPServer(("127.0.0.1", 0), functools.partial(Handler, directory=stanza_dir)) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        models = shutil.copytree(stanza_dir, tmp_path / "models", ignore=shutil.ignore_patterns("depparse"))
+        resources = json.loads((models / "resources.json").read_text())
+        resources["url"] = f"http://127.0.0.1:{server.server_port}/{{lang}}/{{filename}}"
+        (models / "resources.json").write_text(json.dumps(resources))
+        corpora = [Corpus.from_text(TEXTS[0], model_dir=models, package="tiny") for _ in range(2)]
+        server.shutdown()
+    assert asked == ["/en/depparse/tiny.pt"]
+    assert corpora[0].fingerprint == Corpus.from_text(TEXTS[0], pipeline=pipeline).fingerprint
+
+
+def test_without_a_network_the_error_says_how_to_supply_the_models(run_command, tmp_path):
+    (tmp_path / "in.txt").write_text(TEXTS[0])
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        env = {
+            **os.environ,
+            "STANZA_RESOURCES_URL": f"http://127.0.0.1:{closed.getsockname()[1]}",
+            "STANZA_RESOURCES_DIR": str(tmp_path / "models"),
+            "no_proxy": "127.0.0.1",
+        }
+        run = run_command("parse", tmp_path / "in.txt", "--out", tmp_path / "out", env=env, cwd=ROOT)
+    assert run.returncode == 1
+    assert "stanza.download('en', model_dir='stanza-models'" in run.stderr
+    assert "--model-dir" in run.stderr
+    assert "Traceback" not in run.stderr

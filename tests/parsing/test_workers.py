@@ -1,0 +1,179 @@
+import os
+import pickle
+import shutil
+import signal
+import subprocess
+import sys
+import time
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from pathlib import Path
+
+import psutil
+import pytest
+from click.testing import CliRunner
+
+from syntactic_w2v import Corpus
+from syntactic_w2v.cli import main
+from syntactic_w2v.corpus.parsing import recipes
+from syntactic_w2v.corpus.parsing.workers import local_workers
+from tests.conftest import ROOT
+from tests.parsing.grammar import make_texts
+from tests.parsing.views import finished_shards
+
+TEXTS = make_texts(12)
+
+
+class Inline(Executor):
+    """Pickles each task as for another machine, runs it at once through `run(call)`, and keeps the result."""
+
+    def __init__(self, run):
+        self.run, self.results = run, []
+
+    def submit(self, function, /, *arguments):
+        function, arguments = pickle.loads(pickle.dumps((function, arguments)))
+        self.results.append(self.run(lambda: function(*arguments)))
+        future = Future()
+        future.set_result(self.results[-1])
+        return future
+
+
+@pytest.fixture(scope="module")
+def expected(pipeline):
+    return Corpus.from_text(TEXTS, pipeline=pipeline, shard_size=200, workers=1).fingerprint
+
+
+@pytest.fixture
+def parse(stanza_dir, tmp_path):
+    return lambda **options: Corpus.from_text(
+        TEXTS, **{"model_dir": stanza_dir, "out": tmp_path / "out", "shard_size": 200, **options}
+    )
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+
+
+def is_alive(process):
+    try:
+        return process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
+def test_killed_with_two_workers_and_resumed_with_one_it_gives_the_same_corpus(
+    stanza_dir, pipeline, tmp_path
+):
+    texts, out = make_texts(120), tmp_path / "out"
+    (tmp_path / "in.txt").write_text("\n\n".join(texts))
+    options = ["--out", str(out), "--model-dir", str(stanza_dir), "--shard-size", "300"]
+    # The pipe stays open, so the run cannot end before it is killed.
+    command = [sys.executable, "-m", "syntactic_w2v", "parse", "/dev/stdin", *options, "--workers", "2"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.DEVNULL, cwd=ROOT) as run:
+        try:
+            run.stdin.write((tmp_path / "in.txt").read_bytes())
+            run.stdin.flush()
+            wait_until(lambda: len(finished_shards(out)) >= 5 or run.poll() is not None)
+            children = psutil.Process(run.pid).children()
+            rival = CliRunner().invoke(main, ["parse", str(tmp_path / "in.txt"), *options])
+        finally:
+            run.kill()
+    assert run.returncode == -signal.SIGKILL
+    assert "Another run is parsing into" in rival.stderr
+    assert len(children) >= 2
+    wait_until(lambda: not any(map(is_alive, children)))
+
+    resumed = CliRunner().invoke(main, ["parse", str(tmp_path / "in.txt"), *options, "--workers", "1"])
+    assert resumed.exit_code == 0, resumed.output
+    whole = Corpus.from_text(texts, pipeline=pipeline, shard_size=300, workers=1)
+    assert Corpus.load(out).fingerprint == whole.fingerprint
+
+
+def test_worker_processes_get_a_copy_of_the_users_pipeline_and_load_it_once(
+    make_pipeline, expected, tmp_path
+):
+    class Witness:
+        def __reduce__(self):
+            return note_load, ()
+
+    def note_load():
+        with (tmp_path / "loads").open("a") as log:
+            print(os.getpid(), file=log)
+
+    pipeline = make_pipeline()
+    pipeline.witness = Witness()
+    assert Corpus.from_text(TEXTS, pipeline=pipeline, shard_size=200, workers=2).fingerprint == expected
+    loads = (tmp_path / "loads").read_text().split()
+    assert 1 <= len(loads) == len(set(loads)) <= 2
+    assert str(os.getpid()) not in loads
+
+
+def test_a_workers_threads_share_one_parser(parse, expected, monkeypatch):
+    loads, load = [], recipes.LOADERS["stanza"]
+    monkeypatch.setitem(recipes.LOADERS, "stanza", lambda *arguments: loads.append(1) or load(*arguments))
+    with ThreadPoolExecutor(3) as executor:
+        assert parse(executor=executor).fingerprint == expected
+    assert len(loads) == 1
+
+
+def test_a_spacy_pipeline_reaches_an_executor(nlp, parse):
+    options = {"pipeline": nlp, "model_dir": None}
+    executor = Inline(lambda call: call())
+    assert parse(executor=executor, **options).fingerprint == parse(out=None, **options).fingerprint
+
+
+def test_a_task_returns_a_path_and_may_run_twice(parse, expected, tmp_path):
+    executor = Inline(lambda call: call() and call())
+    assert parse(executor=executor).fingerprint == expected
+    paths = executor.results[1:]
+    assert len(paths) > 3
+    assert all(isinstance(path, Path) and path.is_relative_to(tmp_path / "out") for path in paths)
+
+
+def test_few_tasks_are_in_flight(pipeline, tmp_path):
+    ahead = []
+
+    def texts():
+        for number, text in enumerate(TEXTS):
+            ahead.append(number - len(finished_shards(tmp_path)))
+            yield text
+
+    with ThreadPoolExecutor(1) as executor:
+        Corpus.from_text(texts(), pipeline=pipeline, out=tmp_path, shard_size=1, executor=executor, workers=1)
+    assert max(ahead) <= 2
+
+
+def test_a_worker_with_other_models_is_refused(parse, monkeypatch, nlp, tmp_path):
+    def restart_with_spacy(call):
+        result = call()
+        monkeypatch.setattr("syntactic_w2v.corpus.parsing.tasks._loaded", {})
+        monkeypatch.setitem(recipes.LOADERS, "stanza", lambda *_: recipes.adapt(nlp, False))
+        return result
+
+    with pytest.raises(ValueError, match="has another pipeline than this run began with"):
+        parse(executor=Inline(restart_with_spacy))
+    assert not finished_shards(tmp_path / "out")
+
+
+def test_a_worker_that_cannot_see_the_folder_says_so(parse, tmp_path):
+    with pytest.raises(FileNotFoundError, match=r"cannot see .*out"):
+        parse(executor=Inline(lambda call: shutil.rmtree(tmp_path / "out") or call()))
+
+
+def test_an_executor_needs_a_shared_folder(parse):
+    with pytest.raises(ValueError, match="needs out"):
+        parse(executor=Inline(None), out=None)
+
+
+def test_a_pipeline_that_cannot_be_copied_says_what_to_do(make_pipeline, parse):
+    pipeline = make_pipeline()
+    pipeline.source = (text for text in TEXTS)
+    with pytest.raises(TypeError, match=r"cannot be copied to workers.*workers=1"):
+        parse(pipeline=pipeline, model_dir=None, workers=2)
+
+
+def test_the_death_of_a_local_worker_is_an_error_and_not_a_hang():
+    with pytest.raises(ChildProcessError, match="fewer workers"), local_workers(1) as pool:
+        pool.submit(signal.raise_signal, signal.SIGKILL).result()
