@@ -1,7 +1,7 @@
 """Atomic writes and format versions. Not part of the public API."""
 
 from .archive import load_archive, save_archive
-from .atomic import StrPath, atomic_directory, atomic_path
+from .atomic import StrPath, atomic_directory, atomic_path, check_writable
 from .formats import Format
 from .streams import open_input, open_output, read_lines
 
@@ -10,6 +10,7 @@ __all__ = [
     "StrPath",
     "atomic_directory",
     "atomic_path",
+    "check_writable",
     "load_archive",
     "open_input",
     "open_output",

@@ -77,5 +77,9 @@ def _read_array(archive: zipfile.ZipFile, member: zipfile.ZipInfo, mapped: np.nd
         if mapped is None or size == 0 or member.compress_type != zipfile.ZIP_STORED:
             stream.seek(0)
             return np.lib.format.read_array(stream, allow_pickle=False)
-    start += member.header_offset + _LOCAL_HEADER.size + sum(_LOCAL_HEADER.unpack_from(mapped, member.header_offset))
+    start += (
+        member.header_offset
+        + _LOCAL_HEADER.size
+        + sum(_LOCAL_HEADER.unpack_from(mapped, member.header_offset))
+    )
     return mapped[start : start + size].view(dtype).reshape(shape)

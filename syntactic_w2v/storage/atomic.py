@@ -11,12 +11,24 @@ from pathlib import Path
 StrPath = str | os.PathLike[str]
 
 
-@contextmanager
-def atomic_path(path: StrPath) -> Iterator[Path]:
-    """Yield a path to write, with the same suffixes as `path`, which it replaces on success."""
+def check_writable(path: StrPath) -> Path:
+    """`path`, if a file can be written there. Call it before long work whose result goes to `path`."""
     given = Path(path).expanduser()
     if given.is_dir():
         raise IsADirectoryError(f"{path} is a folder. Give the name of a file to write.")
+    if given.is_file() or not given.exists():
+        folder = next(parent for parent in given.resolve().parents if parent.exists())
+        if not folder.is_dir():
+            raise NotADirectoryError(f"Cannot write {path}: {folder} is not a folder.")
+        if not os.access(folder, os.W_OK):
+            raise PermissionError(f"Cannot write {path}: {folder} is read-only. Choose another folder.")
+    return given
+
+
+@contextmanager
+def atomic_path(path: StrPath) -> Iterator[Path]:
+    """Yield a path to write, with the same suffixes as `path`, which it replaces on success."""
+    given = check_writable(path)
     if given.exists() and not given.is_file():
         yield given  # A pipe or a device, such as /dev/stdout, is written to and never replaced.
         return

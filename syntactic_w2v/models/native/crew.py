@@ -20,6 +20,11 @@ class Crew:
     pool: ThreadPoolExecutor
     stop: NDArray[np.int32]
 
+    def halt(self) -> None:
+        """Drop the waiting work, and return when no thread is running."""
+        self.stop[0] = 1
+        self.pool.shutdown(cancel_futures=True)
+
 
 @contextmanager
 def crew(workers: int) -> Iterator[Crew]:
@@ -28,8 +33,7 @@ def crew(workers: int) -> Iterator[Crew]:
     try:
         yield team
     finally:
-        team.stop[0] = 1
-        team.pool.shutdown(cancel_futures=True)
+        team.halt()
 
 
 def results(futures: list[Future[T]]) -> list[T]:

@@ -6,9 +6,10 @@ from contextlib import suppress
 import numpy as np
 from numpy.typing import NDArray
 
+from ._layout import Layout
+
 _LINE_FLOATS = 16
 _HUGE_PAGE = 2 << 20
-_MOVED_FLOATS = 1 << 16
 
 
 def padded_zeros(n_rows: int, size: int) -> NDArray[np.float32]:
@@ -22,7 +23,7 @@ def padded_zeros(n_rows: int, size: int) -> NDArray[np.float32]:
     return floats[start : start + n_rows * stride].reshape(n_rows, stride)
 
 
-class Rows:
+class Rows(Layout):
     """A matrix that changes layout in place, so that training needs no second copy of it.
 
     Attributes:
@@ -37,15 +38,4 @@ class Rows:
         self.view = self.padded[:, :size]
         self.packed = self.padded.reshape(-1)[: n_rows * size].reshape(n_rows, size)
         self.packed[:] = matrix
-        step = max(_MOVED_FLOATS // size, 1)
-        in_one_layout = self.padded.shape == matrix.shape
-        self._runs = [] if in_one_layout else [slice(row, row + step) for row in range(0, n_rows, step)]
-
-    def pad(self) -> None:
-        for run in reversed(self._runs):
-            self.view[run] = self.packed[run]
-            self.padded[run, self.view.shape[1] :] = 0
-
-    def pack(self) -> None:
-        for run in self._runs:
-            self.packed[run] = self.view[run]
+        super().__init__(self.padded, size)

@@ -1,0 +1,31 @@
+"""KeyedVectors made from plain arrays."""
+
+import numpy as np
+from gensim.models import KeyedVectors
+
+
+def keyed_vectors(keys: list[str], counts: np.ndarray, vectors: np.ndarray) -> KeyedVectors:
+    """KeyedVectors that hold `vectors` itself, if it is contiguous float32."""
+    if vectors.ndim != 2 or not len(keys) == len(counts) == len(vectors):
+        raise ValueError(f"{len(keys)} keys have {len(counts)} counts and vectors of shape {vectors.shape}")
+    keyed = KeyedVectors(vectors.shape[1])
+    keyed.index_to_key, keyed.key_to_index = list(keys), {key: row for row, key in enumerate(keys)}
+    keyed.vectors = np.require(vectors, np.float32, "C")
+    keyed.expandos["count"] = np.array(counts)
+    return keyed
+
+
+def rows_of(keys: list[str], keyed: KeyedVectors) -> np.ndarray:
+    """The row of each key in `keyed`, or -1 where it has none."""
+    index = keyed.key_to_index
+    return np.fromiter((index.get(key, -1) for key in keys), np.intp, len(keys))
+
+
+def words_plus_contexts(wv: KeyedVectors, cv: KeyedVectors) -> KeyedVectors:
+    """W+C: each word's vector plus, where it is a context too, its vector as a context."""
+    rows = rows_of(wv.index_to_key, cv)
+    if not np.any(rows >= 0):
+        raise ValueError("No context is also a word, so there is nothing to add. Use an unlabelled context.")
+    vectors = np.array(wv.vectors)
+    vectors[rows >= 0] += cv.vectors[rows[rows >= 0]]
+    return keyed_vectors(wv.index_to_key, wv.expandos["count"], vectors)

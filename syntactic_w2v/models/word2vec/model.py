@@ -1,0 +1,359 @@
+"""The public class."""
+
+import logging
+import pickle
+import secrets
+import time
+import warnings
+from collections.abc import Callable, Collection, Iterable, Sequence
+from typing import IO, Any, Self
+
+import numpy as np
+from gensim.models import KeyedVectors
+
+from ...arguments import finite_number, whole_number
+from ...corpus import Corpus
+from ...pairs import Pairs
+from ...pairs.source import NoPairsError, Source
+from ...storage import StrPath, check_writable
+from ...storage.archive import MapMode
+from ..keyed import words_plus_contexts
+from .building import Building, Pending, size_of, subset
+from .feed import TOKEN_OPTIONS, Admission, TrimRule, among, corpus_source, open_data
+from .prediction import likeliest_contexts, sentence_scores
+from .run import Plan, Run
+from .saving import FORMAT, core_of, extras_of, read_model, restore, write_model
+from .state import INHERITED
+
+logger = logging.getLogger(__name__)
+
+
+class _Default(int):
+    """Equal to gensim's default, and yet told apart from the same number given by the user."""
+
+
+_MIN_COUNT = _Default(5)
+
+
+class SyntacticWord2Vec(Building):
+    """word2vec on any context: gensim's `Word2Vec`, with a vocabulary of contexts beside that of words.
+
+    Given data, it trains at once. The positional arguments are gensim's, except that `sg` is 1 by default.
+
+    Args:
+        sentences: A `Corpus`, token lists, or the path of CoNLL-U or of a saved corpus.
+        corpus_file: Instead, the path of plain text with one sentence on each line.
+        pairs: Instead, a `Pairs`, the path of a pair file, or an iterable of pairs.
+        context: A spelling such as "window+dep2h", a `Context`, or a function of a `Batch`. By default "dep2h"
+            where there are trees and "window" where there are none.
+        token: "form", "lower" or "lemma". By default "lower" for parsed input and "form" for token lists.
+        context_token: The same for the contexts. By default, as `token`.
+        context_min_count: `min_count` for the contexts. By default, as `min_count`.
+        keep_punct: Keep words tagged PUNCT.
+        multiword: Give multiword tokens, such as French "du", vectors under their written form.
+        pretrained: KeyedVectors that the words start from, where they have them.
+        blocks: The side of the schedule's grid, and so the most threads that train at once.
+        chunk_size: About how many pairs are shuffled together. Like `blocks`, it comes from the data by default.
+        checkpoint: A file to keep the run in. If the run is killed, the same call resumes it.
+        checkpoint_every: Seconds between checkpoints. One is also written at the end of each epoch.
+        progress: Show bars. By default only in a terminal or a notebook.
+
+    Attributes:
+        wv, cv: KeyedVectors of the words and of the contexts.
+        losses: The mean loss of an example in each epoch so far.
+        dropped_words: Words that are frequent enough, but have no pair and so no vector.
+        simd: The instruction set that last trained the model.
+    """
+
+    def __init__(
+        self,
+        sentences: Any = None,
+        corpus_file: StrPath | None = None,
+        vector_size: int = 100,
+        alpha: float = 0.025,
+        window: int = 5,
+        min_count: int = _MIN_COUNT,
+        max_vocab_size: int | None = None,
+        sample: float | None = 1e-3,
+        seed: int | None = 1,
+        workers: int = 3,
+        min_alpha: float = 0.0001,
+        sg: int = 1,
+        hs: int = 0,
+        negative: int = 5,
+        ns_exponent: float = 0.75,
+        cbow_mean: int = 1,
+        hashfxn: Callable[[str], int] = hash,
+        epochs: int = 5,
+        null_word: int = 0,
+        trim_rule: TrimRule | None = None,
+        sorted_vocab: int = 1,
+        batch_words: int = 10000,
+        compute_loss: bool = False,
+        callbacks: Sequence[Any] = (),
+        comment: Any = None,
+        max_final_vocab: int | None = None,
+        shrink_windows: bool = True,
+        *,
+        context: Any = None,
+        pairs: Any = None,
+        token: str | None = None,
+        context_token: str | None = None,
+        context_min_count: int | None = None,
+        keep_punct: bool = False,
+        multiword: bool = False,
+        pretrained: KeyedVectors | None = None,
+        blocks: int | None = None,
+        chunk_size: int | None = None,
+        checkpoint: StrPath | None = None,
+        checkpoint_every: float = 600.0,
+        progress: bool | None = None,
+    ) -> None:
+        # Set and checked here first, since gensim's constructor would turn vector_size=0.5 into 0.
+        self.vector_size, self.window, self.workers, self.epochs = vector_size, window, workers, epochs
+        self.alpha, self.min_alpha, self.sample = alpha, min_alpha, sample or 0.0
+        self.sg, self.hs, self.negative, self.ns_exponent = sg, hs, negative, ns_exponent
+        self.min_count, self.max_vocab_size, self.max_final_vocab = min_count, max_vocab_size, max_final_vocab
+        self.cbow_mean, self.shrink_windows, self.batch_words = cbow_mean, shrink_windows, batch_words
+        self.null_word, self.sorted_vocab, self.compute_loss = null_word, sorted_vocab, compute_loss
+        self.seed = secrets.randbits(32) if seed is None else seed
+        self.context, self.token, self.context_token = context, token, context_token
+        self.context_min_count, self.keep_punct, self.multiword = context_min_count, keep_punct, multiword
+        self.blocks, self.chunk_size, self.progress = blocks, chunk_size, progress
+        self._check_settings()
+        super().__init__(
+            **{name: getattr(self, name) for name in INHERITED}, hashfxn=hashfxn, comment=comment
+        )
+        self._start_state()
+        self._pending = Pending(
+            min_count is not _MIN_COUNT,
+            trim_rule,
+            callbacks,
+            _checked_pretrained(pretrained, self.vector_size),
+        )
+        if sentences is None and corpus_file is None and pairs is None:
+            if checkpoint is not None:
+                raise ValueError("There is no data to train on yet. Give checkpoint= to train() instead.")
+            return
+        if checkpoint is not None:
+            check_writable(checkpoint)
+        self.build_vocab(sentences, corpus_file, pairs=pairs)
+        self.train(checkpoint=checkpoint, checkpoint_every=checkpoint_every)
+        self._pending = Pending(self._pending.min_count_given)
+
+    def train(
+        self,
+        corpus_iterable: Any = None,
+        corpus_file: StrPath | None = None,
+        total_examples: int | None = None,
+        total_words: int | None = None,
+        epochs: int | None = None,
+        start_alpha: float | None = None,
+        end_alpha: float | None = None,
+        word_count: int = 0,
+        queue_factor: int = 2,
+        report_delay: float = 1.0,
+        compute_loss: bool = False,
+        callbacks: Sequence[Any] = (),
+        *,
+        pairs: Any = None,
+        checkpoint: StrPath | None = None,
+        checkpoint_every: float = 600.0,
+    ) -> tuple[int, int]:
+        """Train on the pairs of this data whose word and context the model has.
+
+        Without data, it trains on what `build_vocab` was last given. `epochs` and the learning rates are the
+        model's by default, and those given here do not replace them. After Ctrl-C the model is usable, and is
+        also the `model` attribute of the KeyboardInterrupt.
+
+        Returns:
+            The pairs trained and the words read, over all epochs.
+        """
+        self._check_idle("train")
+        self._check_settings()
+        if not len(self.wv.vectors):
+            raise RuntimeError("The model has no vocabulary yet. Call build_vocab first.")
+        if word_count:
+            raise ValueError("word_count cannot resume a run here. Use checkpoint=, or start_alpha.")
+        plan = Plan(
+            self.epochs if epochs is None else whole_number("epochs", epochs, 1),
+            None if start_alpha is None else finite_number("start_alpha", start_alpha, 0),
+            None if end_alpha is None else finite_number("end_alpha", end_alpha, 0),
+            list(callbacks or self._pending.callbacks),
+            whole_number("queue_factor", queue_factor, 1) - 1,
+            finite_number("report_delay", report_delay, 0),
+            checkpoint,
+            checkpoint_every,
+        )
+        data = self._pending.data
+        if data is None or any(given is not None for given in (corpus_iterable, corpus_file, pairs)):
+            data = open_data(self, corpus_iterable, corpus_file, pairs)
+        n_sentences, n_words = size_of(data)
+        for name, stated, found in (
+            ("total_examples", total_examples, n_sentences),
+            ("total_words", total_words, n_words),
+        ):
+            if stated not in (None, 0, found):
+                logger.warning(
+                    "%s is %s, but the data has %i, which sets the learning rate.", name, stated, found
+                )
+        try:
+            source = self._source_for(data)
+        except NoPairsError:
+            advice = "To add its words, call build_vocab(update=True) first."
+            warnings.warn(
+                f"Nothing was trained: the data has no pair that the model knows. {advice}", RuntimeWarning, 2
+            )
+            return 0, n_words * plan.epochs
+        self.compute_loss = self.compute_loss or compute_loss
+        return self._run(source, plan), n_words * plan.epochs
+
+    def combined_vectors(self) -> KeyedVectors:
+        """W+C: each word's vector plus, where it is a context too, its vector as a context."""
+        return words_plus_contexts(self.wv, self.cv)
+
+    def predict_output_word(
+        self, context_words_list: Iterable[str], topn: int = 10
+    ) -> list[tuple[str, float]] | None:
+        """The likeliest contexts of these words, with their probabilities; None if no word is known."""
+        return likeliest_contexts(self, context_words_list, whole_number("topn", topn, 0))
+
+    def score(
+        self,
+        sentences: Any,
+        total_sentences: int = 1_000_000,
+        chunksize: int = 100,
+        queue_factor: int = 2,
+        report_delay: float = 1,
+    ) -> np.ndarray:
+        """Each sentence's log probability under a model with `hs=1`: the sum over its arcs, without sampling.
+
+        `chunksize` sentences are scored at once. More than `total_sentences` is an error.
+        """
+        if queue_factor != 2:
+            raise ValueError("score runs in one thread, so it has no queue. Leave queue_factor out.")
+        return sentence_scores(
+            self, sentences, total_sentences, whole_number("chunksize", chunksize, 1), report_delay
+        )
+
+    def save(
+        self,
+        fname_or_handle: StrPath | IO[bytes],
+        separately: Collection[str] | None = None,
+        sep_limit: int = 10 * 1024**2,
+        ignore: Collection[str] = frozenset(),
+        pickle_protocol: int = 4,
+    ) -> None:
+        """Write one file, atomically and without pickle. An open file gets a pickle, as in gensim.
+
+        Every array can be mapped from the file, which is all that `separately` and `sep_limit` could ask for.
+        `ignore` names attributes of your own to leave out.
+        """
+        needed = [name for name in ignore if hasattr(self, name) and name not in extras_of(self)]
+        if needed:
+            raise ValueError(
+                f"A model cannot be saved without {needed[0]}. For the vectors alone, use wv.save."
+            )
+        if hasattr(fname_or_handle, "write"):
+            pickle.dump(self, fname_or_handle, pickle_protocol)
+        else:
+            write_model(self, fname_or_handle, ignore)
+
+    @classmethod
+    def load(
+        cls, fname: StrPath, mmap: MapMode | None = None, *, allow_pickle: bool = True, rethrow: bool = False
+    ) -> Self:
+        """Read what `save`, a checkpoint or gensim's `Word2Vec.save` wrote.
+
+        gensim's files are pickles, which can run any code: pass `allow_pickle=False` for a file that you do not
+        trust. With `mmap="r"` the matrices stay on disk, and training works on a copy. Errors are always raised,
+        whatever `rethrow` is.
+        """
+        if mmap not in (None, "r", "c"):
+            raise ValueError(f'mmap must be None, "r" or "c", since the file has checksums; got {mmap!r}.')
+        model = cls.__new__(cls)
+        SyntacticWord2Vec.__init__(model)
+        read_model(model, fname, mmap, allow_pickle)
+        return model
+
+    def __getstate__(self) -> dict[str, Any]:
+        content, arrays = core_of(self)
+        return FORMAT.stamp({"content": content, "arrays": arrays, "extras": extras_of(self)})
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        FORMAT.check(state, "This pickle")
+        SyntacticWord2Vec.__init__(self)
+        restore(self, (state["content"], state["arrays"]), state["extras"])
+
+    def __repr__(self) -> str:
+        return str(self)
+
+    def __str__(self) -> str:
+        sizes = (
+            f"vocab={len(self.wv)}, contexts={len(getattr(self, '_cv', ()))}, vector_size={self.vector_size}"
+        )
+        return f"{type(self).__name__}<context={self.context}, {sizes}, alpha={self.alpha}>"
+
+    def _source_for(self, data: Corpus | Pairs) -> Source:
+        counted, source = self._pending.data, self._pending.source
+        if isinstance(data, Pairs):
+            source = data.source
+            if not (self.wv.key_to_index.keys() & source.words.keys):
+                raise NoPairsError
+        elif not (source and isinstance(counted, Corpus) and self._would_count_alike(source, data)):
+            contexts = among(self._cv.key_to_index)
+            if self._contexts_are_due:
+                least = self.min_count if self.context_min_count is None else self.context_min_count
+                contexts = Admission(least, None, None, self.wv.key_to_index | self._cv.key_to_index)
+            source = corpus_source(self, data, among(self.wv.key_to_index), contexts)
+        if self._contexts_are_due:
+            self._count_contexts(source)
+        self._choose_schedule()
+        return source
+
+    def _would_count_alike(self, source: Any, corpus: Corpus) -> bool:
+        settings = {name: getattr(self, name) for name in TOKEN_OPTIONS} | {
+            "context": str(self._resolved_context())
+        }
+        return source.corpus.fingerprint == corpus.fingerprint and settings.items() <= source.settings.items()
+
+    def _count_contexts(self, source: Source) -> None:
+        """For words that came without a corpus. A word that they lack is no context either."""
+        contexts, settings = source.contexts, getattr(source, "settings", {})
+        if settings.get("token") == settings.get("context_token"):
+            known = among(self.wv.key_to_index)(contexts.keys, contexts.counts)
+            contexts = subset(contexts, np.flatnonzero(known | ~contexts.by_token))
+        self._add_contexts(contexts)
+        self._grow_weights()
+
+    def _run(self, source: Source, plan: Plan) -> int:
+        start, self._training = time.perf_counter(), True
+        try:
+            n_pairs = Run(self, source, plan).train()
+        except KeyboardInterrupt as interrupt:
+            vars(interrupt)["model"] = self
+            interrupt.add_note("The partly trained model is this exception's `model`: sys.last_value.model")
+            raise
+        finally:
+            self._training = False
+            self.total_train_time += time.perf_counter() - start
+        self.train_count += 1
+        self.add_lifecycle_event(
+            "train", msg=f"{plan.epochs} epochs trained {n_pairs} pairs with {self.simd}"
+        )
+        for callback in plan.callbacks:
+            callback.on_train_end(self)
+        return n_pairs
+
+
+def _checked_pretrained(pretrained: Any, vector_size: int) -> KeyedVectors | None:
+    if pretrained is not None and not isinstance(pretrained, KeyedVectors):
+        raise TypeError(
+            f"pretrained must be KeyedVectors, such as another model's wv; got {pretrained!r:.80}."
+        )
+    if pretrained is not None and pretrained.vector_size != vector_size:
+        raise ValueError(
+            f"The pretrained vectors have {pretrained.vector_size} dimensions and the model has {vector_size}. "
+            f"Pass vector_size={pretrained.vector_size}."
+        )
+    return pretrained

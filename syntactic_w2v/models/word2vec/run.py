@@ -1,0 +1,192 @@
+"""One call of `train`: its epochs, with their callbacks, checkpoints, progress and checks."""
+
+import logging
+import math
+import time
+import warnings
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ...pairs.source import Sampling, Source
+from ...progress import progress_bar
+from ...storage import StrPath
+from ..native._tables import balanced_groups
+from ..native.crew import Crew, crew
+from ..native.simd import VARIANTS, chosen_variant
+from ._huffman import huffman_paths
+from ._kernel import Grid, Kernel
+from .checkpoints import Checkpoints, Place
+from .matrices import Matrices
+from .noise import noise_masses, noise_tables
+from .state import State, vocabulary_of
+from .trainers import Done, Epoch, LockFreeTrainer, ScheduledTrainer, Trainer
+
+logger = logging.getLogger(__name__)
+
+# A part is the job that one thread takes: with gensim's batch_words of 10,000 it has 250,000 pairs.
+_PAIRS_PER_BATCH_WORD = 25
+
+
+@dataclass(frozen=True)
+class Plan:
+    """The arguments of `train`. A rate of None follows the model's attribute, which a callback may change."""
+
+    epochs: int
+    start_alpha: float | None
+    end_alpha: float | None
+    callbacks: Sequence[Any]
+    chunks_ahead: int
+    report_delay: float
+    checkpoint: StrPath | None
+    checkpoint_every: float
+
+
+class Run:
+    def __init__(self, model: State, source: Source, plan: Plan) -> None:
+        assert model.chunk_size is not None
+        self.model, self.plan, self.place = model, plan, Place()
+        self.simd = chosen_variant()
+        words, contexts = vocabulary_of(model.wv), vocabulary_of(model._cv)
+        part_size = min(model.chunk_size, model.batch_words * _PAIRS_PER_BATCH_WORD)
+        self.parts_per_chunk = round(model.chunk_size / part_size)
+        self.stream = source.stream(Sampling(words, contexts, model.sample, model.seed, part_size))
+        self.blocks = model.blocks or 1
+        self.rows, self.columns = (
+            balanced_groups(side.weights * side.keep_probabilities(model.sample), self.blocks)
+            for side in (words, contexts)
+        )
+        self.noise = noise_tables(
+            noise_masses(contexts.weights, model.ns_exponent), self.columns, self.blocks
+        )
+        self.paths = huffman_paths(contexts.weights) if model.hs else (None, None)
+        self.matrices = Matrices(model)
+        self.checkpoints = None
+        if plan.checkpoint is not None:
+            run = {"epochs": plan.epochs, "start_alpha": plan.start_alpha, "end_alpha": plan.end_alpha}
+            run |= {"SIMD variant": self.simd}
+            self.checkpoints = Checkpoints(plan.checkpoint, plan.checkpoint_every, model, source, run)
+        self.reported = time.monotonic()
+
+    def train(self) -> int:
+        """Run it all, and return the number of pairs trained."""
+        model, plan = self.model, self.plan
+        resumed = self.checkpoints.resume() if self.checkpoints else None
+        self._rates(0)
+        self.matrices.adopt()
+        if not self.matrices.are_finite():
+            raise ValueError("The model's vectors hold NaN or infinity, so they cannot be trained further.")
+        if resumed:
+            self.place, model.losses = resumed.place, resumed.losses
+            logger.info("resuming in epoch %i from %s", self.place.epoch + 1, plan.checkpoint)
+        model.simd, model.running_training_loss = self.simd, self.place.loss
+        self._call("on_train_begin")
+        with (
+            crew(model.workers) as team,
+            progress_bar("Training", plan.epochs, "epochs", model.progress) as bar,
+        ):
+            for self.place.epoch in range(self.place.epoch, plan.epochs):
+                self._call("on_epoch_begin")
+                if resumed:  # After the callback, whose effect on the vectors the checkpoint already holds.
+                    self.matrices.restore(resumed.matrices)
+                    resumed = None
+                self._epoch(team, bar)
+                self._call("on_epoch_end")
+        self._warn_if_useless()
+        return self.place.pairs
+
+    def _call(self, event: str) -> None:
+        for callback in self.plan.callbacks:
+            getattr(callback, event)(self.model)
+
+    def _epoch(self, team: Crew, bar: Any) -> None:
+        model, place = self.model, self.place
+        epoch = Epoch(self.stream, model.seed, len(model.losses), self._rates(place.epoch))
+        with self.matrices.in_training():
+            try:
+                for done in self._trainer(team).run(epoch, place.parts):
+                    self._record(done, epoch, bar)
+            except BaseException:
+                team.halt()  # Before the matrices change their layout under the threads.
+                raise
+        if not self.matrices.are_finite():
+            raise self._diverged()
+        model.losses.append(place.epoch_loss / place.epoch_examples if place.epoch_examples else math.nan)
+        logger.info("epoch %i of %i: loss %.4f", place.epoch + 1, self.plan.epochs, model.losses[-1])
+        place.parts, place.epoch_examples, place.epoch_loss = 0, 0, 0.0
+
+    def _rates(self, epoch: int) -> tuple[float, float]:
+        first = self.model.alpha if self.plan.start_alpha is None else self.plan.start_alpha
+        last = self.model.min_alpha if self.plan.end_alpha is None else self.plan.end_alpha
+        if not 0 <= last <= first > 0:
+            raise ValueError(
+                "The learning rate falls from alpha (or start_alpha), which must be above 0, to min_alpha "
+                f"(or end_alpha), which cannot be higher; got {first} and {last}."
+            )
+        fall = (first - last) / self.plan.epochs
+        return first - fall * epoch, first - fall * (epoch + 1)
+
+    def _trainer(self, team: Crew) -> Trainer:
+        model, matrices = self.model, self.matrices
+        kernel = Kernel(
+            variant=VARIANTS.index(self.simd),
+            size=model.vector_size,
+            words=matrices.rows["word_vectors"].padded,
+            contexts=matrices.padded("context_vectors"),
+            nodes=matrices.padded("nodes"),
+            locks=matrices.locks(),
+            negative=model.negative,
+            noise=self.noise.contexts,
+            noise_starts=self.noise.starts,
+            path_starts=self.paths[0],
+            path_steps=self.paths[1],
+            stop=team.stop,
+        )
+        if not model._scheduled:
+            return LockFreeTrainer(kernel, not model.sg, bool(model.cbow_mean), team)
+        grid = Grid(kernel, self.rows, self.columns, self.noise.groups)
+        return ScheduledTrainer(grid, self.blocks, self.parts_per_chunk, self.plan.chunks_ahead, team)
+
+    def _record(self, done: Done, epoch: Epoch, bar: Any) -> None:
+        model, place = self.model, self.place
+        if not math.isfinite(done.loss):
+            raise self._diverged()
+        place.parts = done.parts
+        place.epoch_examples += done.examples
+        place.epoch_loss += done.loss
+        place.pairs += done.pairs
+        place.loss += done.loss
+        model.running_training_loss = place.loss
+        model.min_alpha_yet_reached = epoch.rates_over(range(done.parts))[1]
+        if self.checkpoints:
+            self.checkpoints.offer(model, place, ends_epoch=done.parts == self.stream.n_parts)
+        epochs_done = place.epoch + done.parts / self.stream.n_parts
+        bar.set_postfix_str(f"loss {place.epoch_loss / max(place.epoch_examples, 1):.4f}", refresh=False)
+        bar.update(epochs_done - bar.n)
+        if time.monotonic() - self.reported >= self.plan.report_delay:
+            logger.info("%.2f of %i epochs, %i pairs", epochs_done, self.plan.epochs, place.pairs)
+            self.reported = time.monotonic()
+
+    def _diverged(self) -> FloatingPointError:
+        return FloatingPointError(
+            f"Training diverged in epoch {self.place.epoch + 1}: the vectors are no longer finite. Train a new "
+            f"model with a lower alpha than {self._rates(0)[0]:g}; 0.025 is usual."
+        )
+
+    def _warn_if_useless(self) -> None:
+        model = self.model
+        if not self.place.pairs:
+            advice = "Subsampling drops most of a tiny corpus: try sample=0."
+            warnings.warn(
+                f"No pair was trained, so the vectors are as they were. {advice}", RuntimeWarning, 5
+            )
+        # Untrained vectors lose log 2 on each decision.
+        decisions = 1 + model.negative if model.negative else 0
+        decisions += np.diff(self.paths[0]).max() if self.paths[0] is not None else 0
+        if model.losses[-1] > 2 * decisions * math.log(2):
+            advice = "Train a new model with a lower alpha; 0.025 is usual."
+            warnings.warn(
+                f"The loss, {model.losses[-1]:.3g}, is worse than chance. {advice}", RuntimeWarning, 5
+            )

@@ -1,0 +1,212 @@
+"""A word2vec model as JSON and arrays: for its file, its checkpoints and pickle."""
+
+import json
+import logging
+import pickle
+import shutil
+import tempfile
+from collections.abc import Collection
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from gensim.models import KeyedVectors, Word2Vec
+
+from ...errors import FormatError, InputError
+from ...storage import Format, StrPath, load_archive, open_input, open_output, save_archive
+from ...storage.archive import MapMode
+from ..keyed import keyed_vectors
+from .state import DECISIVE, INCIDENTAL, State, put_vocabulary, vocabulary_of
+
+logger = logging.getLogger(__name__)
+
+FORMAT = Format("word2vec model", 1)
+
+Stored = tuple[dict[str, Any], dict[str, np.ndarray]]
+
+_SETTINGS = DECISIVE + INCIDENTAL
+_RECORD = (
+    "corpus_count",
+    "corpus_total_words",
+    "dropped_words",
+    "simd",
+    "train_count",
+    "total_train_time",
+    "running_training_loss",
+    "min_alpha_yet_reached",
+    "_default_schedule",
+    "_contexts_are_due",
+)
+# Stored in a form of their own, or made again by the constructor.
+_HANDLED = {"wv", "_cv", "syn1", "losses", "_context", "_pending", "_training", "progress", "load", "random"}
+_COMPRESSED = (".gz", ".bz2", ".xz")
+
+
+def core_of(model: State) -> Stored:
+    """Everything that a model needs to answer queries and go on training."""
+    content = {
+        "settings": {name: _plain(getattr(model, name)) for name in _SETTINGS},
+        "record": {name: _plain(getattr(model, name)) for name in _RECORD},
+        "words": model.wv.index_to_key,
+        "contexts": model._cv.index_to_key,
+    }
+    arrays = {"losses": np.array(model.losses, np.float64), "locks": np.asarray(model.wv.vectors_lockf)}
+    for side, keyed in ("word", model.wv), ("context", model._cv):
+        vocabulary = vocabulary_of(keyed)
+        arrays[f"{side}_vectors"] = keyed.vectors
+        arrays |= {f"{side}_{name}": getattr(vocabulary, name) for name in ("counts", "weights", "by_token")}
+    if hasattr(model, "syn1"):
+        arrays["nodes"] = model.syn1
+    return content, arrays
+
+
+def extras_of(model: State) -> dict[str, Any]:
+    """Every other attribute, the user's own included. Those of single words are named `wv.NAME`."""
+    extras = {
+        name: value for name, value in vars(model).items() if name not in {*_HANDLED, *_SETTINGS, *_RECORD}
+    }
+    if extras.get("hashfxn") is hash:
+        del extras["hashfxn"]
+    if extras.get("raw_vocab"):
+        extras["raw_vocab"] = dict(extras["raw_vocab"])
+    own = model.wv.expandos.keys() - {"count", "weight", "by_token"}
+    return extras | {f"wv.{name}": model.wv.expandos[name] for name in sorted(own)}
+
+
+def restore(model: State, stored: Stored, extras: dict[str, Any]) -> None:
+    """Put what `core_of` and `extras_of` gave into a new, empty model."""
+    content, arrays = stored
+    for name in _SETTINGS:
+        setattr(model, name, content["settings"][name])
+    for name in _RECORD:
+        setattr(model, name, content["record"][name])
+    model._check_settings()
+    model.wv, model._cv = (_keyed(content[f"{side}s"], arrays, side) for side in ("word", "context"))
+    model.wv.vectors_lockf, model.losses = np.array(arrays["locks"]), arrays["losses"].tolist()
+    model.random = np.random.RandomState(model.seed)
+    if "nodes" in arrays:
+        model.syn1 = arrays["nodes"]
+    for name, value in extras.items():
+        if name.startswith("wv."):
+            model.wv.expandos[name.removeprefix("wv.")] = np.array(value, getattr(value, "dtype", object))
+        else:
+            vars(model)[name] = value
+
+
+def _keyed(keys: list[str], arrays: dict[str, np.ndarray], side: str) -> KeyedVectors:
+    keyed = keyed_vectors(keys, arrays[f"{side}_counts"], arrays[f"{side}_vectors"])
+    keyed.expandos |= {
+        "weight": np.array(arrays[f"{side}_weights"]),
+        "by_token": np.array(arrays[f"{side}_by_token"]),
+    }
+    return keyed
+
+
+def _plain(value: Any) -> Any:
+    return value.item() if isinstance(value, np.generic) else value
+
+
+def write_model(model: State, path: StrPath, ignore: Collection[str] = (), **more: Any) -> None:
+    """Write one file, atomically and without pickle."""
+    if len(model.wv.vectors) != len(model.wv):
+        raise RuntimeError(
+            "The model has a vocabulary but no vectors for it. Call prepare_weights, then save."
+        )
+    content, arrays = core_of(model)
+    content |= {"extras": {}, **more}
+    for name, value in extras_of(model).items():
+        if name in ignore:
+            continue
+        if isinstance(value, np.ndarray) and not value.dtype.hasobject:
+            arrays[f"extra/{name}"] = value
+            continue
+        value = value.tolist() if isinstance(value, np.ndarray) else _plain(value)
+        try:
+            json.dumps(value, allow_nan=False)
+        except (TypeError, ValueError):
+            logger.warning(
+                "%s is not saved: it is neither JSON nor an array. To keep it, pickle the model.", name
+            )
+        else:
+            content["extras"][name] = value
+    if Path(path).suffix.lower() not in _COMPRESSED:
+        save_archive(path, FORMAT, content, arrays)
+        return
+    with tempfile.TemporaryDirectory() as folder, open_output(path) as compressed:
+        save_archive(Path(folder, "model"), FORMAT, content, arrays)
+        with Path(folder, "model").open("rb") as plain:
+            shutil.copyfileobj(plain, compressed)
+
+
+def read_model(model: State, path: StrPath, mmap: MapMode | None, allow_pickle: bool) -> None:
+    """Fill a new, empty model from one of our files or, if allowed, from a pickle."""
+    try:
+        with open_input(path) as stream:
+            is_pickle = stream.read(1) == pickle.PROTO
+        stored = None if is_pickle else _read_archive(path, mmap)
+    except InputError as error:
+        raise FORMAT.damaged(path, error.message) from error
+    if stored is None:
+        _read_pickle(model, path, mmap, allow_pickle)
+        return
+    content, arrays = stored
+    try:
+        extras = {
+            name.removeprefix("extra/"): array for name, array in arrays.items() if name.startswith("extra/")
+        }
+        restore(model, stored, content["extras"] | extras)
+    except (LookupError, TypeError, ValueError) as error:
+        raise FORMAT.damaged(path, repr(error)) from error
+
+
+def _read_archive(path: StrPath, mmap: MapMode | None) -> Stored:
+    if Path(path).suffix.lower() not in _COMPRESSED:
+        return load_archive(path, FORMAT, mmap)
+    if mmap:
+        raise ValueError(f"{path} is compressed, so it cannot be mapped. Load it with mmap=None.")
+    with tempfile.TemporaryDirectory() as folder:
+        plain = Path(folder, Path(path).stem)
+        with open_input(path) as compressed, plain.open("wb") as copy:
+            shutil.copyfileobj(compressed, copy)
+        return load_archive(plain, FORMAT)
+
+
+def _read_pickle(model: State, path: StrPath, mmap: MapMode | None, allow_pickle: bool) -> None:
+    if not allow_pickle:
+        raise FormatError(
+            f"{path} is a pickle, which can run any code. If you trust it, pass allow_pickle=True."
+        )
+    try:
+        found = super(Word2Vec, Word2Vec).load(str(Path(path).expanduser()), mmap=mmap)
+    except (EOFError, pickle.UnpicklingError) as error:
+        raise FORMAT.damaged(path, error) from error
+    if isinstance(found, State):
+        restore(model, core_of(found), extras_of(found))
+    elif type(found) is Word2Vec:
+        _convert(model, found)
+    else:
+        raise FormatError(f"{path} holds a {type(found).__name__}, not a Word2Vec. Open it with that class.")
+
+
+def _convert(model: State, parent: Word2Vec) -> None:
+    """gensim's model is ours with the window as its context, and its words as its contexts."""
+    for name in *_SETTINGS, *_RECORD, "comment", "lifecycle_events":
+        if hasattr(parent, name):
+            setattr(model, name, getattr(parent, name))
+    model.context, model.sample, model.wv = "window", parent.sample or 0, parent.wv
+    vocabulary = vocabulary_of(parent.wv)
+    model.wv.expandos = {
+        name: values
+        for name, values in parent.wv.expandos.items()
+        if name not in ("code", "point", "sample_int")
+    }
+    model._cv = KeyedVectors(parent.vector_size if parent.negative else 0)
+    put_vocabulary(model._cv, vocabulary)
+    model._cv.vectors = (
+        parent.syn1neg if hasattr(parent, "syn1neg") else np.zeros((len(vocabulary), 0), np.float32)
+    )
+    if parent.hs:
+        logger.warning(
+            "gensim's Huffman tree is not ours, so the vectors of its nodes start again from zero."
+        )
+        model.syn1 = np.zeros((len(vocabulary), parent.vector_size), np.float32)

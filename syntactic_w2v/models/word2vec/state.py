@@ -1,0 +1,175 @@
+"""What a word2vec model holds: its settings, its two vocabularies and its matrices."""
+
+from inspect import signature
+from typing import Any
+
+import numpy as np
+from gensim.models import KeyedVectors, Word2Vec
+from numpy.typing import NDArray
+
+from ...arguments import finite_number, whole_number
+from ...contexts import Context, get_context
+from ...pairs.vocabulary import Vocabulary
+from ..native._tables import MAX_BLOCKS
+
+MAX_VECTOR_SIZE = 1 << 16
+MAX_NEGATIVE = 10_000
+MAX_WORKERS = 1024
+MAX_CHUNK_SIZE = 1 << 30
+
+_SWITCHES = (
+    "sg",
+    "hs",
+    "cbow_mean",
+    "null_word",
+    "sorted_vocab",
+    "shrink_windows",
+    "keep_punct",
+    "multiword",
+)
+_WHOLE = {
+    "vector_size": (1, MAX_VECTOR_SIZE),
+    "window": (1, None),
+    "min_count": (0, None),
+    "seed": (0, 2**32 - 1),
+    "workers": (1, MAX_WORKERS),
+    "negative": (0, MAX_NEGATIVE),
+    "epochs": (1, None),
+    "batch_words": (1, None),
+}
+_WHOLE_OR_NONE = {
+    "context_min_count": (0, None),
+    "max_vocab_size": (1, None),
+    "max_final_vocab": (1, None),
+    "blocks": (1, MAX_BLOCKS),
+    "chunk_size": (1, MAX_CHUNK_SIZE),
+}
+_REAL = {"alpha": 0.0, "min_alpha": 0.0, "sample": 0.0, "ns_exponent": -np.inf}
+
+# The settings that decide the trained vectors, and those that do not.
+INCIDENTAL = ("workers", "compute_loss")
+DECISIVE = tuple(
+    name
+    for name in (*_SWITCHES, *_WHOLE, *_WHOLE_OR_NONE, *_REAL, "context", "token", "context_token")
+    if name not in INCIDENTAL
+)
+INHERITED = tuple(name for name in DECISIVE + INCIDENTAL if name in signature(Word2Vec).parameters)
+
+
+def vocabulary_of(keyed: KeyedVectors) -> Vocabulary:
+    """The vocabulary in `keyed` as it is now, since users add and sort keys through gensim's methods."""
+    size = len(keyed)
+
+    def column(name: str, dtype: type, otherwise: NDArray[Any]) -> NDArray[Any]:
+        values = keyed.expandos.get(name, otherwise)[:size]
+        return np.pad(values.astype(dtype), (0, size - len(values)))
+
+    counts = column("count", np.int64, np.ones(size))
+    return Vocabulary(
+        keyed.index_to_key,
+        counts,
+        column("weight", np.float64, counts),
+        column("by_token", bool, np.ones(size)),
+    )
+
+
+def put_vocabulary(keyed: KeyedVectors, vocabulary: Vocabulary) -> None:
+    """Give `keyed` these keys and counts. Its vectors are left as they are."""
+    keyed.index_to_key = list(vocabulary.keys)
+    keyed.key_to_index = {key: row for row, key in enumerate(vocabulary.keys)}
+    keyed.expandos |= {
+        "count": vocabulary.counts.copy(),
+        "weight": vocabulary.weights.copy(),
+        "by_token": vocabulary.by_token.copy(),
+    }
+    keyed.allocate_vecattrs()
+    keyed.norms = None
+
+
+class State(Word2Vec):
+    """gensim's attributes, and those that a second vocabulary and a context add to them."""
+
+    token: str | None
+    context_token: str | None
+    context_min_count: int | None
+    keep_punct: bool
+    multiword: bool
+    blocks: int | None
+    chunk_size: int | None
+    progress: bool | None
+    losses: list[float]
+    dropped_words: list[str]
+    simd: str | None
+
+    def _start_state(self) -> None:
+        self._cv = KeyedVectors(self.vector_size if self.negative else 0)
+        self.losses, self.dropped_words, self.simd = [], [], None
+        self._default_schedule: dict[str, int] = {}  # What `blocks` and `chunk_size` took from the data.
+        self._contexts_are_due = (
+            False  # The words came without a corpus, so the next `train` counts contexts.
+        )
+        self._training = False
+
+    @property
+    def context(self) -> str | None:
+        """The context's spelling; None before a corpus has decided it, and for supplied pairs."""
+        return self._context if self._context is None else str(self._context)
+
+    @context.setter
+    def context(self, context: Any) -> None:
+        self._context = context if context is None or isinstance(context, str) else get_context(context)
+
+    @property
+    def cv(self) -> KeyedVectors:
+        """The contexts' vectors."""
+        if not self.negative:
+            raise AttributeError(
+                "With negative=0 contexts have no vectors: hierarchical softmax trains the nodes of a tree, "
+                "which are in syn1. Train with negative sampling to get cv."
+            )
+        return self._cv
+
+    @property
+    def syn1neg(self) -> NDArray[np.float32]:
+        """gensim's name for `cv.vectors`. Its rows are contexts, not words."""
+        return self.cv.vectors
+
+    @syn1neg.setter
+    def syn1neg(self, vectors: NDArray[np.float32]) -> None:
+        self.cv.vectors, self.cv.norms = vectors, None
+
+    @property
+    def _scheduled(self) -> bool:
+        return bool(self.sg and not self.hs)
+
+    def _resolved_context(self) -> Context:
+        weighting = "dynamic" if self.shrink_windows else "uniform"
+        context = get_context(self._context, window=self.window, weighting=weighting)
+        if (self.window, weighting) != (5, "dynamic") and not context.uses_window:
+            raise ValueError(
+                f'window and shrink_windows have no effect on the context "{self.context}". '
+                'Leave them out, or use a context with a window, such as "window" or "window+dep2h".'
+            )
+        return context
+
+    def _check_settings(self) -> None:
+        """Users may set attributes at any time, so each stage checks them again."""
+        for name in _SWITCHES:
+            if getattr(self, name) not in (0, 1):
+                raise ValueError(f"{name} must be 0 or 1; got {getattr(self, name)!r}.")
+        for name, limits in (_WHOLE | _WHOLE_OR_NONE).items():
+            if name in _WHOLE or getattr(self, name) is not None:
+                setattr(self, name, whole_number(name, getattr(self, name), *limits))
+        for name, least in _REAL.items():
+            setattr(self, name, finite_number(name, getattr(self, name), least))
+        if not (self.hs or self.negative):
+            raise ValueError("With hs=0 and negative=0 there is nothing to train. Set negative=5, or hs=1.")
+        if self.blocks is not None and not self._scheduled:
+            raise ValueError(
+                "blocks applies to skip-gram with negative sampling. CBOW and hierarchical softmax share rows "
+                "between examples, so they cannot be split into blocks. Leave it out."
+            )
+
+    def _check_idle(self, action: str) -> None:
+        if self._training:
+            raise RuntimeError(f"Cannot {action} while this model is training. Wait for train() to return.")
