@@ -5,7 +5,7 @@ import numpy as np
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t
 from libc.stdlib cimport calloc, free
 
-from ._rules cimport analyse, is_predicate
+from ._rules cimport analyse, belongs_to_copula, belongs_to_head, is_predicate, is_semi_auxiliary
 from ._words cimport *
 
 
@@ -40,7 +40,7 @@ cdef class Labeller:
             self.traits[i] = self.table(traits[i])
         self.edge_dependent, self.edge_head, self.edge_relation = edges
         self.index_edges()
-        self.words = <Word*>calloc(lengths.max(initial=1) + 2, sizeof(Word))
+        self.words = <Word*>calloc(lengths.max(initial=1), sizeof(Word))
         if not self.words:
             raise MemoryError
 
@@ -106,21 +106,24 @@ cdef class Labeller:
 
     cdef inline Word* word_at(self, Py_ssize_t position) noexcept nogil:
         """NULL outside this sentence."""
-        return self.words + position - self.start if <size_t>(position - self.start) < <size_t>self.length else NULL
+        cdef size_t index = position - self.start
+        return self.words + index if index < <size_t>self.length else NULL
 
     cdef void label_sentence(self) noexcept nogil:
         cdef Py_ssize_t i
         cdef Word* clause
         for i in range(self.length):
             clause = self.words + i
-            if (has(clause, VERBAL | HAS_ARGUMENTS) or MAYBE_PREDICATES >> clause.relation & 1) and is_predicate(clause):
+            if not (has(clause, VERBAL | HAS_ARGUMENTS) | (MAYBE_PREDICATES >> clause.relation & 1)):
+                continue  # Most words stop here, at one branch.
+            if is_predicate(clause):
                 analyse(clause)
                 if clause.copula:
                     self.label_copula(clause)
                 self.label_clause(clause)
 
     cdef void label_clause(self, Word* clause) noexcept nogil:
-        if is_auxiliary_use(clause):
+        if is_semi_auxiliary(clause):
             return
         cdef Word* dependent = clause.first_dependent
         while dependent:
@@ -143,7 +146,8 @@ cdef class Labeller:
             dependent = dependent.next_sibling
         self.add(clause, clause.copula, ARG2)
         if not has(clause, VERBAL):
-            self.add(clause.understood_subject, clause.copula, ARG1)
+            if not self.add_enhanced(clause, clause.copula):
+                self.add(clause.understood_subject, clause.copula, ARG1)
             self.add_shared(clause, clause.copula)
 
     cdef void add_shared(self, Word* clause, Word* predicate) noexcept nogil:
@@ -192,24 +196,3 @@ cdef uint32_t MAYBE_PREDICATES = 1 << OPEN_COMPLEMENT | 1 << ATTRIBUTE | 1 << CO
 cdef inline uint32_t meaning(const Table* table, Py_ssize_t position) noexcept nogil:
     cdef uint32_t id = table.ids[position]
     return table.meanings[id] if id < table.size else 0
-
-
-cdef bint is_auxiliary_use(Word* verb) noexcept nogil:
-    return False
-
-
-cdef bint belongs_to_copula(Word* dependent, Word* clause) noexcept nogil:
-    """In "Today she is very proud of it", "today" and "she" do; "very" and "of it" belong to "proud"."""
-    if has(clause, VERBAL):
-        return dependent.relation == OUTER_SUBJECT  # "The plan is to land."
-    if dependent < clause.copula or dependent.relation in (SUBJECT, DISCOURSE, ADVERBIAL_CLAUSE):
-        return True
-    return dependent.role in (ARGM_NEG, ARGM_MOD, ARGM_TMP, ARGM_CAU)
-
-
-cdef inline bint belongs_to_head(Word* dependent, Word* clause) noexcept nogil:
-    if dependent == clause.subject:
-        return True
-    if clause.copula and belongs_to_copula(dependent, clause):
-        return False
-    return has(clause, VERBAL | ADJECTIVAL) or (has(clause, HAS_ARGUMENTS) and not clause.copula)

@@ -10,11 +10,13 @@ from ._words cimport *
 cdef bint is_predicate(Word* word) noexcept nogil:
     if word.relation in (FUNCTIONAL, AUXILIARY, PASSIVE_AUXILIARY, COPULA, MARKER, PREPOSITION):
         return False
+    if word.relation == ATTRIBUTIVE and not word.first_dependent:
+        return False  # A bare participle is as good as an adjective: "the following day".
     if has(word, VERBAL | HAS_ARGUMENTS):
         return True
-    if word.relation == CONJUNCT and has(word, ADJECTIVAL):
-        return has(word.head, HAS_ARGUMENTS)  # "She is young and brave."
-    return word.relation == OPEN_COMPLEMENT or (word.relation == ATTRIBUTE and word.head != NULL)
+    if word.relation == CONJUNCT and has(word, ADJECTIVAL) and word.head:  # "She is young and brave."
+        return has(word.head, HAS_ARGUMENTS) or word.head.relation in (OPEN_COMPLEMENT, ATTRIBUTE)
+    return word.relation in (OPEN_COMPLEMENT, ATTRIBUTE)
 
 
 cdef void analyse(Word* clause) noexcept nogil:
@@ -48,8 +50,8 @@ cdef void apply_rules(Word* clause) noexcept nogil:
         relative_clause(clause, governor)
     elif clause.relation == NOUN_CLAUSE:
         noun_clause(clause, governor)
-    elif clause.relation == ATTRIBUTIVE:
-        understand_subject(clause, governor)  # "a falling leaf"
+    elif clause.relation == ATTRIBUTIVE and has(clause, VERBAL):
+        understand_subject(clause, governor)  # "a badly damaged plane"
     elif clause.relation == PREPOSITION_CLAUSE and governor.head:
         gerund_after_preposition(clause, governor.head)
     elif clause.relation == PARATAXIS:
@@ -75,7 +77,9 @@ cdef inline bint is_infinitive(Word* clause) noexcept nogil:
 
 cdef void complement_clause(Word* clause, Word* verb) noexcept nogil:
     """The pilot wants to land; she seems to know; she asked him to land; she promised him to land."""
-    if clause.relation != CLOSED_COMPLEMENT or has(clause.marker, TO):
+    if has(verb, TOUGH):
+        tough_movement(clause, verb)
+    elif clause.relation != CLOSED_COMPLEMENT or has(clause.marker, TO):
         understand_subject(clause, controller(verb))
     if verb.gap and verb.complement == clause:
         fill_gap(clause, verb.gap)  # "the plane that she wants to land"
@@ -87,10 +91,28 @@ cdef Word* controller(Word* verb) noexcept nogil:
     return verb.object or verb.recipient or verb.understood_object or verb.understood_subject
 
 
+cdef void tough_movement(Word* clause, Word* adjective) noexcept nogil:
+    """The plane is easy to fly."""
+    if has(clause.marker, TO) and not (clause.object or clause.passive):
+        clause.understood_object = adjective.understood_subject
+
+
 cdef void adverbial_clause(Word* clause, Word* verb) noexcept nogil:
-    """She left to catch a plane; she left, waving; before leaving, she waved."""
-    if not is_finite(clause):
-        understand_subject(clause, controller(verb) if has(verb, OBJECT_CONTROL) else verb.understood_subject)
+    """She left to catch a plane; she left, waving; before leaving, she waved; she kept him from leaving."""
+    if is_finite(clause) or has(clause, DANGLING):
+        return
+    if has(verb, TOUGH):
+        tough_movement(clause, verb)
+    elif has(verb, OBJECT_CONTROL) and verb < clause and follows_preposition(clause):
+        understand_subject(clause, controller(verb))
+    else:
+        understand_subject(clause, verb.understood_subject)
+
+
+cdef bint follows_preposition(Word* clause) noexcept nogil:
+    """One that the verb selects, and not one of time or manner."""
+    cdef Word* preposition = clause.head if clause.relation == PREPOSITION_CLAUSE else clause.marker
+    return preposition and not has(preposition, TO) and sense(preposition) not in (ARGM_TMP, ARGM_MNR)
 
 
 cdef void gerund_after_preposition(Word* clause, Word* governor) noexcept nogil:
@@ -115,10 +137,10 @@ cdef void fill_gap(Word* clause, Word* noun) noexcept nogil:
         clause.understood_subject = noun
     elif clause.complement and gap_is_in_complement(clause):
         clause.gap = noun
-    elif not clause.object and not clause.passive and not has(noun, SENSE * 127):
+    elif not clause.object and not clause.passive and not sense(noun):
         clause.understood_object = noun
     else:
-        clause.extra, clause.extra_role = noun, <Label>(noun.traits // SENSE) or ARGM  # "the day she landed"
+        clause.extra, clause.extra_role = noun, sense(noun) or ARGM  # "the day she landed"
 
 
 cdef bint gap_is_in_complement(Word* clause) noexcept nogil:
@@ -228,8 +250,8 @@ cdef void object_of_next_conjunct(Word* clause) noexcept nogil:
     """ClearNLP gives "planes" in "buys and sells planes" to the last verb."""
     if not clause.conjunct or clause.conjunct != clause + 2 or clause.object or clause.understood_object:
         return
-    if has(clause, THEME_SUBJECT) or clause.passive:
-        return
+    if (clause + 1).head != clause or not has(clause, VERBAL) or has(clause, THEME_SUBJECT) or clause.passive:
+        return  # In UD the "and" depends on the second verb, and a shared object on the first.
     cdef Word* dependent = clause.conjunct.first_dependent
     while dependent and dependent.relation != OBJECT:
         dependent = dependent.next_sibling
@@ -242,3 +264,31 @@ cdef void reporting_clause(Word* clause, Word* report) noexcept nogil:
     """The plane, she said, had landed."""
     if has(clause, REPORTING) and clause.subject and not (clause.object or clause.complement):
         clause.extra, clause.extra_role = report, ARG1
+
+
+# Copulas and semi-auxiliaries
+
+cdef bint belongs_to_copula(Word* dependent, Word* clause) noexcept nogil:
+    """In "Today she is very proud of it", "today" and "she" do; "very" and "of it" belong to "proud"."""
+    if has(clause, VERBAL):
+        return dependent.relation == OUTER_SUBJECT  # "The plan is to land."
+    if dependent < clause.copula or dependent.relation in (SUBJECT, DISCOURSE, ADVERBIAL_CLAUSE):
+        return True
+    return dependent.role in (ARGM_NEG, ARGM_MOD, ARGM_TMP, ARGM_CAU)
+
+
+cdef bint belongs_to_head(Word* dependent, Word* clause) noexcept nogil:
+    if dependent == clause.subject:
+        return True
+    if clause.copula and belongs_to_copula(dependent, clause):
+        return False
+    return has(clause, VERBAL | ADJECTIVAL) or (has(clause, HAS_ARGUMENTS) and not clause.copula)
+
+
+cdef bint is_semi_auxiliary(Word* verb) noexcept nogil:
+    """The verbs of "has to land" and "is going to land" mark mood and tense, and take no arguments."""
+    if not has(verb, SEMI_AUXILIARY) or verb.object or not verb.complement:
+        return False
+    if has(verb, THEME_SUBJECT) and not has(verb, GERUND):
+        return False  # "She went to land it."
+    return verb < verb.complement and verb.complement.relation == OPEN_COMPLEMENT and has(verb + 1, TO)

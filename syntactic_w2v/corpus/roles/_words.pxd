@@ -54,14 +54,17 @@ cpdef enum Trait:
     TO = 1 << 12
     BY = 1 << 13
     THEME_SUBJECT = 1 << 14
-    RAISING = 1 << 15
+    TOUGH = 1 << 15
     SEMI_AUXILIARY = 1 << 16
     SUBJECT_CONTROL = 1 << 17
     OBJECT_CONTROL = 1 << 18
     REPORTING = 1 << 19
     TAKES_INFINITIVE = 1 << 20
-    HAS_ARGUMENTS = 1 << 21  # From the tree, so that untagged text has predicates too.
-    SENSE = 1 << 24  # The top byte is the Label that the word gives to a modifier, times this.
+    DANGLING = 1 << 21
+    NOMINAL = 1 << 22
+    SYMBOL = 1 << 23
+    HAS_ARGUMENTS = 1 << 24  # From the tree, so that untagged text has predicates too.
+    SENSE = 1 << 25  # The top bits are the Label that the word gives to a modifier, times this.
 
 
 cpdef enum Label:
@@ -84,6 +87,7 @@ cpdef enum Label:
 
 cdef enum:
     MOST_SHARED = 6  # Modifiers that a verb passes to a conjunct. The bound keeps the output linear.
+    SEARCH_LIMIT = 16  # Dependents searched for a preposition or its object. It keeps the time linear.
 
 
 cdef struct Word:
@@ -120,7 +124,7 @@ cdef struct Word:
     Word* understood_subject  # Its own subject, if it has one.
     Word* understood_object
     Word* gap  # The noun that this relative clause modifies, if its place is in the complement.
-    Word* extra
+    Word* extra  # An argument of any other kind.
     Label extra_role
     Word* shared[MOST_SHARED]
     int n_shared
@@ -134,3 +138,7 @@ cdef bint holds_wh_word(Word* phrase) noexcept nogil
 
 cdef inline bint has(Word* word, uint32_t traits) noexcept nogil:
     return word != NULL and word.traits & traits != 0
+
+
+cdef inline Label sense(Word* word) noexcept nogil:
+    return <Label>(word.traits // SENSE) if word else NO_ROLE

@@ -53,16 +53,19 @@ cdef inline void keep_first(Word** slot, Word* word) noexcept nogil:
 
 cdef inline Word* content_of(Word* phrase) noexcept nogil:
     """ClearNLP makes a preposition the head of its phrase. The role goes to its object, as it does in UD."""
-    if not (phrase.relation == PREPOSITION or (phrase.relation in (AGENT, RECIPIENT) and has(phrase, ADPOSITION))):
+    if phrase.relation not in (PREPOSITION, AGENT, RECIPIENT):
+        return phrase
+    if phrase.relation != PREPOSITION and not has(phrase, ADPOSITION | BY | TO):
         return phrase
     cdef Word* content = phrase
     cdef Word* dependent = phrase.first_dependent
-    cdef int depth = 0
-    while dependent and depth < 3:  # "from out of the box"
+    for _ in range(<int>SEARCH_LIMIT):
+        if not dependent:
+            break
         if dependent.relation not in (PREPOSITION, PREPOSITION_OBJECT, PREPOSITION_CLAUSE):
             dependent = dependent.next_sibling
         elif dependent.relation == PREPOSITION or has(dependent, ADPOSITION):
-            content, dependent, depth = dependent, dependent.first_dependent, depth + 1
+            content, dependent = dependent, dependent.first_dependent  # "out of the box"
         else:
             return dependent
     return content
@@ -81,7 +84,7 @@ cdef bint holds_wh_word(Word* phrase) noexcept nogil:
 cdef Label subject_role(Word* clause) noexcept nogil:
     if clause.passive:
         return ARG2 if clause.object else ARG1  # "She was given a plane."
-    if not has(clause, VERBAL) and (clause.copula or has(clause, ADJECTIVAL)):
+    if not has(clause, VERBAL) and (clause.copula or has(clause, ADJECTIVAL | NOMINAL)):
         return ARG1
     return ARG1 if has(clause, THEME_SUBJECT) and not clause.object else ARG0
 
@@ -98,6 +101,9 @@ cdef Label role_by_relation(Word* clause, Word* dependent, int relation) noexcep
         return ARG0
     if relation == ATTRIBUTE:
         return ARG1 if clause.expletive and not clause.subject else ARG2  # "There is a river."
+    if relation == OPEN_COMPLEMENT:
+        if clause.passive or has(clause, OBJECT_CONTROL | THEME_SUBJECT | ADJECTIVAL):
+            return ARG2  # Its controller is ARG1.
     if relation in (OPEN_COMPLEMENT, CLOSED_COMPLEMENT):
         return ARG2 if clause.object or (clause.subject and subject_role(clause) == ARG1) else ARG1
     if relation == TIME:
@@ -110,10 +116,12 @@ cdef Label role_by_relation(Word* clause, Word* dependent, int relation) noexcep
         return ARGM_NEG
     if relation == ADVERB or (relation == MARKER and has(dependent, WH) and sense(dependent)):
         return sense(dependent) or ARGM_ADV
-    if relation == DISCOURSE:
+    if relation == DISCOURSE and not has(dependent, SYMBOL):
         return ARGM_DIS
     if relation == AUXILIARY and has(dependent, MODAL):
         return ARGM_MOD
+    if relation == PARATAXIS and has(clause, REPORTING) and dependent < clause and not clause.complement:
+        return ARG1  # "It has landed," she said.
     return NO_ROLE
 
 
@@ -137,14 +145,10 @@ cdef Label adverbial_clause_role(Word* clause) noexcept nogil:
 cdef Word* marker_of(Word* phrase) noexcept nogil:
     """The preposition, conjunction or "to" that introduces the phrase."""
     cdef Word* dependent = phrase.first_dependent
-    while dependent:
-        if dependent.relation == MARKER:
+    for _ in range(<int>SEARCH_LIMIT):
+        if not dependent or dependent.relation == MARKER:
             return dependent
         if dependent.relation in (AUXILIARY, ADVERB) and has(dependent, TO | WH):
             return dependent
         dependent = dependent.next_sibling
     return NULL
-
-
-cdef inline Label sense(Word* word) noexcept nogil:
-    return <Label>(word.traits // SENSE) if word else NO_ROLE

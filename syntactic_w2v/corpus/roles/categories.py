@@ -3,15 +3,13 @@
 import threading
 from collections import deque
 from collections.abc import Callable, Mapping
-from typing import TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from . import english
-from ._words import Relation, Trait
-
-K = TypeVar("K")
+from ._words import Label, Relation, Trait
 
 # Universal Dependencies 2 and 1, and ClearNLP. A subtype that is not listed counts as its main type.
 _RELATIONS = {
@@ -47,7 +45,13 @@ _RELATIONS = {
     Relation.EXPLETIVE: "expl",
     Relation.FUNCTIONAL: "cc fixed flat goeswith mwe name punct reparandum",
 }
-_UPOS = {Trait.VERBAL: "VERB AUX", Trait.ADJECTIVAL: "ADJ", Trait.ADPOSITION: "ADP"}
+_UPOS = {
+    Trait.VERBAL: "VERB AUX",
+    Trait.ADJECTIVAL: "ADJ",
+    Trait.ADPOSITION: "ADP",
+    Trait.NOMINAL: "NOUN NUM PRON PROPN",
+    Trait.SYMBOL: "PUNCT SYM",
+}
 _PENN_TAGS = {
     Trait.FINITE: "VBD VBP VBZ MD",
     Trait.INFINITIVE: "VB",
@@ -63,20 +67,23 @@ _FEATURES = {
     Trait.PASSIVE: "Voice=Pass",
     Trait.MODAL: "VerbType=Mod",
     Trait.NEGATIVE: "Polarity=Neg",
-    Trait.WH: "PronType=Rel PronType=Int,Rel",
+    Trait.WH: "PronType=Rel",
 }
 
 
-def _by_name(classes: Mapping[K, str], value: Callable[[K], int] = int) -> dict[str, int]:  # type: ignore[assignment]
+def _by_name(classes: Mapping[Any, str]) -> dict[str, int]:
     meanings: dict[str, int] = {}
     for key, names in classes.items():
         for name in names.split():
-            meanings[name] = meanings.get(name, 0) | value(key)
+            meanings[name] = meanings.get(name, 0) | int(key)
     return meanings
 
 
 _relations, _upos, _tags, _features = map(_by_name, (_RELATIONS, _UPOS, _PENN_TAGS, _FEATURES))
-_lemmas = _by_name(english.TRAITS | {label * Trait.SENSE: words for label, words in english.SENSES.items()})
+_senses = _by_name({label * Trait.SENSE: lemmas for label, lemmas in english.SENSES.items()})
+_years = dict.fromkeys(map(str, range(1000, 2100)), Label.ARGM_TMP * Trait.SENSE)
+_traits = _by_name(english.TRAITS)
+_lemmas = _years | {lemma: _traits.get(lemma, 0) | _senses.get(lemma, 0) for lemma in _traits | _senses}
 
 
 def _relation(name: str) -> int:
@@ -85,8 +92,9 @@ def _relation(name: str) -> int:
 
 
 def _feature_traits(feats: str) -> int:
-    features = set(feats.split("|"))
-    traits = sum(trait for trait in {_features.get(feature, 0) for feature in features})
+    pairs = (feature.partition("=") for feature in feats.split("|"))
+    features = {f"{name}={value}" for name, _, values in pairs for value in values.split(",")}
+    traits = sum(_features.get(feature, 0) for feature in features)
     return traits | (Trait.PAST_PARTICIPLE if {"VerbForm=Part", "Tense=Past"} <= features else 0)
 
 

@@ -15,7 +15,7 @@ TRAITS = {
         fall go grow happen increase lie occur remain rise seem sit sound stand stay tend
     """,
     # Their subject controls the complement even past an object: "She promised him to land."
-    Trait.SUBJECT_CONTROL: "offer promise spend strike swear threaten vow waste",
+    Trait.SUBJECT_CONTROL: "offer promise spend strike swear threaten use vow waste",
     # They need an object, which controls the complement: "She persuaded him to land."
     Trait.OBJECT_CONTROL: """
         accuse advise allow appoint ask assign authorize beg cause challenge charge command compel convince
@@ -23,9 +23,15 @@ TRAITS = {
         motivate oblige order permit persuade pressure prevent prompt remind require send stop teach tell
         thank urge warn
     """,
+    Trait.SEMI_AUXILIARY: "go have",
+    # Their subject is the object of the infinitive: "The plane is easy to fly."
+    Trait.TOUGH: "difficult easy expensive fun hard impossible pleasant simple tough",
+    # Their participles serve as prepositions, and have no understood subject.
+    Trait.DANGLING: "accord assume concern consider depend exclude include regard",
     Trait.REPORTING: """
         add admit announce answer argue ask assume believe claim conclude declare explain guess hope insist
-        know mean note observe recall remark reply report say state suggest suppose tell think warn wonder write
+        know mean note observe recall remark reply report say state suggest suppose tell think warn wonder
+        write
     """,
     # Nouns whose infinitive gives their content, and has no gap for them: "her decision to land".
     Trait.TAKES_INFINITIVE: """
@@ -41,8 +47,8 @@ SENSES = {
     Label.ARG2: "as into onto to",
     Label.ARGM_TMP: """
         after afterwards again ago already always before currently during eventually ever finally formerly
-        frequently immediately later now often once recently since sometimes soon still then till until usually
-        when whenever while yet
+        frequently immediately later now often once recently since sometimes soon still then till until
+        usually when whenever while yet
         afternoon century day decade evening hour minute moment month morning night period season time today
         tomorrow tonight week weekend year yesterday spring summer autumn winter
         january february march april june july august september october november december
