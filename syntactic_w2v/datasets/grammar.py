@@ -37,7 +37,7 @@ class Grammar:
         self.change_topic()
 
     def change_topic(self) -> None:
-        self.topic = self._pick(list(lex.TOPICS.values()))
+        self.topic = self._pick(lex.TOPICS)
 
     def sentence(self) -> Tree:
         root = self._pick(self._clauses)("root")

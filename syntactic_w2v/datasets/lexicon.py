@@ -101,23 +101,23 @@ def _country(entry: str) -> Country:
 
 FUNCTIONS = ("person", "thing", "place", "event")
 
-TOPICS = {
-    name: _topic(row)
-    for name, row in {
-        "flying": "pilot passenger | plane glider helicopter | airport hangar | flight takeoff | fly/flew/flown",
-        "medicine": "doctor nurse | scalpel bandage syringe | hospital clinic | operation checkup | sterilize",
-        "cooking": "chef waiter | onion melon banana | kitchen restaurant | dinner banquet | eat/ate/eaten",
-        "music": "singer violinist | violin piano guitar | theater studio | concert rehearsal | play",
-        "farming": "farmer shepherd | cow goat horse | farm barn | harvest auction | feed/fed",
-        "sailing": "sailor captain | boat anchor rope | harbor dock | voyage regatta | haul",
-        "school": "teacher student | book essay notebook | school library | lesson exam | write/wrote/written",
-        "law": "judge lawyer | contract warrant affidavit | courtroom prison | trial hearing | sign",
-        "science": "chemist engineer | machine computer bottle | laboratory factory | experiment seminar | test",
-        "royalty": "king queen prince princess | crown throne | castle palace | coronation parade | inherit",
-        "family": "father mother brother sister | dog cat car | house garden | birthday wedding | wash",
-        "leisure": "man/men woman/women boy girl | kite ball bicycle | park beach | picnic holiday | borrow",
-    }.items()
-}
+TOPICS = [
+    _topic(row)
+    for row in (
+        "pilot passenger | plane glider helicopter | airport hangar | flight takeoff | fly/flew/flown",
+        "doctor nurse | scalpel bandage syringe | hospital clinic | operation checkup | sterilize",
+        "chef waiter | onion melon banana | kitchen restaurant | dinner banquet | eat/ate/eaten",
+        "singer violinist | violin piano guitar | theater studio | concert rehearsal | play",
+        "farmer shepherd | cow goat horse | farm barn | harvest auction | feed/fed",
+        "sailor captain | boat anchor rope | harbor dock | voyage regatta | haul",
+        "teacher student | book essay notebook | school library | lesson exam | write/wrote/written",
+        "judge lawyer | contract warrant affidavit | courtroom prison | trial hearing | sign",
+        "chemist engineer | machine computer bottle | laboratory factory | experiment seminar | test",
+        "king queen prince princess | crown throne | castle palace | coronation parade | inherit",
+        "father mother brother sister | dog cat car | house garden | birthday wedding | wash",
+        "man/men woman/women boy girl | kite ball bicycle | park beach | picnic holiday | borrow",
+    )
+]
 
 COUNTRIES = [
     _country(entry)

@@ -13,7 +13,7 @@ _BLOCK_LENGTH = 1000 * _DOCUMENT_LENGTH
 
 
 def make_treebank(n_sentences: int = 5000, *, seed: int = 0) -> Corpus:
-    """A synthetic English treebank in Universal Dependencies, of about 13 words a sentence.
+    """A synthetic English treebank in Universal Dependencies, of about 12 words a sentence.
 
     Its nouns have both a topic and a function, so that different contexts give different neighbours. The same
     `seed` gives the same sentences, and a longer treebank begins with the shorter one.
@@ -37,14 +37,14 @@ def _blocks(grammar: Grammar, n_sentences: int) -> Iterator[bytes]:
 def _conllu(root: Tree) -> Iterator[str]:
     arcs: list[tuple[Tree, Tree | None]] = []
     _flatten(root, None, arcs)
-    numbers: dict[Tree | None, int] = {tree: number for number, (tree, _) in enumerate(arcs, 1)}
+    numbers = {None: 0} | {tree: number for number, (tree, _) in enumerate(arcs, 1)}
     for number, (tree, head) in enumerate(arcs, 1):
         form, lemma, upos, xpos, feats = tree.word
         if tree.word is A and arcs[number][0].word.form[0] in "aeiouEI":
             form = "an"
         if number == 1:
             form = form.capitalize()
-        yield f"{number}\t{form}\t{lemma}\t{upos}\t{xpos}\t{feats}\t{numbers.get(head, 0)}\t{tree.relation}\t_\t_\n"
+        yield f"{number}\t{form}\t{lemma}\t{upos}\t{xpos}\t{feats}\t{numbers[head]}\t{tree.relation}\t_\t_\n"
     yield "\n"
 
 
