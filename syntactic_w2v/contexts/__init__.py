@@ -1,0 +1,20 @@
+"""Notions of context: functions from sentences to arcs, and their names."""
+
+from .arcs import Arcs
+from .batch import Batch
+from .column import Column
+from .context import Context
+from .registry import get_context, list_contexts, register_context
+from .show import ShownPairs, show_pairs
+
+__all__ = [
+    "Arcs",
+    "Batch",
+    "Column",
+    "Context",
+    "ShownPairs",
+    "get_context",
+    "list_contexts",
+    "register_context",
+    "show_pairs",
+]

@@ -1,0 +1,16 @@
+import numpy as np
+from numpy.typing import NDArray
+
+class Codes:
+    """Numbers distinct codes from 0, in order of arrival. Threads may `find` at once, but not `add`."""
+
+    def __len__(self) -> int: ...
+    @property
+    def codes(self) -> NDArray[np.int64]:
+        """The code that has each number."""
+
+    def add(self, codes: NDArray[np.int32] | NDArray[np.int64]) -> NDArray[np.int32]:
+        """The number of each code, new if need be."""
+
+    def find(self, codes: NDArray[np.int64]) -> NDArray[np.int32]:
+        """The number of each code, or -1."""

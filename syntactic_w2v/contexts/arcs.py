@@ -1,0 +1,95 @@
+"""What a context function returns."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from . import _arcs
+from .column import Column, join_columns
+from .limits import MAX_ARCS, TooManyArcs
+
+
+@dataclass(frozen=True, eq=False)
+class Arcs:
+    """Arcs from words to their contexts.
+
+    Attributes:
+        words, contexts: Positions in the batch, one of each for every arc.
+        labels: One string for all arcs, a `Column` such as `batch.relation[words]`, or a string for each.
+            A labelled context is spelled `label_token`.
+        weights: One number for all arcs, or one for each: the expected number of repeats in an epoch.
+    """
+
+    words: ArrayLike
+    contexts: ArrayLike
+    labels: Column | str | Sequence[str] | NDArray[np.str_] | None = None
+    weights: ArrayLike | None = None
+
+
+class ArcTable(NamedTuple):
+    """Arcs that are known to be sound: contiguous columns of one length, positions within the batch."""
+
+    words: NDArray[np.int32]
+    contexts: NDArray[np.int32]
+    labels: Column | None = None
+    weights: NDArray[np.float64] | None = None
+
+    def take(self, index: NDArray[Any]) -> "ArcTable":
+        """The arcs at these indices."""
+        return ArcTable(
+            self.words.take(index),
+            self.contexts.take(index),
+            None if self.labels is None else Column(self.labels.ids.take(index), self.labels.names),
+            None if self.weights is None else self.weights.take(index),
+        )
+
+    def where(self, mask: NDArray[np.bool_]) -> "ArcTable":
+        """The arcs for which `mask` is true."""
+        return self.take(np.flatnonzero(mask))
+
+    def distinct(self, n_words: int) -> "ArcTable":
+        """Each (word, context, label) once, with its largest weight."""
+        labels = None if self.labels is None else join_columns([self.labels])
+        words, contexts, ids, weights = _arcs.distinct(
+            self.words, self.contexts, None if labels is None else labels.ids, self.weights, n_words
+        )
+        return ArcTable(
+            words, contexts, None if labels is None or ids is None else Column(ids, labels.names), weights
+        )
+
+
+def join_arcs(tables: Sequence[ArcTable]) -> ArcTable:
+    """The tables end to end. All are labelled, or none is."""
+    if len(tables) == 1:
+        return tables[0]
+    if sum(len(table.words) for table in tables) > MAX_ARCS:
+        raise TooManyArcs
+    labels = [table.labels for table in tables if table.labels is not None]
+    weights = None
+    if any(table.weights is not None for table in tables):
+        weights = np.concatenate(
+            [np.ones(len(table.words)) if table.weights is None else table.weights for table in tables]
+        )
+    return ArcTable(
+        np.concatenate([table.words for table in tables]),
+        np.concatenate([table.contexts for table in tables]),
+        join_columns(labels) if labels else None,
+        weights,
+    )
+
+
+def inverse_label(label: str) -> str:
+    """The label of the same arc seen from its other end: word2vecf's `nsubj` and `nsubjI`."""
+    return label[:-1] if label.endswith("I") else label + "I"
+
+
+def both_ways(dependents: NDArray[np.int32], heads: NDArray[np.int32], labels: Column) -> ArcTable:
+    """Each edge from its head under its label, and from its dependent under the inverse label."""
+    names = [*labels.names, *(name + "I" for name in labels.names)]
+    ids = np.concatenate([labels.ids, labels.ids + len(labels.names)])
+    return ArcTable(
+        np.concatenate([heads, dependents]), np.concatenate([dependents, heads]), Column(ids, names)
+    )

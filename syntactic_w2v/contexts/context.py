@@ -1,0 +1,166 @@
+"""A notion of context, and the ways to make one from others."""
+
+import hashlib
+import keyword
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from numbers import Real
+from typing import Any
+
+from ..arguments import finite_number
+from .limits import MAX_WEIGHT
+from .terms import Filter, Term
+from .tokens import any_token
+from .windows import Window
+
+Names = str | Iterable[str] | None
+
+# A spelling is text around its windows, whose size and weighting may be filled in later.
+_Spelling = tuple[str | Window, ...]
+_SUM, _PRODUCT, _ATOM = range(3)
+
+
+class Context:
+    """A rule that gives each word its contexts. Get one from `get_context` or `register_context`.
+
+    `a + b` is the union, in which a duplicate keeps the larger weight, and `0.5 * a` scales the weights.
+    The methods return new contexts. `str` gives a spelling that `get_context` reads back.
+    """
+
+    __array_ufunc__ = None  # So that a NumPy number times a context is a context.
+
+    def __init__(self, terms: Iterable[Term], spelling: _Spelling, binding: int = _ATOM) -> None:
+        self._terms = tuple(terms)
+        self._spelling = spelling
+        self._binding = binding
+
+    def __str__(self) -> str:
+        return "".join(map(str, self._spelling))
+
+    def __repr__(self) -> str:
+        return f"<Context {self}>"
+
+    def __eq__(self, other: object) -> bool:
+        return self._terms == other._terms if isinstance(other, Context) else NotImplemented
+
+    def __hash__(self) -> int:
+        return hash(self._terms)
+
+    @property
+    def fingerprint(self) -> str:
+        """A hash of the spelling, and of the code of your own functions and the values that they use."""
+        parts = [str(self), *(term.rule.fingerprint() for term in self._terms)]
+        return hashlib.sha256("\n".join(parts).encode()).hexdigest()
+
+    @property
+    def uses_window(self) -> bool:
+        """Whether any term is a window."""
+        return any(isinstance(term.rule, Window) for term in self._terms)
+
+    def __add__(self, other: "Context") -> "Context":
+        if not isinstance(other, Context):
+            raise TypeError(f"Only a context adds to a context; got {other!r}. Pass it through get_context.")
+        return Context(self._terms + other._terms, (*self._spelling, " + ", *other._spelling), _SUM)
+
+    def __radd__(self, other: Any) -> "Context":
+        # `sum(contexts)` starts from 0.
+        return self if isinstance(other, int) and other == 0 else self + other
+
+    def __mul__(self, weight: float) -> "Context":
+        if not isinstance(weight, Real):
+            return NotImplemented
+        factor = finite_number("A context's weight", weight, 1 / MAX_WEIGHT, MAX_WEIGHT)
+        terms = [replace(term, weight=term.weight * factor) for term in self._terms]
+        for term in terms:
+            finite_number("A context's weight", term.weight, 1 / MAX_WEIGHT, MAX_WEIGHT)
+        spelling = (repr(factor).removesuffix(".0"), " * ", *self._bound(_ATOM))
+        return Context(terms, spelling, _PRODUCT)
+
+    __rmul__ = __mul__
+
+    def inverted(self) -> "Context":
+        """Every arc reversed: the word becomes a context of what was its context."""
+        return self._each(Term.inverse, "inverted()")
+
+    def labelled(self) -> "Context":
+        """With labels: offsets for a window, roles for `srl1`, and otherwise the path of relations."""
+        return self._each(lambda term: replace(term, labelled=True), "labelled()")
+
+    def unlabelled(self) -> "Context":
+        """Without labels."""
+        return self._each(lambda term: replace(term, labelled=False), "unlabelled()")
+
+    def only(self, *, relation: Names = None, upos: Names = None, word_upos: Names = None) -> "Context":
+        """The arcs that pass all of these tests, each of which takes one name or several.
+
+        Args:
+            relation: The relation that joins the two words or, if none does, the context's own. For `deps`,
+                roles and your own labelled arcs, the label. `nsubj` covers `nsubj:pass` and `nsubjI`.
+            upos: The tag of the context.
+            word_upos: The tag of the word.
+        """
+        return self._filtered("only", relation=relation, upos=upos, word_upos=word_upos)
+
+    def without(self, *, relation: Names = None, upos: Names = None, word_upos: Names = None) -> "Context":
+        """The arcs that `only` would drop."""
+        return self._filtered("without", relation=relation, upos=upos, word_upos=word_upos)
+
+    def token(self, name: str) -> "Context":
+        """With its contexts spelled by "form", "lower", "lemma", "upos", "xpos", "feats", "relation", or one
+        feature such as "feats:Number", whatever the model's `context_token`."""
+        token = any_token(name)
+        return self._each(lambda term: replace(term, token=token), f"token({_quoted(name)})")
+
+    def _filtered(self, method: str, **given: Names) -> "Context":
+        tests = {name: _names(name, values) for name, values in given.items() if values is not None}
+        if not tests:
+            raise TypeError(f"{method}() needs at least one of relation, upos and word_upos.")
+        filters = tuple(
+            Filter(name.removeprefix("word_"), name == "word_upos", frozenset(values))
+            for name, values in tests.items()
+        )
+        call = f"{method}({', '.join(f'{name}={_listed(values)}' for name, values in tests.items())})"
+        return self._each(
+            lambda term: replace(term, filters=(*term.filters, (method == "only", filters))), call
+        )
+
+    def _each(self, change: Callable[[Term], Term], call: str) -> "Context":
+        return Context(map(change, self._terms), (*self._bound(_ATOM), f".{call}"))
+
+    def _bound(self, binding: int) -> _Spelling:
+        return self._spelling if self._binding >= binding else ("(", *self._spelling, ")")
+
+
+def terms_of(context: Context) -> tuple[Term, ...]:
+    return context._terms
+
+
+def named(name: str, context: Context) -> Context:
+    """`context`, which has no window, spelled as `name`."""
+    return Context(context._terms, (name,))
+
+
+def with_window_defaults(context: Context, size: int | None, weighting: str | None) -> Context:
+    """`context` with this size and weighting for the windows that have none of their own."""
+
+    def fill(piece: Any) -> Any:
+        return piece.with_defaults(size, weighting) if isinstance(piece, Window) else piece
+
+    terms = [replace(term, rule=fill(term.rule)) for term in context._terms]
+    return Context(terms, tuple(map(fill, context._spelling)), context._binding)
+
+
+def _names(argument: str, values: Any) -> list[str]:
+    names = [values] if isinstance(values, str) or not isinstance(values, Iterable) else list(values)
+    if not names or not all(isinstance(name, str) and name for name in names):
+        raise TypeError(f"{argument} must be a name or a list of names; got {values!r}.")
+    return sorted(set(map(str, names)))
+
+
+def _listed(names: list[str]) -> str:
+    return _quoted(names[0]) if len(names) == 1 else f"[{', '.join(map(_quoted, names))}]"
+
+
+def _quoted(name: str) -> str:
+    """`name` without quotes where a spelling needs none, which spares a shell's user from escaping them."""
+    return name if name.isascii() and name.isidentifier() and not keyword.iskeyword(name) else repr(name)

@@ -1,0 +1,104 @@
+"""Contexts by name: the built-in ones, users' own, and those of other packages."""
+
+import keyword
+import unicodedata
+from collections.abc import Callable
+from importlib.metadata import entry_points
+from typing import Any, overload
+
+from ..arguments import one_of
+from .builtin import FIXED, WITH_ARGUMENTS
+from .context import Context, with_window_defaults
+from .functions import BatchFunction, SentenceFunction
+from .spelling import read_spelling
+from .terms import Term
+from .tokens import any_token
+from .windows import check_window
+
+ENTRY_POINTS = "syntactic_w2v.contexts"
+
+ContextLike = str | Context | Callable[..., Any]
+_Definition = Context | Callable[..., Any]
+
+_BUILT_IN = FIXED | WITH_ARGUMENTS
+_registered: dict[str, Context] = {}
+
+
+def get_context(context: ContextLike, *, window: int | None = None, weighting: str | None = None) -> Context:
+    """The context that a name, a spelling or a function of a `Batch` stands for.
+
+    `window` and `weighting` go to the windows that do not spell their own. Those still without take a model's,
+    and otherwise 5 and "dynamic".
+    """
+    check_window(window, weighting)
+    if isinstance(context, str):
+        found = read_spelling(context, _lookup)
+    elif isinstance(context, Context):
+        found = context
+    elif callable(context):
+        name = f"<{getattr(context, '__name__', type(context).__name__).strip('<>')}>"
+        found = Context([Term(BatchFunction(name, context))], (name,))
+    else:
+        raise TypeError(f"A context is a name such as 'dep2h', a Context or a function; got {context!r:.80}.")
+    return with_window_defaults(found, window, weighting) if found.uses_window else found
+
+
+@overload
+def register_context(name: Callable[..., Any], /) -> Context: ...
+@overload
+def register_context(
+    name: str, /, *, per_sentence: bool = False, token: str | None = None
+) -> Callable[[_Definition], Context]: ...
+def register_context(name: Any, /, *, per_sentence: bool = False, token: str | None = None) -> Any:
+    """A decorator that makes a function a `Context` called `name`, replacing any earlier one of yours.
+
+    Args:
+        name: Letters, digits and underscores. Used bare, the decorator takes the function's own name.
+        per_sentence: By default the function takes a `Batch` and returns `Arcs`. With this, it takes a
+            `Sentence` and yields (word, context) positions, each with an optional label and weight.
+        token: What stands for a context, if not the model's `context_token`: see `Context.token`.
+    """
+    if callable(name):
+        return register_context(getattr(name, "__name__", ""), per_sentence=per_sentence, token=token)(name)
+    _check_name(name)
+    own_token = None if token is None else any_token(token)
+
+    def register(definition: _Definition) -> Context:
+        if isinstance(definition, Context) and not per_sentence:
+            # An alias keeps its spelling, so that what is saved with a model can be read without it.
+            context = definition if token is None else definition.token(token)
+        elif callable(definition):
+            rule = (SentenceFunction if per_sentence else BatchFunction)(name, definition)
+            context = Context([Term(rule, token=own_token)], (name,))
+            vars(context).update(__doc__=definition.__doc__, __wrapped__=definition)
+        else:
+            raise TypeError(f"Only a function or a Context can be registered; got {definition!r:.80}.")
+        _registered[name] = context
+        return context
+
+    return register
+
+
+def list_contexts() -> list[str]:
+    """The names that `get_context` knows."""
+    return sorted({*_BUILT_IN, *_registered, *entry_points(group=ENTRY_POINTS).names})
+
+
+def _lookup(name: str) -> Context | Callable[..., Context]:
+    if name in _BUILT_IN:
+        return _BUILT_IN[name]
+    if name not in _registered:
+        one_of("context", name, list_contexts())
+        register_context(name)(entry_points(group=ENTRY_POINTS)[name].load())
+    return _registered[name]
+
+
+def _check_name(name: Any) -> None:
+    spellable = isinstance(name, str) and name.isidentifier() and unicodedata.is_normalized("NFKC", name)
+    if not spellable or keyword.iskeyword(name):
+        raise ValueError(
+            "A context's name is letters, digits and underscores, like that of a Python variable; "
+            f"got {name!r:.80}."
+        )
+    if name in _BUILT_IN:
+        raise ValueError(f"{name!r} is a built-in context. Choose another name, such as 'my_{name}'.")

@@ -1,0 +1,125 @@
+"""What a context gives on one sentence."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from typing import Any, NamedTuple, overload
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..corpus import Corpus, Sentence
+from .context import Context
+from .drawing import Arrow, draw
+from .passage import Passage
+from .registry import ContextLike, get_context
+from .tokens import Token, choose_tokens
+from .union import terms_by_token, union
+
+
+class _Pair(NamedTuple):
+    arrow: Arrow
+    word: str
+    context: str
+
+
+@dataclass(frozen=True)
+class _Unmasked:
+    kept: NDArray[np.bool_]
+    draws: None = None
+
+
+class ShownPairs(Sequence[tuple[str, str]]):
+    """One sentence's (word, context) pairs, in order. Prints as a table, and shows in a notebook as arcs."""
+
+    def __init__(self, context: Context, forms: list[str], present: list[bool], pairs: list[_Pair]) -> None:
+        self._context, self._forms, self._present, self._pairs = context, forms, present, pairs
+
+    def __len__(self) -> int:
+        return len(self._pairs)
+
+    @overload
+    def __getitem__(self, index: int) -> tuple[str, str]: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[tuple[str, str]]: ...
+    def __getitem__(self, index: int | slice) -> Any:
+        return list(self)[index] if isinstance(index, slice) else self._pairs[index][1:]
+
+    def __iter__(self) -> Iterator[tuple[str, str]]:
+        return (pair[1:] for pair in self._pairs)
+
+    def __eq__(self, other: object) -> bool:
+        return list(self) == list(other) if isinstance(other, ShownPairs | list) else NotImplemented
+
+    @property
+    def weights(self) -> list[float]:
+        """The weight of each pair."""
+        return [pair.arrow.weight for pair in self._pairs]
+
+    def __repr__(self) -> str:
+        if not self._pairs:
+            return f"{self._context} gives no pairs on this sentence."
+        width = max(len(pair.word) for pair in self._pairs) + 1
+        return "\n".join(
+            f"{word + ':':{width}} {', '.join(map(_with_weight, pairs))}"
+            for (_, word), pairs in groupby(self._pairs, lambda pair: (pair.arrow.start, pair.word))
+        )
+
+    def to_svg(self, word: str | int | None = None) -> str:
+        """A self-contained picture of the arcs: all of them, or those of one word, by its string or position."""
+        pairs = [pair for pair in self._pairs if word is None or word in (pair.word, pair.arrow.start)]
+        return draw(str(self._context), self._forms, self._present, [pair.arrow for pair in pairs])
+
+    def _repr_svg_(self) -> str:
+        return self.to_svg()
+
+
+def show_pairs(
+    context: ContextLike,
+    sentence: Sentence | Sequence[str],
+    *,
+    token: str | None = None,
+    context_token: str | None = None,
+    keep_punct: bool = False,
+    multiword: bool = False,
+) -> ShownPairs:
+    """The pairs that `context` gives on `corpus[i]` or on a list of tokens, whatever their counts.
+
+    The options are those of `Pairs.from_corpus`.
+    """
+    context = get_context(context)
+    words = _as_sentence(sentence)
+    passage = Passage(words.span, lambda: [words], keep_punct=keep_punct, multiword=multiword)
+    word_token, default = choose_tokens(token, context_token, passage.span._store.manifest.parsed)
+    word_token.check(passage.span.columns)
+    strings, pairs = _strings(passage, word_token), []
+    for own_token, terms in terms_by_token(context, default, passage.span.columns).items():
+        tokens = _strings(passage, own_token)
+        for arcs in union(terms, passage, _Unmasked(passage.present)):
+            labels = [None] * len(arcs.words) if arcs.labels is None else arcs.labels
+            weights = [1.0] * len(arcs.words) if arcs.weights is None else arcs.weights.tolist()
+            for arrow in map(Arrow, arcs.words.tolist(), arcs.contexts.tolist(), labels, weights):
+                word, other = strings[arrow.start], tokens[arrow.end]
+                if word is not None and other is not None:
+                    pairs.append(
+                        _Pair(arrow, word, other if arrow.label is None else f"{arrow.label}_{other}")
+                    )
+    pairs.sort(key=lambda pair: (pair.arrow.start, pair.arrow.end, pair.context))
+    return ShownPairs(context, list(passage.column("form")), passage.present.tolist(), pairs)
+
+
+def _as_sentence(sentence: Any) -> Sentence:
+    if isinstance(sentence, Sentence):
+        return sentence
+    if isinstance(sentence, list | tuple) and sentence and all(isinstance(word, str) for word in sentence):
+        return Corpus.from_tokens([sentence])[0]
+    raise TypeError(f"Expected one sentence, as corpus[0] or as a list of tokens; got {sentence!r:.80}.")
+
+
+def _strings(passage: Passage, token: Token) -> list[str | None]:
+    values = zip(passage.column(token.column), passage.present, strict=True)
+    return [token.spell(value) if present else None for value, present in values]
+
+
+def _with_weight(pair: _Pair) -> str:
+    return pair.context if pair.arrow.weight == 1 else f"{pair.context} ({pair.arrow.weight:.3g})"

@@ -1,0 +1,93 @@
+"""Labelled contexts, each held as one 64-bit code: its label's number, then its token's type."""
+
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, repeat
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...contexts._codes import Codes
+from .lexicon import Lexicon
+
+
+def first_types(lexicons: Sequence[Lexicon]) -> list[int]:
+    """What is added to each lexicon's types in a code, so that those of different tokens are told apart."""
+    return [0, *accumulate(len(lexicon.keys) for lexicon in lexicons[:-1])]
+
+
+class LabelledContexts:
+    """A set of labelled contexts, numbered in order of arrival. An `open` set takes in whatever it is asked."""
+
+    def __init__(self, *, open: bool) -> None:
+        self.open = open
+        self.labels: dict[str, int] = {}
+        self.codes = Codes()
+
+    def label_numbers(self, names: Sequence[str]) -> NDArray[np.int32]:
+        if self.open:
+            return np.array([self.labels.setdefault(name, len(self.labels)) for name in names], np.int32)
+        return np.fromiter(map(self.labels.get, names, repeat(-1)), np.int32, len(names))
+
+    def numbers(self, codes: NDArray[np.int64]) -> NDArray[np.int32]:
+        return self.codes.add(codes) if self.open else self.codes.find(codes)
+
+    def absorb(self, labels: Sequence[str], codes: NDArray[np.int64]) -> NDArray[np.int32]:
+        """The numbers here of another set's contexts."""
+        renumbered = self.label_numbers(labels).astype(np.int64)[codes >> 32]
+        return self.numbers(renumbered << 32 | codes & 0xFFFFFFFF)
+
+
+def read_keys(keys: Sequence[str], lexicons: Sequence[Lexicon]) -> tuple[LabelledContexts, NDArray[np.intp]]:
+    """Every way to read one of `keys` as `label_token`, and the position of the key that each reading is of.
+
+    Labels and tokens may hold underscores themselves, so a key can have several readings.
+    """
+    found, owners = LabelledContexts(open=True), [np.zeros(0, np.intp)]
+    cuts = {position: key.find("_") for position, key in enumerate(keys) if "_" in key}
+    while cuts:
+        labels = found.label_numbers([keys[position][:cut] for position, cut in cuts.items()])
+        tokens = [keys[position][cut + 1 :] for position, cut in cuts.items()]
+        for lexicon, first in zip(lexicons, first_types(lexicons), strict=True):
+            types = lexicon.find(tokens)
+            known = types >= 0
+            found.numbers(labels[known].astype(np.int64) << 32 | types[known] + first)
+            owners.append(np.fromiter(cuts, np.intp, len(cuts))[known])
+        cuts = {
+            position: cut + 1 + token.find("_")
+            for (position, cut), token in zip(cuts.items(), tokens, strict=True)
+            if "_" in token
+        }
+    found.open = False
+    return found, np.concatenate(owners)
+
+
+class Keys(Sequence[str]):
+    """Plain keys, then the keys of labelled contexts. Most of those are too rare ever to be spelled out."""
+
+    def __init__(self, plain: list[str], labelled: LabelledContexts, lexicons: Sequence[Lexicon]) -> None:
+        self._plain, self._codes = plain, labelled.codes.codes
+        self._labels = [f"{label}_" for label in labelled.labels]
+        self._tokens = [key for lexicon in lexicons for key in lexicon.keys]
+
+    def __len__(self) -> int:
+        return len(self._plain) + len(self._codes)
+
+    def __getitem__(self, index: Any) -> Any:
+        chosen = range(len(self))[index]
+        return (
+            self.take(np.array([chosen]))[0] if isinstance(chosen, int) else [self[each] for each in chosen]
+        )
+
+    def __iter__(self) -> Iterator[str]:
+        for start in range(0, len(self), 100_000):
+            yield from self.take(np.arange(start, min(start + 100_000, len(self))))
+
+    def take(self, positions: NDArray[np.intp]) -> list[str]:
+        """The keys at these ascending positions."""
+        n_plain = len(self._plain)
+        codes = self._codes[positions[positions >= n_plain] - n_plain]
+        labels = map(self._labels.__getitem__, (codes >> 32).tolist())
+        tokens = map(self._tokens.__getitem__, (codes & 0xFFFFFFFF).tolist())
+        plain = map(self._plain.__getitem__, positions[positions < n_plain].tolist())
+        return [*plain, *map(str.__add__, labels, tokens)]

@@ -1,0 +1,63 @@
+"""A corpus, cut into batches for one context."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+import numpy as np
+
+from ...contexts.context import Context, terms_of
+from ...contexts.limits import TooManyArcs
+from ...contexts.passage import Passage
+from ...contexts.tokens import Token
+from ...contexts.union import terms_by_token
+from ...corpus import Corpus
+
+T = TypeVar("T")
+
+# A batch is large enough to hide Python's share of the work, and small enough to stay in the cache.
+_BATCH_ARCS = 400_000
+_BATCH_WORDS = (2_000, 128_000)
+
+
+class Reader:
+    """Everything that decides a corpus's arcs. Small, and sent to an executor's workers.
+
+    Attributes:
+        groups: The context's numbered terms, by the token that spells their contexts.
+    """
+
+    def __init__(
+        self, corpus: Corpus, context: Context, tokens: tuple[Token, Token], keep_punct: bool, multiword: bool
+    ) -> None:
+        self.corpus, self.context, self.keep_punct, self.multiword = corpus, context, keep_punct, multiword
+        self.word_token, context_token = tokens
+        self.groups = terms_by_token(context, context_token, corpus.columns)
+        self.word_token.check(corpus.columns)
+        self.terms = terms_of(context)
+        density = sum(term.rule.density for term in self.terms)
+        self.batch_words = int(np.clip(_BATCH_ARCS / density, *_BATCH_WORDS))
+
+    @property
+    def tokens(self) -> list[Token]:
+        """The different tokens of both sides."""
+        return list(dict.fromkeys([self.word_token, *self.groups]))
+
+    def passage(self, start: int, stop: int) -> Passage:
+        span = self.corpus.span(start, stop)
+        return Passage(
+            span, lambda: self.corpus[start:stop], keep_punct=self.keep_punct, multiword=self.multiword
+        )
+
+    def in_pieces(self, start: int, stop: int, work: Callable[[Passage], T]) -> list[T]:
+        """`work` on these sentences: all at once, or in as many halves as their number of arcs demands."""
+        passage = self.passage(start, stop)
+        try:
+            return [work(passage)]
+        except TooManyArcs as error:
+            if stop - start == 1:
+                raise ValueError(
+                    f"Cannot take the context {str(self.context)!r} of corpus[{start}], a sentence of "
+                    f"{passage.n_words:,} words: {error}. Split the sentence, or use a narrower context."
+                ) from None
+        middle = (start + stop) // 2
+        return self.in_pieces(start, middle, work) + self.in_pieces(middle, stop, work)
