@@ -19,10 +19,13 @@ extensions = [
     )
     for source in sorted(Path("syntactic_w2v").rglob("*.pyx"))
 ]
+# Cython's memoryview support is most of each module's code. Compiled once, it halves the build.
+SHARED = "syntactic_w2v._cython"
 
 setup(
     ext_modules=cythonize(
-        extensions,
+        [*extensions, Extension(SHARED, ["build/_cython.c"], extra_compile_args=["-g0"])],
+        shared_utility_qualified_name=SHARED,
         build_dir="build",
         compiler_directives={
             "language_level": 3,

@@ -87,7 +87,8 @@ class Run:
             crew(model.workers) as team,
             progress_bar("Training", plan.epochs, "epochs", model.progress) as bar,
         ):
-            for self.place.epoch in range(self.place.epoch, plan.epochs):
+            for epoch in range(self.place.epoch, plan.epochs):
+                self.place.epoch = epoch
                 self._call("on_epoch_begin")
                 if resumed:  # After the callback, whose effect on the vectors the checkpoint already holds.
                     self.matrices.restore(resumed.matrices)
