@@ -9,6 +9,10 @@ from numpy.typing import NDArray
 from .vocabulary import Vocabulary
 
 
+class NoPairsError(ValueError):
+    """Nothing is left to learn from."""
+
+
 class WeightedPairs(NamedTuple):
     """Pairs before any sampling, one for each arc or row. `weights` is None where all are 1."""
 

@@ -1,0 +1,116 @@
+"""Supplied pairs dealt into parts that each sample the whole, whatever order the rows came in.
+
+Each block of rows is shuffled once. It is then split into *piles* by count: the rows of a pile of rank k have counts
+above 2**(k-1) and up to 2**k. A part takes an equal slice of every pile. The slices go round a pile 2**k times,
+or once for each part if that is less, and each visit to a row gives that share of its repeats. So a count costs no
+space, and its repeats fall in as many parts as they can.
+
+Slices of thousands of blocks would be too short to read well from disk. So blocks form *groups*, each of which
+reaches over all the rows, and a part takes from one group.
+"""
+
+import math
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _rows
+from .rows import Block
+from .source import Bags, Sampling
+from .spool import Spool
+from .tasks import in_threads
+from .vocabulary import Vocabulary
+
+_GROUP_BLOCKS = 128
+_ROWS_TO_ESTIMATE = 1024  # From each pile, for the share that survives subsampling.
+_VISITS_PER_PAIR = 32  # A part makes at most this many visits for each pair that it should hold.
+_MOST_PARTS = 2**31 - 1
+
+
+class Piles(NamedTuple):
+    """Shuffled rows, and for each group its piles, as rows of (start, length, rank)."""
+
+    table: Block
+    groups: list[NDArray[np.int64]]
+
+
+def make_piles(block: Callable[[int], Block], n_blocks: int, counted: bool, workers: int) -> Piles:
+    """Shuffle and spool the blocks, which `block` makes anew at each call."""
+    groups: list[list[tuple[int, int, int]]] = [[] for _ in range(math.ceil(n_blocks / _GROUP_BLOCKS))]
+    shuffled = in_threads(lambda number: _shuffled(block(number), number), range(n_blocks), workers)
+    with Spool(np.int32) as id_spool, Spool(np.float64) as count_spool:
+        start = 0
+        for number, ((ids, counts), lengths) in enumerate(shuffled):
+            id_spool.append(ids)
+            if counts is not None:
+                count_spool.append(counts)
+            for rank in np.flatnonzero(lengths).tolist():
+                groups[number % len(groups)].append((start, lengths[rank], rank))
+                start += lengths[rank]
+        table = Block(id_spool.values().reshape(-1, 2), count_spool.values() if counted else None)
+    return Piles(table, [np.array(group, np.int64) for group in groups if group])
+
+
+def _shuffled(block: Block, seed: int) -> tuple[Block, list[int]]:
+    """The block in random order within rising rank, and how many rows each rank has."""
+    ids, counts = block
+    _rows.shuffle(ids, counts, seed)
+    if counts is None:
+        return block, [len(ids)]
+    ranks = np.frexp(np.ceil(counts) - 1)[1].astype(np.uint8)
+    order = np.argsort(ranks, kind="stable")
+    return Block(ids.take(order, axis=0), counts[order]), np.bincount(ranks).tolist()
+
+
+class PileStream:
+    """The `Stream` of supplied pairs."""
+
+    def __init__(self, piles: Piles, words: Vocabulary, contexts: Vocabulary, sampling: Sampling) -> None:
+        self._piles, self._seed = piles, sampling.seed
+        self._words = _fates(words, sampling.words, sampling.sample)
+        self._contexts = _fates(contexts, sampling.contexts, sampling.sample)
+        loads = [sum(self._load(*pile) for pile in group.tolist()) for group in piles.groups]
+        sizes = [max(1, round(load / sampling.part_size)) for load in loads]
+        self.n_parts = sum(sizes)
+        if self.n_parts > _MOST_PARTS:
+            raise ValueError(
+                f"An epoch of {sum(loads):.3g} pairs is too long to train. Scale the counts down."
+            )
+        self._first_parts = np.cumsum([0, *sizes])
+
+    def pairs(self, epoch: int, part: int) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
+        if not 0 <= part < self.n_parts:
+            raise IndexError(f"There is no part {part} among {self.n_parts}.")
+        group = int(np.searchsorted(self._first_parts, part, side="right")) - 1
+        first, end = self._first_parts[group : group + 2].tolist()
+        return _rows.deal(
+            *self._piles.table,
+            self._piles.groups[group],
+            part - first,
+            end - first,
+            self._words,
+            self._contexts,
+            self._seed,
+            epoch,
+        )
+
+    def bags(self, epoch: int, part: int) -> Bags:
+        raise ValueError("Supplied pairs do not say which words share a context position. Give a corpus.")
+
+    def _load(self, start: int, length: int, rank: int) -> float:
+        """About how many pairs a pile gives in an epoch."""
+        ids, counts = self._piles.table
+        some = slice(start, start + min(length, _ROWS_TO_ESTIMATE))
+        chances = self._words["keep"][ids[some, 0]] * self._contexts["keep"][ids[some, 1]].astype(np.float64)
+        per_row = math.fsum((chances if counts is None else chances * counts[some]).tolist()) / len(chances)
+        return length * max(per_row, 2**rank / _VISITS_PER_PAIR)
+
+
+def _fates(ours: Vocabulary, theirs: Vocabulary, sample: float) -> np.ndarray:
+    """For each of our keys, its id in a model's vocabulary and its chance to be kept, which is 0 without an id."""
+    fates = np.empty(len(ours), np.dtype([("id", np.int32), ("keep", np.float32)]))
+    fates["id"] = theirs.ids(ours.keys)
+    fates["keep"] = np.append(theirs.keep_probabilities(sample), 0)[fates["id"]]
+    return fates
