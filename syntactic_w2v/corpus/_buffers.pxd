@@ -16,7 +16,7 @@ cdef struct Buffer:
     Py_ssize_t capacity
 
 cdef struct Slot:
-    uint32_t hash
+    uint64_t key
     int32_t entry  # The string's id plus one; 0 in a free slot.
 
 cdef struct Table:
@@ -60,25 +60,31 @@ cdef inline bytes contents(const Buffer* buffer):
     return PyBytes_FromStringAndSize(<const char*>buffer.data, buffer.size)
 
 
-cdef inline uint32_t hash_text(Text text) noexcept nogil:
-    cdef uint64_t state = text.size, word = 0
-    cdef uint32_t low, high
-    cdef Py_ssize_t at = 0
+cdef inline uint64_t key_of(Text text) noexcept nogil:
+    """Up to 7 bytes are their own key, so most look-ups touch one slot and no text. More bytes are hashed."""
+    cdef const uint8_t* end = text.start + text.size
+    cdef uint64_t key = text.size, word
+    cdef uint32_t front
+    cdef const uint8_t* back
     if text.size >= 8:
-        while at + 8 < text.size:
-            memcpy(&word, text.start + at, 8)
-            state = (state ^ word) * 0x9E3779B97F4A7C15ULL
-            state ^= state >> 29
-            at += 8
-        memcpy(&word, text.start + text.size - 8, 8)
-    elif text.size >= 4:  # Two loads that may overlap cover the string with no loop.
-        memcpy(&low, text.start, 4)
-        memcpy(&high, text.start + text.size - 4, 4)
-        word = <uint64_t>high << 32 | low
-    elif text.size:
-        word = text.start[0] << 8 | text.start[text.size // 2] << 16 | <uint64_t>text.start[text.size - 1] << 24
-    state = (state ^ word) * 0x9E3779B97F4A7C15ULL
-    return <uint32_t>((state ^ state >> 32) * 0xD6E8FEB86659FD93ULL >> 32)
+        while end - text.start > 8:
+            memcpy(&word, text.start, 8)
+            key = mixed(key ^ word)
+            text.start += 8
+        memcpy(&word, end - 8, 8)
+        return mixed(key ^ word) | 8  # The low byte of a short string's key is its size, below 8.
+    if text.size >= 4:
+        memcpy(&front, text.start, 4)
+        back = end - 3
+        return key | <uint64_t>front << 32 | <uint64_t>back[0] << 24 | back[1] << 16 | back[2] << 8
+    if text.size:
+        return key | <uint64_t>text.start[0] << 24 | text.start[text.size // 2] << 16 | (end - 1)[0] << 8
+    return 0
+
+
+cdef inline uint64_t mixed(uint64_t bits) noexcept nogil:
+    bits = (bits ^ bits >> 32) * 0x9E3779B97F4A7C15ULL
+    return bits ^ bits >> 32
 
 
 cdef inline int grow_table(Table* table) except -1 nogil:
@@ -91,7 +97,7 @@ cdef inline int grow_table(Table* table) except -1 nogil:
         return out_of_memory()
     for old in range(table.n_slots):
         if table.slots[old].entry:
-            at = table.slots[old].hash & (n_slots - 1)
+            at = mixed(table.slots[old].key) & (n_slots - 1)
             while slots[at].entry:
                 at = (at + 1) & (n_slots - 1)
             slots[at] = table.slots[old]
@@ -105,14 +111,15 @@ cdef inline int32_t string_id(Table* table, Text text) except -1 nogil:
     """The id of `text`, which is the next one if it is new."""
     if 2 * table.n_strings >= table.n_slots:
         grow_table(table)
-    cdef uint32_t hashed = hash_text(text)
-    cdef Py_ssize_t at = hashed & (table.n_slots - 1)
+    cdef uint64_t key = key_of(text)
+    cdef Py_ssize_t at = mixed(key) & (table.n_slots - 1)
     cdef const int64_t* ends
     while table.slots[at].entry:
-        if table.slots[at].hash == hashed:
+        if table.slots[at].key == key:
             ends = <int64_t*>table.offsets.data + table.slots[at].entry - 1
-            if ends[1] - ends[0] == text.size and (
-                text.size == 0 or memcmp(table.text.data + ends[0], text.start, text.size) == 0
+            if text.size < 8 or (
+                ends[1] - ends[0] == text.size
+                and memcmp(table.text.data + ends[0], text.start, text.size) == 0
             ):
                 return table.slots[at].entry - 1
         at = (at + 1) & (table.n_slots - 1)
@@ -120,7 +127,7 @@ cdef inline int32_t string_id(Table* table, Text text) except -1 nogil:
     cdef int64_t end = table.text.size
     append(&table.offsets, &end, sizeof(end))
     table.n_strings += 1
-    table.slots[at] = Slot(hashed, <int32_t>table.n_strings)
+    table.slots[at] = Slot(key, <int32_t>table.n_strings)
     return <int32_t>table.n_strings - 1
 
 

@@ -162,7 +162,7 @@ cdef class ConlluReader:
     cdef int read_comment(self, Text line) except -1 nogil:
         """A document starts at the next word that is kept, so it outlives a skipped first sentence."""
         cdef Text text = trimmed(after(line, 1))
-        if not starts_with(text, "newdoc", 6) or (text.size > 6 and text.start[6] > c" "):
+        if not starts_with(text, "newdoc", 6) or (text.size > 6 and text.start[6] not in b" \t_="):
             return 0
         cdef const uint8_t* equals = <const uint8_t*>memchr(text.start, c"=", text.size)
         text = trimmed(after(text, equals + 1 - text.start if equals else text.size))
@@ -269,6 +269,7 @@ cdef class ConlluReader:
     cdef int keep(self, Row* rows, Py_ssize_t n_rows) except -1 nogil:
         cdef Py_ssize_t i
         cdef int32_t word = 0, flags = HAS_TREE if self.heads.size else 0, position
+        cdef const uint8_t* start
         for i in range(n_rows):
             if rows[i].kind == WORD and rows[i].propbank.size:
                 flags |= HAS_ROLES
@@ -283,7 +284,8 @@ cdef class ConlluReader:
                 push(&self.arrays[MULTIWORD_SIZE], rows[i].last - word)
                 self.keep_string(MULTIWORD_FORM, T_FORM, field(rows + i, FORM))
             else:
-                self.keep_text(EMPTY_WORD, Text(rows[i].starts[ID], rows[i].starts[MISC] - rows[i].starts[ID] - 1))
+                start = rows[i].starts[ID]
+                self.keep_text(EMPTY_WORD, Text(start, rows[i].starts[MISC] - start - 1))
         if self.heads.size:
             self.tree_line = self.tree_line or rows.line
         else:

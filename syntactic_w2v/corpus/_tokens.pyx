@@ -10,6 +10,7 @@ from ._buffers cimport (
 )
 
 import reprlib
+from collections.abc import Mapping
 
 from .blocks import Block
 
@@ -17,6 +18,7 @@ cdef extern from "Python.h":
     bint Py_UNICODE_ISSPACE(uint32_t code) nogil
 
 cdef Py_ssize_t MAX_SENTENCE_WORDS = 2**30
+cdef object END = object()
 
 
 @cython.final
@@ -40,20 +42,19 @@ cdef class TokenReader:
         `first` is the number that errors give to the first of them.
         """
         cdef Py_ssize_t number = first
-        for sentence in sentences:
+        # Not `for`, which would call __iter__ for each block: some iterators start again when it is called.
+        while self.n_words < n_words and (sentence := next(sentences, END)) is not END:
             for token in tokens_of(sentence, number):
                 if not isinstance(token, str):
                     raise TypeError(
                         f"Tokens must be strings, but sentence {number} holds the {type(token).__name__} "
-                        f"{reprlib.repr(token)}. Convert each token, as in [str(token) for token in sentence]."
+                        f"{reprlib.repr(token)}. Convert them, as in [str(token) for token in sentence]."
                     )
                 if self.size == MAX_SENTENCE_WORDS:
                     raise ValueError(f"Sentence {number} has over {MAX_SENTENCE_WORDS:,} words. Split it.")
                 self.keep_token(token)
             self.end_sentence()
             number += 1
-            if self.n_words >= n_words:
-                break
         return number - first
 
     def feed(self, const uint8_t[::1] data):
@@ -121,9 +122,11 @@ cdef tokens_of(sentence, Py_ssize_t number):
         return sentence
     if isinstance(sentence, (str, bytes)):
         raise TypeError(
-            f"Sentence {number} is the string {reprlib.repr(sentence)}, not a list of tokens. Split it, as in "
-            "sentence.split(), or parse it with Corpus.from_text. For a list of files, use Corpus.from_conllu."
+            f"Sentence {number} is the string {reprlib.repr(sentence)}, not a list of tokens. Split it, "
+            "as in sentence.split(), or parse it with Corpus.from_text. For a list of files, use "
+            "Corpus.from_conllu."
         )
-    if not hasattr(sentence, "__iter__") and not hasattr(sentence, "__getitem__"):
+    iterable = hasattr(sentence, "__iter__") or hasattr(sentence, "__getitem__")
+    if not iterable or isinstance(sentence, (Mapping, set, frozenset)):
         raise TypeError(f"Sentence {number} is {reprlib.repr(sentence)}, not a list of tokens.")
     return sentence

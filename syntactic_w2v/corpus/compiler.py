@@ -54,8 +54,10 @@ def compile_files(
     for file in filter(Path.is_file, files):
         file.open("rb").close()  # An unreadable last file should not cost an hour.
     named = f"{files[0]} holds" if len(files) == 1 else f"{files[0]} and the files after it hold"
+    # Tasks of a first attempt may still be running during the second, so each has its own folder.
+    work = folder / ("parts-with-trees" if reading.need_trees else "parts")
     try:
-        with closing(_read_parts(files, folder / "parts", reading, workers, executor, progress)) as parts:
+        with closing(_read_parts(files, work, reading, workers, executor, progress)) as parts:
             return merge(parts, folder, f"{named} no sentences.")
     except MixedTreesError:
         if not reading.skip or not all(file.is_file() for file in files):
@@ -131,16 +133,17 @@ def read_pieces(pieces: list[Piece], reading: Reading, work: Path, task: int) ->
             )
 
     def save() -> None:
-        check_wanted()
         paths.append(Part(reader.block(), findings).save(work / f"{task}-{len(paths)}.npz"))
 
     check_wanted()
     for before, data in (chunk for piece in pieces for chunk in piece.read(reading.plain)):
+        check_wanted()
         if reader.n_words >= PART_WORDS:
             save()
             reader, findings = reading.reader(), Findings()
         findings.add(feed(reader, data, before))
         if findings.message and not reading.skip:
             break
+    check_wanted()
     save()
     return paths

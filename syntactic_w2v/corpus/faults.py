@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from ..errors import InputError
 
-# By the kind that a reader reports, with the offending {text} and a number {n}.
+# By the kind that a reader reports, with the offending {text} a number {n} and its plural {s}.
 MESSAGES = {
     "encoding": "This line is not UTF-8. Save the file as UTF-8, or give a compressed file its suffix.",
     "return": "This line holds a carriage return. End lines with LF or CRLF.",
@@ -17,13 +17,13 @@ MESSAGES = {
     "range": "The range {text} runs backwards, overlaps another or ends outside its sentence.",
     "words": "This sentence has no words.",
     "head": "HEAD {text!r} is not a word's number.",
-    "outside": "HEAD {text} is outside this sentence of {n} words.",
+    "outside": "HEAD {text} is outside this sentence of {n} word{s}.",
     "headless": "HEAD is missing, although other words have one.",
     "cycle": "Word {text} is its own ancestor: the heads form a cycle.",
-    "deps": "DEPS {text!r} is not a list such as 2:nsubj|4:obj with heads in this sentence of {n} words.",
+    "deps": "DEPS {text!r} is not a list such as 2:nsubj|4:obj with heads in this sentence of {n} word{s}.",
     "roles": (
         "Columns after the tenth are read as PropBank's: a frame, then a role for each of the sentence's {n} "
-        "predicates. This line has {text!r}. If they are something else, remove them with `cut -f 1-10`."
+        "predicate{s}. This line has {text!r}. If they are something else, remove them with `cut -f 1-10`."
     ),
 }
 SKIP_HINT = ' Pass on_error="skip" to drop such sentences.'

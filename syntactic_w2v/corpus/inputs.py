@@ -19,7 +19,7 @@ def find_files(
     suffixes: Collection[str] = (".conllu", ".conll"),
     kind: str = "CoNLL-U",
 ) -> list[Path]:
-    """The files of each name in turn, sorted within it. A folder gives those with `suffixes`, at any depth."""
+    """The files of each name in turn, sorted within it. A folder gives all below it with `suffixes`."""
     names: Any = source if isinstance(source, Iterable) and not isinstance(source, str | bytes) else [source]
     if isinstance(names, set | frozenset):
         names = sorted(names, key=str)  # A set's order changes from run to run, and the ids would with it.

@@ -77,7 +77,7 @@ def feed(reader: ConlluReader | TokenReader, data: bytes, before: Place) -> Find
     lines, message = {"tree": reader.tree_line, "treeless": reader.treeless_line}, ""
     if reader.fault:
         kind, lines["fault"], text, number = reader.fault
-        message = MESSAGES[kind].format(text=text, n=number)
+        message = MESSAGES[kind].format(text=text, n=number, s="s" * (number != 1))
     places = {sort: before._replace(line=before.line + line) for sort, line in lines.items() if line}
     return Findings(reader.n_skipped - n_skipped, places, message)
 

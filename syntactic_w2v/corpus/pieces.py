@@ -17,7 +17,7 @@ MAX_LINE_BYTES = 1 << 30  # Of plain text, where a whole corpus on one line is c
 
 @dataclass(frozen=True)
 class Piece:
-    """Whole sentences of a file: `size` bytes from `start`, all of a compressed file, or `data` already read."""
+    """Whole sentences: `size` bytes of a plain file, all of a compressed one, or `data` already read."""
 
     before: Place
     size: int

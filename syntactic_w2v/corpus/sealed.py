@@ -70,6 +70,10 @@ class SealedFile:
             self.checked.add(name)
         return np.asarray(values)
 
+    def check_all(self) -> None:
+        for name in self._index:
+            self[name]
+
     def damaged(self, cause: object) -> FormatError:
         return CORPUS.damaged(self.path, cause)
 

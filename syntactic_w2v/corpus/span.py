@@ -48,6 +48,7 @@ class Span:
 
     def __init__(self, store: Store, start: int, stop: int) -> None:
         self.start, self.stop = start, stop
+        self.n_words = 0
         self.columns = store.columns
         self._store = store
         self._arrays: Arrays = {}
@@ -58,8 +59,10 @@ class Span:
             offsets = store.shard(number).offsets[max(start - starts[number], 0) : stop - starts[number] + 1]
             self._pieces.append((number, int(offsets[0]), int(offsets[-1])))
             lengths.append(offsets[1:] - offsets[:-1])
+            self.n_words += int(offsets[-1] - offsets[0])
+            if self.n_words >= 2**31:
+                raise ValueError("A span holds fewer than 2**31 words. Cut the corpus with Corpus.bounds.")
         self.offsets = offsets_of(np.concatenate(lengths))
-        self.n_words = int(self.offsets[-1])
 
     def strings(self, column: str) -> list[str]:
         """The whole corpus's table for `column`."""

@@ -75,6 +75,9 @@ class Store:
 
     def copy_to(self, folder: Path) -> None:
         for name in self.manifest.files:
+            SealedFile(
+                self.folder / name, set()
+            ).check_all()  # A damaged corpus must not replace a sound one.
             with atomic_path(folder / name) as draft:
                 shutil.copyfile(self.folder / name, draft)
         self.manifest.write(folder)

@@ -1,0 +1,123 @@
+import gzip
+import sys
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from syntactic_w2v.corpus import Corpus, Word, open_plain_text
+from syntactic_w2v.errors import InputError
+
+from .samples import forms
+
+
+def test_token_lists_are_taken_as_given():
+    corpus = Corpus.from_tokens([["The", "cat", "."], [], ("the",), np.array(["cat"]), iter(["_"])])
+    assert forms(corpus) == [["The", "cat", "."], ["the"], ["cat"], ["_"]]
+    assert corpus[0][0] == Word("The", "The", "_", "_", "_", None, "_")
+    assert (corpus.parsed, corpus.columns) == (False, {"form"})
+    span = corpus.span(0, 4)
+    assert len(span.enhanced.head) == len(span.roles.head) == len(span.multiword.form) == 0
+
+
+@given(st.lists(st.lists(st.text(st.characters(exclude_categories=[]), max_size=12), min_size=1), min_size=1))
+def test_any_string_is_a_token(sentences):
+    assert forms(Corpus.from_tokens(sentences)) == sentences
+
+
+@pytest.mark.parametrize("token", ["", "\0", "a\tb\n", "\ud800", "\ud83d\ude00"])
+def test_a_vocabulary_of_one_odd_token(token):
+    assert forms(Corpus.from_tokens([[token]])) == [[token]]
+
+
+def test_strings_that_differ_in_one_byte_or_in_length_stay_apart():
+    tokens = [
+        f"{'a' * before}{middle}{'a' * after}"
+        for before in range(18)
+        for middle in "ab\0"
+        for after in range(18)
+    ]
+    assert Corpus.from_tokens([tokens]).strings("form") == list(dict.fromkeys(tokens))
+
+
+def test_a_sentence_of_100_000_words_is_whole():
+    tokens = [str(n) for n in range(100_000)]
+    assert forms(Corpus.from_tokens([["a"], tokens])) == [["a"], tokens]
+
+
+@pytest.mark.usefixtures("small_sizes")
+def test_an_iterator_that_rewinds_is_read_once():
+    class Rewinding:
+        def __iter__(self):
+            self.numbers = iter(range(300))
+            return self
+
+        def __next__(self):
+            return [str(next(self.numbers))]
+
+    assert forms(Corpus.from_tokens(Rewinding())) == [[str(n)] for n in range(300)]
+
+
+@pytest.mark.usefixtures("small_sizes")
+@pytest.mark.parametrize("error", [KeyError("mine"), KeyboardInterrupt()])
+def test_the_users_exception_arrives_and_spoils_nothing(tmp_path, error):
+    def failing():
+        yield from [["a", "b"]] * 200
+        raise error
+
+    Corpus.from_tokens([["old"]], out=tmp_path)
+    before = sorted(tmp_path.iterdir())
+    with pytest.raises(type(error)) as caught:
+        Corpus.from_tokens(failing(), out=tmp_path)
+    assert caught.value is error
+    assert sorted(tmp_path.iterdir()) == before
+    assert forms(Corpus.load(tmp_path)) == [["old"]]
+
+
+@pytest.mark.parametrize(
+    ("sentences", "error", "message"),
+    [
+        (["the cat"], TypeError, r"Sentence 0 is the string 'the cat'.*split\(\)"),
+        ([b"the cat"], TypeError, "Sentence 0 is the string"),
+        ([["a"], None], TypeError, "Sentence 1 is None"),
+        ([{"tokens": ["a"]}], TypeError, "not a list of tokens"),
+        ([["a"]] * 200 + [["a", 7]], TypeError, "sentence 200 holds the int 7"),
+        ([[b"a"]], TypeError, "holds the bytes"),
+        ("corpus.txt", TypeError, "Expected lists of tokens"),
+        ([], ValueError, r"no words\.$"),
+        ([[], []], ValueError, r"no words\.$"),
+        (iter([]), ValueError, "generator can be read only once"),
+    ],
+)
+@pytest.mark.usefixtures("small_sizes")
+def test_what_is_not_token_lists(sentences, error, message):
+    with pytest.raises(error, match=message):
+        Corpus.from_tokens(sentences)
+
+
+@pytest.mark.usefixtures("small_sizes")
+@pytest.mark.parametrize("name", ["text.txt", "text.txt.gz"])
+def test_plain_text_is_split_as_python_splits_it(tmp_path, name):
+    spaces = [c for c in map(chr, range(sys.maxunicode // 16)) if c.isspace() and c not in "\r\n"]
+    lines = [f" é{n}{space}# zero\u200bwidth{space}" for n, space in enumerate(spaces * 5)] + [
+        "",
+        "x " * 20_000,
+    ]
+    data = ("\ufeff" + "\r\n".join(lines)).encode()
+    (tmp_path / name).write_bytes(gzip.compress(data) if name.endswith("gz") else data)
+    corpus = open_plain_text(tmp_path / name, workers=2)
+    assert corpus.fingerprint == Corpus.from_tokens(line.split() for line in lines).fingerprint
+
+
+@pytest.mark.usefixtures("small_sizes")
+def test_plain_text_that_is_missing_empty_or_not_utf8(tmp_path):
+    path = tmp_path / "text.txt"
+    with pytest.raises(FileNotFoundError, match=r"text\.txt"):
+        open_plain_text(path)
+    path.write_bytes(b" \n")
+    with pytest.raises(ValueError, match="holds no sentences"):
+        open_plain_text(path)
+    path.write_bytes(b"a b\n" * 1000 + b"caf\xe9")
+    with pytest.raises(InputError, match=r"text\.txt:1001: This line is not UTF-8"):
+        open_plain_text(path)
