@@ -1,8 +1,10 @@
+# cython: initializedcheck=False
 """Reads each sentence into `Word`s, has its predicates analysed, and lists their arguments."""
 
 import numpy as np
 
-from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t
+cimport cython
+from libc.stdint cimport int32_t, int64_t, uint32_t
 from libc.stdlib cimport calloc, free
 
 from ._rules cimport analyse, belongs_to_copula, belongs_to_head, is_predicate, is_semi_auxiliary
@@ -15,6 +17,7 @@ cdef struct Table:  # A column of ids, and what each id means.
     uint32_t size
 
 
+@cython.final
 cdef class Labeller:
     """Derives the roles of one span. All ids and heads are checked as they are read."""
 

@@ -214,8 +214,9 @@ cdef void share_modifiers(Word* clause, Word* earlier) noexcept nogil:
     cdef Word* dependent = earlier.first_dependent
     while dependent:
         if dependent.role and dependent != earlier.subject:
-            if dependent > clause and dependent.relation in (OBJECT, OPEN_COMPLEMENT, CLOSED_COMPLEMENT, OBLIQUE):
-                share(clause, dependent)  # "She buys and sells planes."
+            if dependent > clause:
+                if dependent.relation in (OBJECT, OPEN_COMPLEMENT, CLOSED_COMPLEMENT, OBLIQUE):
+                    share(clause, dependent)  # "She buys and sells planes."
             elif dependent < earlier and precedes_both(dependent, earlier, clause):
                 share(clause, dependent)
         dependent = dependent.next_sibling
