@@ -31,7 +31,7 @@ class Manifest:
     @property
     def files(self) -> dict[str, int]:
         """The size of each file that the corpus needs."""
-        return {file[0]: file[1] for file in (self.strings, *self.shards)}
+        return {self.strings.name: self.strings.size} | {shard.name: shard.size for shard in self.shards}
 
     @property
     def fingerprint(self) -> str:

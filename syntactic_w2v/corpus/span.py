@@ -50,6 +50,7 @@ class Span:
         self.start, self.stop = start, stop
         self.n_words = 0
         self.columns = store.columns
+        self.parsed = store.manifest.parsed
         self._store = store
         self._arrays: Arrays = {}
         self._pieces: list[tuple[int, int, int]] = []  # A shard, and the words wanted from it.

@@ -18,6 +18,7 @@ def test_token_lists_are_taken_as_given():
     assert corpus[0][0] == Word("The", "The", "_", "_", "_", None, "_")
     assert (corpus.parsed, corpus.columns) == (False, {"form"})
     span = corpus.span(0, 4)
+    assert not span.parsed
     assert len(span.enhanced.head) == len(span.roles.head) == len(span.multiword.form) == 0
 
 
