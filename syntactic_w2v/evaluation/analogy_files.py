@@ -18,6 +18,7 @@ _Categories = dict[str, list[Sequence[Any]]]
 
 MAX_QUESTIONS = 2_000_000
 
+_HEADER_LINES = 100
 _WORD_HEADINGS = [
     ("word1", "word2", "word3", "word4"),
     ("word1", "word2", "word3", "target"),
@@ -65,7 +66,7 @@ def _read_folder(folder: Path) -> Analogies:
             if category in categories:
                 raise InputError(path, None, f"Another file has the category {category!r} too. Rename one.")
             categories[category] = questions
-            if path.parent != folder:
+            if path.parent != folder and path.suffix != ".questions":
                 groups[path.parent.name].append(category)
         _check_size(folder, sum(map(len, categories.values())))
     analogies = Analogies(categories, name=folder.resolve().name)
@@ -90,7 +91,7 @@ def _read_file(path: Path) -> _Categories:
 
 def _read_lines(path: Path) -> _Categories:
     lines = [line for line in read_table(path, least_cells=2) if line.cells[0].split()[:1] != ["#"]]
-    for position, line in enumerate(lines):
+    for position, line in enumerate(lines[:_HEADER_LINES]):
         headings = [heading_key(cell) for cell in line.cells]
         for names in _WORD_HEADINGS:
             if set(names) <= set(headings):

@@ -54,9 +54,12 @@ class Analogies:
         name: str = "analogies",
     ) -> None:
         self.name = name
-        self.categories = tuple(dict.fromkeys(map(short_name, categories)))
+        names = [short_name(category) for category in categories]
+        self.categories = tuple(dict.fromkeys(names))
         self._questions = tuple(
-            _question(short_name(category), row) for category, rows in categories.items() for row in rows
+            _question(short, row)
+            for short, rows in zip(names, categories.values(), strict=True)
+            for row in rows
         )
         if not self._questions:
             raise ValueError(f"There are no questions in {name}.")

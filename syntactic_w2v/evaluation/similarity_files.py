@@ -26,7 +26,7 @@ _NO_SCORE = {"", "na", "nan", "null", "none"}
 # SimVerb's parts of speech and relations, and the one-letter classes of WordSim-353's annotated files.
 _TAG = re.compile(r".|none|(syn|ant|cohyp|hyper/hyp)onyms", re.IGNORECASE)
 _MEN_SUFFIX = re.compile(r"(?<=.)-[nvj]$", re.IGNORECASE)
-_REMEDY = "Say which with load_similarity(path, columns=(word, word, score)), by heading or position from 0."
+_REMEDY = "Give --columns WORD,WORD,SCORE or load_similarity(columns=...), by heading or position from 0."
 
 
 def load_similarity(source: SimilaritySource = None, *, columns: Columns | None = None) -> Judgements:
@@ -50,7 +50,10 @@ def _read(path: Path, columns: Columns | None) -> list[tuple[str, str, float]]:
         chosen = [*_word_columns(path, header, body), _score_column(path, header, body)]
     else:
         chosen = _given_columns(path, header, columns)
-    triples = [_triple(path, line, chosen, len(header)) for line in body]
+    # A row that runs on past a last column of scores has probably had a decimal comma split.
+    width = len(header) or (len(body[0].cells) if len(body[0].cells) == chosen[2] + 1 else 0)
+    rows = [line for line in body if len(line.cells) > 1 or not _is_row_number(0, header, body[:1])]
+    triples = [_triple(path, line, chosen, width) for line in _some(path, rows)]
     if all(_MEN_SUFFIX.search(word) for triple in triples for word in triple[:2]):
         return [(first[:-2], second[:-2], score) for first, second, score in triples]
     return triples
@@ -60,21 +63,28 @@ def _header_and_body(path: Path, lines: list[Line]) -> tuple[list[str], list[Lin
     """The headings, if there are any, and the rows of data. Titles and comments are left out."""
     data = [line for line in lines if not line.cells[0].startswith("#")]
     numeric = _numeric_columns(data)
-    for position, line in enumerate(lines[:_SAMPLE]):
+    for line in lines[:_SAMPLE]:
         headings = [heading_key(cell) for cell in line.cells]
         names_words = sum(bool(_WORD_HEADING.fullmatch(heading)) for heading in headings) == 2
         if names_words and len(headings) > 2 and not _is_data(line, numeric):
             return headings, _some(path, [row for row in data if row.number > line.number])
         if line.cells[0].startswith("#") or not _is_data(line, numeric):
             continue
-        above = [row for row in lines[:position] if sum(map(bool, row.cells)) > 2 and row in data[:position]]
-        if not above:
-            return [], [row for row in data if row.number >= line.number]
-        headings = [heading_key(cell) for cell in above[-1].cells]
-        if all(heading_key(above[-1].cell(column)) in _NO_SCORE for column in numeric):
-            raise InputError(path, above[-1].number, "This row has no score. Add one, or remove the row.")
-        return headings, [row for row in data if row.number > above[-1].number]
+        body = [row for row in data if row.number >= line.number]
+        return _unknown_header(path, data[: -len(body)], line, numeric), body
     return [], _some(path, [])
+
+
+def _unknown_header(path: Path, above: list[Line], first: Line, numeric: list[int]) -> list[str]:
+    """The line above the data is a header, a title, or a first row whose score is missing or mistyped."""
+    words = [n for n, cell in enumerate(first.cells) if cell and n not in numeric]
+    if not above or not all(above[-1].cell(column) for column in words[:2]):
+        return []
+    headings = [heading_key(cell) for cell in above[-1].cells]
+    labels = [heading_key(above[-1].cell(column)) for column in numeric]
+    if any(label not in _NO_SCORE and not label[0].isdigit() for label in labels) or not headings[0]:
+        return headings
+    raise InputError(path, above[-1].number, "This row has no score. Add one, or start the row with #.")
 
 
 def _some(path: Path, body: list[Line]) -> list[Line]:
@@ -162,11 +172,11 @@ def _given_columns(path: Path, header: list[str], columns: Columns) -> list[int]
     return chosen
 
 
-def _triple(path: Path, line: Line, columns: list[int], n_headings: int) -> tuple[str, str, float]:
+def _triple(path: Path, line: Line, columns: list[int], width: int) -> tuple[str, str, float]:
     first, second, score = (line.cell(column) for column in columns)
     number = parse_number(score)
-    if n_headings and len(line.cells) > n_headings:
-        problem = "This row has more cells than the header. Quote any cell that holds the separator."
+    if width and len(line.cells) > width:
+        problem = "This row has more cells than the first. Quote any cell that holds the separator."
     elif not (first and second and score):
         problem = "Expected two words and a score. Complete this row, or start it with # to leave it out."
     elif number is None:

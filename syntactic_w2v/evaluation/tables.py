@@ -1,6 +1,7 @@
 """Results as text, as HTML in notebooks, and as pandas frames."""
 
 import html
+from dataclasses import dataclass
 from typing import Any
 
 from ..extras import import_extra
@@ -57,6 +58,20 @@ class Tabular:
             )
             for name in dict.fromkeys(name for row in rows for name in row)
         ]
+
+
+@dataclass(frozen=True, repr=False)
+class Table(Tabular):
+    """Any rows under a title."""
+
+    title: str
+    rows: list[Row]
+
+    def _rows(self) -> list[Row]:
+        return self.rows
+
+    def _title(self) -> str:
+        return self.title
 
 
 def data_frame(rows: list[Row]) -> Any:
