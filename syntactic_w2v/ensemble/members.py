@@ -1,0 +1,79 @@
+"""Several models' vectors, over one vocabulary."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from ..arguments import one_of
+from ..evaluation.space import Space
+
+_BLOCK = 16_384
+
+
+@dataclass(frozen=True)
+class Members:
+    """Each member's unit vector for each of `keys`, or zeros where it lacks the word.
+
+    `known` has a row for each word and a column for each member.
+    """
+
+    names: tuple[str, ...]
+    keys: list[Any]
+    matrices: list[np.ndarray]
+    known: np.ndarray
+
+    @classmethod
+    def align(cls, models: Mapping[str, Any], vocabulary: str, center: bool) -> "Members":
+        """Copy `models`. Words are ordered by their best place in any model, so frequent ones stay first."""
+        if not isinstance(models, Mapping) or not all(isinstance(name, str) for name in models):
+            raise TypeError(f"models must map names to vectors; got {type(models).__name__}.")
+        if not models:
+            raise ValueError("There are no models to combine.")
+        spaces = [Space.of(model) for model in models.values()]
+        for name, space in zip(models, spaces, strict=True):
+            if sparse.issparse(space.matrix):
+                raise TypeError(f"The vectors of {name!r} are sparse. Reduce them with SVD to combine them.")
+        keys = _shared_keys(spaces, one_of("vocabulary", vocabulary, ("union", "intersection")))
+        if not keys:
+            raise ValueError(f"The {vocabulary} of these models' vocabularies is empty.")
+        rows = {key: row for row, key in enumerate(keys)}
+        matrices, known = zip(*(_aligned(space, rows, center) for space in spaces), strict=True)
+        return cls(tuple(models), keys, list(matrices), np.column_stack(known))
+
+    @property
+    def spaces(self) -> list[Space]:
+        """Each member's vectors, for searching."""
+        return [Space(self.keys, matrix) for matrix in self.matrices]
+
+
+def blocks(n_rows: int) -> Iterator[slice]:
+    """Runs of rows, few enough at a time that a copy is small."""
+    return (slice(start, start + _BLOCK) for start in range(0, n_rows, _BLOCK))
+
+
+def _shared_keys(spaces: list[Space], vocabulary: str) -> list[Any]:
+    longest = max(len(space.keys) for space in spaces)
+    interleaved = (space.keys[row] for row in range(longest) for space in spaces if row < len(space.keys))
+    keys = [key for key in dict.fromkeys(interleaved) if key is not None]  # gensim's unfilled rows are None.
+    if vocabulary == "union":
+        return keys
+    common = set(keys).intersection(*(space.keys for space in spaces))
+    return [key for key in keys if key in common]
+
+
+def _aligned(space: Space, rows: Mapping[Any, int], center: bool) -> tuple[np.ndarray, np.ndarray]:
+    places = np.array([rows.get(key, -1) for key in space.keys], np.int64)
+    aligned = np.zeros((len(rows), space.matrix.shape[1]), np.float32)
+    for block in blocks(len(places)):
+        kept = places[block] >= 0
+        aligned[places[block][kept]] = space.unit(block)[kept]
+    if center:
+        nonzero = aligned.any(axis=1)
+        mean = aligned.sum(axis=0, dtype=np.float64) / max(nonzero.sum(), 1)
+        for block in blocks(len(aligned)):
+            aligned[block] -= nonzero[block, None] * mean
+            aligned[block] = Space(space.keys, aligned[block]).unit(slice(None))
+    return aligned, np.isin(np.arange(len(rows)), places)
