@@ -92,12 +92,13 @@ def test_a_named_field_may_hold_tokens_and_a_record_its_id(nlp, tmp_path):
         ("a.jsonl", RECORDS + b'{"text": ["x"]}', r"a.jsonl:4: .*pretokenized"),
         ("a.jsonl", RECORDS + rb'{"text": "\ud83d"}', r"a.jsonl:4: .*surrogate"),
         ("a.json", b'[{"text": "x"}]', r"a.json:1: This is not a JSON object"),
+        ("wiki_00", RECORDS, r"wiki_00:1: This looks like JSON Lines. Set field"),
         ("a.txt", PLAIN + "café".encode("latin-1"), r"a.txt:6: .*UTF-8"),
         ("a.txt", "pilot".encode("utf-16-le"), r"a.txt:1: .*NUL.*UTF-8"),
         ("a.txt.gz", gzip.compress(PLAIN)[:-9], r"a.txt.gz: Cannot decompress"),
         ("a.conllu.gz", gzip.compress(b""), r"parsed already"),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_bad_input_is_named_before_anything_is_parsed(name, content, message, nlp, tmp_path):
     (tmp_path / name).write_bytes(content)
@@ -127,3 +128,9 @@ def test_bad_input_is_named_before_anything_is_parsed(name, content, message, nl
 def test_bad_arguments(texts, options, error, message, nlp):
     with pytest.raises(error, match=message):
         Corpus.from_text(texts, **{"pipeline": nlp, **options})
+
+
+def test_a_misspelled_option_is_refused_with_the_known_ones(tmp_path):
+    (tmp_path / "a.txt").write_bytes(PLAIN)
+    with pytest.raises(TypeError, match="Did you mean 'pretokenized'"):
+        Corpus.from_text_files(tmp_path / "a.txt", pretokenised=True)

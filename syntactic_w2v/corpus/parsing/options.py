@@ -1,7 +1,7 @@
 """The options of `Corpus.from_text` and `from_text_files`, checked before any long work."""
 
 from concurrent.futures import Executor
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +25,15 @@ class Options:
     workers: int | None = None
     executor: Executor | None = None
     progress: bool | None = None
+
+    @classmethod
+    def of(cls, lang: str, keywords: dict[str, Any]) -> "Options":
+        try:
+            for name in keywords:
+                one_of("option", name, [option.name for option in fields(cls)])
+        except ValueError as error:
+            raise TypeError(str(error)) from None
+        return cls(lang, **keywords)
 
     def __post_init__(self) -> None:
         one_of("parser", self.parser, LOADERS)

@@ -16,6 +16,7 @@ DOCUMENT_UNITS = ("paragraph", "line", "file")
 
 _JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
 _COMPRESSION = re.compile(r"\.(gz|bz2|xz)$")
+_JSON_OBJECT = re.compile(r'\s*\{\s*"[^"]*"\s*:')
 _LINE_END = re.compile(r"\r\n?|\n")
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -89,6 +90,8 @@ def _token(token: Any) -> str:
 
 def _plain_lines(path: Path, pretokenized: bool) -> Iterator[str]:
     for number, line in read_lines(path):
+        if number == 1 and _JSON_OBJECT.match(line):
+            raise InputError(path, 1, "This looks like JSON Lines. Set field to the name of its text field.")
         if "\0" in line:
             raise InputError(path, number, "This line holds a NUL byte. Save the file as UTF-8 text.")
         yield _clean(line, pretokenized)

@@ -28,7 +28,7 @@ def from_text(texts: Iterable[Any] | str, lang: str = "en", **options: Any) -> C
     if isinstance(texts, Mapping | set | frozenset | bytes) or not isinstance(texts, Iterable):
         raise TypeError(f"texts must be a string, or strings in a fixed order; got {type(texts).__name__}.")
     texts = [texts] if isinstance(texts, str) else texts
-    return _run(partial(read_texts, texts), isinstance(texts, list | tuple), Options(lang, **options))
+    return _run(partial(read_texts, texts), isinstance(texts, list | tuple), Options.of(lang, options))
 
 
 def from_text_files(
@@ -42,7 +42,7 @@ def from_text_files(
     """See `Corpus.from_text_files`."""
     files = find_files(paths, suffixes=FOLDER_SUFFIXES, kind="text")
     read = partial(read_files, files, field, one_of("kind of document", document, DOCUMENT_UNITS))
-    return _run(read, all(path.is_file() for path in files), Options(lang, **options))
+    return _run(read, all(path.is_file() for path in files), Options.of(lang, options))
 
 
 def _run(read: Callable[[bool], Iterable[Document]], repeatable: bool, options: Options) -> Corpus:

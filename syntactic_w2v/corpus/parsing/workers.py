@@ -1,6 +1,7 @@
 """Local worker processes."""
 
 import os
+import signal
 import threading
 import time
 from collections.abc import Iterator
@@ -43,4 +44,5 @@ def _follow(parent: int) -> None:
             time.sleep(0.2)
         os._exit(1)
 
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the parent too, which stops them.
     threading.Thread(target=watch, daemon=True).start()
