@@ -54,8 +54,10 @@ class Grammar:
 
     # Noun phrases
 
-    def _noun_phrase(self, function: str, relation: str, preposition: Word | None = None) -> Tree:
-        noun, plural = self._pick(self.topic.nouns[function]), self._chance(0.25)
+    def _noun_phrase(
+        self, function: str, relation: str, preposition: Word | None = None, topic: lex.Topic | None = None
+    ) -> Tree:
+        noun, plural = self._pick((topic or self.topic).nouns[function]), self._chance(0.25)
         phrase = Tree(noun.plural if plural else noun.singular, relation)
         if preposition:
             phrase.before.append(Tree(preposition, "case"))
@@ -79,7 +81,7 @@ class Grammar:
             clause.before.insert(0, Tree(lex.WHO, "nsubj"))
             subject.after.append(clause)
         elif self._chance(0.06):
-            second = self._noun_phrase("person", "conj")
+            second = self._noun_phrase("person", "conj", topic=self._pick(lex.TOPICS))
             second.before.insert(0, Tree(lex.AND, "cc"))
             subject.after.append(second)
             self._gender = None
@@ -116,8 +118,6 @@ class Grammar:
     def _transitive(self) -> tuple[lex.Verb, str]:
         """A verb, and the function of its object."""
         function = self._pick(["thing"] * 6 + ["person", "place", "event"])
-        if function == "thing" and self._chance(0.2):
-            return self.topic.verb, function
         return self._pick(lex.TRANSITIVE_VERBS[function]), function
 
     def _verb_phrase(self, subject: Tree | None, relation: str) -> Tree:
@@ -142,8 +142,10 @@ class Grammar:
     def _active(self, relation: str) -> Tree:
         subject = self._subject()
         verb = self._with_setting(self._verb_phrase(subject, relation))
-        if self._chance(0.1):
-            second = self._verb_phrase(subject, "conj")
+        if self._chance(0.3):
+            # The topic's own verb comes only here, where it is the head of no person, place or event.
+            second = self._inflect(self.topic.verb, subject, "conj")
+            second.after.append(self._noun_phrase("thing", "obj"))
             second.before.insert(0, Tree(lex.AND, "cc"))
             verb.after.append(second)
         verb.before.insert(0, subject)
@@ -186,11 +188,9 @@ class Grammar:
     def _copular(self, relation: str) -> Tree:
         function = self._pick(lex.FUNCTIONS)
         subject = self._noun_phrase(function, "nsubj")
-        if function != "place":
-            subject.after.append(self._noun_phrase("place", "nmod", self._pick(lex.PREPOSITIONS["place"])))
         clause = Tree(self._pick(lex.ADJECTIVES[function]), relation)
         clause.before += [subject, Tree(self._pick([lex.IS, lex.WAS])[_is_plural(subject)], "cop")]
-        return clause
+        return self._with_setting(clause)
 
     def _journey(self, relation: str) -> Tree:
         """Such as "The French chef returned to Paris in France"."""

@@ -13,7 +13,7 @@ _BLOCK_LENGTH = 1000 * _DOCUMENT_LENGTH
 
 
 def make_treebank(n_sentences: int = 5000, *, seed: int = 0) -> Corpus:
-    """A synthetic English treebank in Universal Dependencies, of about 12 words a sentence.
+    """A synthetic English treebank in Universal Dependencies, of about 13 words a sentence.
 
     Its nouns have both a topic and a function, so that different contexts give different neighbours. The same
     `seed` gives the same sentences, and a longer treebank begins with the shorter one.
