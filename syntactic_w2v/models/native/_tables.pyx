@@ -15,10 +15,22 @@ MAX_BLOCKS = NATIVE_MAX_BLOCKS
 WIDEST_VARIANT = widest_variant()
 
 
-def balanced_groups(const double[::1] weights, int blocks):
-    """A group for each item: from the heaviest down, each joins the group that is lightest so far."""
+def balanced_groups(weights, int blocks):
+    """A group for each item, such that the groups weigh about the same.
+
+    Light neighbours stay together, since a core that reads one row prefetches the next and would take it from
+    the core that is training it.
+    """
     if not 1 <= blocks <= NATIVE_MAX_BLOCKS:
         raise ValueError(f"blocks must be from 1 to {MAX_BLOCKS}; got {blocks}.")
+    slices = (np.cumsum(weights) - weights) * (16 * blocks / (np.sum(weights) or 1)) // 1
+    starts_run = (np.diff(slices, prepend=-1) > 0) | (np.arange(len(weights)) % 64 == 0)
+    runs = np.cumsum(starts_run) - 1
+    return greedy_groups(np.bincount(runs, weights), blocks)[runs]
+
+
+cdef greedy_groups(const double[::1] weights, int blocks):
+    """From the heaviest down, each item joins the group that is lightest so far."""
     result = np.empty(weights.shape[0], np.uint8)
     cdef const int64_t[::1] order = np.argsort(np.negative(weights), kind="stable").astype(np.int64, copy=False)
     cdef uint8_t[::1] groups = result

@@ -13,29 +13,37 @@
 
 /* All zeros at the start of a chunk. */
 typedef struct {
-    int32_t tickets;
-    int32_t row_rounds[MAX_BLOCKS];
+    int32_t claimed[MAX_BLOCKS];    /* Rounds that each row has started. */
+    int32_t row_rounds[MAX_BLOCKS]; /* Rounds that each row, and each column, has finished. */
     int32_t column_rounds[MAX_BLOCKS];
 } Schedule;
 
+/* A thread's current cell. Thread `seat` of `seats` favours one band of rows, which so stays in its core's cache. */
 typedef struct {
     int32_t row, column, round;
+    int32_t seat, seats;
 } Cell;
 
 static inline int stopped(const int32_t *stop) { return __atomic_load_n(stop, __ATOMIC_RELAXED); }
 
-/* Claim the next cell and wait for its turn. Returns 0 when there is none, or when `stop` is set. */
+/* Claim the earliest cell that is ready, in this thread's band if there is one. Returns 0 when all are claimed,
+ * or when `stop` is set. */
 static inline int schedule_claim(Schedule *schedule, int32_t blocks, const int32_t *stop, Cell *cell) {
-    int32_t ticket = __atomic_fetch_add(&schedule->tickets, 1, __ATOMIC_RELAXED);
-    if (ticket >= blocks * blocks) return 0;
-    cell->round = ticket / blocks;
-    cell->row = ticket % blocks;
-    cell->column = (cell->row + cell->round) % blocks;
     while (!stopped(stop)) {
-        if (__atomic_load_n(&schedule->row_rounds[cell->row], __ATOMIC_ACQUIRE) == cell->round &&
-            __atomic_load_n(&schedule->column_rounds[cell->column], __ATOMIC_ACQUIRE) == cell->round)
-            return 1;
-        sched_yield();
+        int32_t best = INT32_MAX, unclaimed = 0;
+        for (int32_t row = 0; row < blocks; row++) {
+            int32_t round = __atomic_load_n(&schedule->claimed[row], __ATOMIC_RELAXED);
+            int32_t column = (row + round) % blocks;
+            int32_t rank = round + (row * cell->seats / blocks == cell->seat ? 0 : blocks);
+            unclaimed += blocks - round;
+            if (round < blocks && rank < best &&
+                __atomic_load_n(&schedule->row_rounds[row], __ATOMIC_ACQUIRE) == round &&
+                __atomic_load_n(&schedule->column_rounds[column], __ATOMIC_ACQUIRE) == round)
+                best = rank, cell->row = row, cell->column = column, cell->round = round;
+        }
+        if (!unclaimed) break;
+        if (best == INT32_MAX) sched_yield();
+        else if (__sync_bool_compare_and_swap(&schedule->claimed[cell->row], cell->round, cell->round + 1)) return 1;
     }
     return 0;
 }

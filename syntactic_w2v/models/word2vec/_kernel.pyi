@@ -29,8 +29,7 @@ class Kernel:
     ) -> float: ...
 
 class Buckets:
-    pairs: NDArray[np.int32]
-    takers: NDArray[np.int32]
+    n_pairs: int
     starts: NDArray[np.int32]
 
 class Grid:
@@ -46,4 +45,4 @@ class Grid:
 class Chunk:
     losses: NDArray[np.float64]
     def __init__(self, grid: Grid, buckets: list[Buckets], rates: tuple[float, float], seed: int) -> None: ...
-    def work(self) -> None: ...
+    def work(self, seat: int, seats: int) -> None: ...

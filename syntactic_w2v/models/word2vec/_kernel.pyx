@@ -2,7 +2,7 @@
 
 cimport cython
 from libc.stddef cimport ptrdiff_t
-from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
 from libc.stdlib cimport free, malloc
 
 import numpy as np
@@ -12,6 +12,7 @@ cdef extern from * nogil:
     """
     #define KERNEL "../word2vec/loops.h"
     #include "../native/variants.h"
+    #include "buckets.h"
     #define train_cell(variant, ...) FOR_VARIANT(variant, train_cell)(__VA_ARGS__)
     #define train_examples(variant, ...) FOR_VARIANT(variant, train_examples)(__VA_ARGS__)
     """
@@ -22,7 +23,7 @@ cdef extern from * nogil:
     ctypedef struct Schedule:
         pass
     ctypedef struct Cell:
-        int32_t row, column, round
+        int32_t row, column, round, seat, seats
     ctypedef struct Pair:
         int32_t word, context
     ctypedef struct Model:
@@ -47,12 +48,24 @@ cdef extern from * nogil:
         const int32_t *contexts
         ptrdiff_t n
         int mean
+    ctypedef struct Groups:
+        const uint8_t *rows
+        const uint8_t *columns
+        Noise column_noise
+        int32_t blocks
+    ctypedef struct Part:
+        Pair *pairs
+        int32_t *takers
+        int32_t *pair_starts
+        int32_t *taker_starts
 
+    void prefetch "__builtin_prefetch"(const void *address)
     int widest_variant()
     uint64_t random_next(uint64_t *state)
     uint64_t random_stream(uint64_t seed, uint64_t index)
     uint32_t random_below(uint64_t bits, uint32_t n)
-    int32_t alias_draw(const AliasSlot *slots, uint32_t n, uint64_t bits)
+    void bucket_pairs(Groups groups, const int32_t *words, const int32_t *contexts, int32_t n, uint64_t random,
+                      int32_t *scratch, Part part)
     int schedule_claim(Schedule *schedule, int32_t blocks, const int32_t *stop, Cell *cell)
     void schedule_finish(Schedule *schedule, const Cell *cell)
     double train_cell(int variant, const Model *model, const Pair *pairs, int64_t n_pairs, const int32_t *takers,
@@ -149,11 +162,25 @@ cdef class Kernel:
         return loss
 
 
+cdef object reused(list spare, Py_ssize_t size):
+    """An array of at least `size`, from `spare` if it has one. Fresh pages would cost as much as the sorting."""
+    array = spare.pop() if spare else ()
+    return array if len(array) > size else np.empty(size + size // 8 + 1, np.int32)
+
+
 @cython.final
 cdef class Buckets:
     """A part's pairs sorted by cell, and their words again, sorted by the cell where each takes its negatives."""
 
-    cdef readonly object pairs, takers, starts
+    cdef readonly Py_ssize_t n_pairs
+    cdef readonly object starts
+    cdef Part part
+    cdef Grid grid
+    cdef object memory
+
+    def __del__(self):
+        if self.grid is not None:
+            self.grid.spare_buckets.append(self.memory)
 
 
 @cython.final
@@ -164,62 +191,36 @@ cdef class Grid:
     cdef int32_t blocks
     cdef const uint8_t[::1] rows, columns
     cdef const uint32_t[:, ::1] column_noise
+    cdef list spare_buckets, spare_scratch
 
     def __init__(self, Kernel kernel not None, rows, columns, column_noise):
         require(kernel.model.negative > 0, "outputs")
         self.kernel, self.blocks = kernel, kernel.noise_starts.shape[0] - 1
         self.rows, self.columns, self.column_noise = rows, columns, column_noise
+        self.spare_buckets, self.spare_scratch = [], []
         require(len(rows) == kernel.n_words and len(columns) == kernel.n_contexts, "groups")
         require(max(rows.max(), columns.max()) < self.blocks <= MAX_BLOCKS, "groups")
         require(column_noise.shape[1] == 3 and np.diff(kernel.noise_starts)[column_noise[:, 1:]].min() > 0, "noise")
 
     def bucket(self, const int32_t[::1] words not None, const int32_t[::1] contexts not None, uint64_t seed):
         """Sort pairs into cells. A word's negatives go to a column drawn without regard to its context."""
-        cdef Py_ssize_t i, n = words.shape[0]
-        cdef int32_t cell, blocks = self.blocks, n_cells = blocks * blocks
+        cdef Py_ssize_t n = words.shape[0]
         require(contexts.shape[0] == n < 2**31, "pairs")
         require_below(words, self.kernel.n_words, "words")
         require_below(contexts, self.kernel.n_contexts, "contexts")
         cdef Buckets buckets = Buckets()
-        buckets.pairs, buckets.takers = np.empty((n, 2), np.int32), np.empty(n, np.int32)
-        buckets.starts = np.zeros((2, n_cells + 2), np.int32)
-        cdef int32_t[:, ::1] pair_view = buckets.pairs, starts = buckets.starts
-        cdef int32_t[::1] takers = buckets.takers
-        cdef uint16_t[:, ::1] cell_view = np.empty((n, 2), np.uint16)
-        cdef Pair *pairs = <Pair *>&pair_view[0, 0]
-        cdef uint16_t *cells = &cell_view[0, 0]
-        cdef int32_t *pair_starts = &starts[0, 0]
-        cdef int32_t *taker_starts = &starts[1, 0]
-        cdef const uint8_t *rows = &self.rows[0]
-        cdef const uint8_t *columns = &self.columns[0]
-        cdef const AliasSlot *slots = <const AliasSlot *>&self.column_noise[0, 0]
-        cdef uint32_t n_slots = self.column_noise.shape[0]
-        cdef int32_t row, own, drawn
+        buckets.n_pairs, buckets.memory = n, reused(self.spare_buckets, 3 * n)
+        buckets.grid, buckets.starts = self, np.zeros((2, self.blocks * self.blocks + 1), np.int32)
+        spare = reused(self.spare_scratch, 2 * n)
+        cdef int32_t[::1] memory = buckets.memory, scratch = spare
+        cdef int32_t[:, ::1] starts = buckets.starts
+        cdef Noise noise = Noise(<const AliasSlot *>&self.column_noise[0, 0], self.column_noise.shape[0])
+        cdef Groups groups = Groups(&self.rows[0], &self.columns[0], noise, self.blocks)
+        buckets.part = Part(<Pair *>&memory[0], &memory[2 * n], &starts[0, 0], &starts[1, 0])
         with nogil:
-            # A counting sort. Counts sit two places along, so that filling the cells leaves each one's start in place.
-            for i in range(n):
-                row = rows[words[i]] * blocks
-                own, drawn = row + columns[contexts[i]], row + alias_draw(slots, n_slots, random_next(&seed))
-                cells[2 * i], cells[2 * i + 1] = own, drawn
-                pair_starts[own + 2] += 1
-                taker_starts[drawn + 2] += 1
-            for cell in range(2, n_cells + 2):
-                pair_starts[cell] += pair_starts[cell - 1]
-                taker_starts[cell] += taker_starts[cell - 1]
-            for i in range(n):
-                own, drawn = cells[2 * i] + 1, cells[2 * i + 1] + 1
-                pair_starts[own] += 1
-                taker_starts[drawn] += 1
-                pairs[pair_starts[own] - 1] = Pair(words[i], contexts[i])
-                takers[taker_starts[drawn] - 1] = words[i]
+            bucket_pairs(groups, &words[0], &contexts[0], n, seed, &scratch[0], buckets.part)
+        self.spare_scratch.append(spare)
         return buckets
-
-
-cdef struct Part:
-    const Pair *pairs
-    const int32_t *takers
-    const int32_t *pair_starts
-    const int32_t *taker_starts
 
 
 cdef inline uint32_t shuffle_in(Item *into, uint32_t n, const Item *items, int32_t count, uint64_t *state) noexcept nogil:
@@ -258,19 +259,16 @@ cdef class Chunk:
         self.parts = <Part *>malloc(self.n_parts * sizeof(Part))
         if self.parts == NULL:
             raise MemoryError
-        cdef const int32_t[:, ::1] pairs, starts
-        cdef const int32_t[::1] takers
         cdef Buckets part
         for i, part in enumerate(buckets):
-            pairs, takers, starts = part.pairs, part.takers, part.starts
-            require(starts.shape[1] == len(self.losses) + 2, "cells")
-            self.parts[i] = Part(<const Pair *>&pairs[0, 0], &takers[0], &starts[0, 0], &starts[1, 0])
+            require(part.grid is grid, "cells")
+            self.parts[i] = part.part
 
     def __dealloc__(self):
         free(self.parts)
 
-    def work(self):
-        """Train cells until none is left. Any number of threads may call this at once."""
+    def work(self, int32_t seat, int32_t seats):
+        """Train cells until none is left. Each of `seats` threads calls this, with its own `seat`."""
         cdef Kernel kernel = self.grid.kernel
         cdef int32_t[:, ::1] pair_view = np.empty((self.largest_cell, 2), np.int32)
         cdef int32_t[::1] takers = np.empty(self.largest_cell, np.int32)
@@ -282,13 +280,16 @@ cdef class Chunk:
         cdef uint64_t random
         cdef const Part *part
         cdef Py_ssize_t i
-        cdef Cell cell
+        cdef Cell cell = Cell(0, 0, 0, seat, seats)
         with nogil:
             while schedule_claim(&self.schedule, blocks, kernel.model.stop, &cell):
                 index = cell.row * blocks + cell.column
                 random = random_stream(self.seed, index)
                 n_pairs = n_takers = 0
                 for i in range(self.n_parts):
+                    part = self.parts + (i + 1) % self.n_parts
+                    prefetch(part.pairs + part.pair_starts[index])
+                    prefetch(part.takers + part.taker_starts[index])
                     part = self.parts + i
                     start = part.pair_starts[index]
                     n_pairs = shuffle_in(pairs, n_pairs, part.pairs + start, part.pair_starts[index + 1] - start, &random)

@@ -1,6 +1,9 @@
 /* The two training loops: a cell of the reproducible schedule, and lock-free examples. Compiled once a variant. */
 #include "updates.h"
 
+#define DRAWN 80
+
+#define Negatives NAMED(Negatives)
 #define draw_negatives NAMED(draw_negatives)
 #define repel_noise NAMED(repel_noise)
 #define Step NAMED(Step)
@@ -8,22 +11,34 @@
 #define combine_words NAMED(combine_words)
 #define spread_change NAMED(spread_change)
 
-/* Draw the next SHARED negatives, and start to fetch them. */
-INLINE void draw_negatives(const Model *model, Noise noise, uint64_t *random, float **negatives) {
-    for (int j = 0; j < SHARED && j < model->negative; j++) {
-        negatives[j] = model->contexts + alias_draw(noise.slots, noise.n, random_next(random)) * model->stride;
-        for (ptrdiff_t c = 0; c < model->size; c += LINE_FLOATS) __builtin_prefetch(negatives[j] + c);
+/* Negatives that are drawn many at a time, so that their misses in the alias table overlap. */
+typedef struct {
+    float *rows[DRAWN];
+    int next;
+    Noise noise;
+    uint64_t random;
+} Negatives;
+
+INLINE void draw_negatives(const Model *model, Negatives *negatives, int kept) {
+    for (int j = 0; j < kept; j++) negatives->rows[j] = negatives->rows[negatives->next + j];
+    uint64_t random = negatives->random;
+    for (int j = kept; j < DRAWN; j++) {
+        int32_t context = alias_draw(negatives->noise.slots, negatives->noise.n, random_next(&random));
+        negatives->rows[j] = model->contexts + context * model->stride;
     }
+    negatives->random = random;
+    negatives->next = 0;
 }
 
-/* All of a batch's negatives. `drawn` holds the first SHARED of them, and is left holding the next batch's. */
-INLINE void repel_noise(const Model *model, Noise noise, uint64_t *random, float **drawn, float *const *inputs,
-                        const float *locks, int n, float rate, Loss *loss, float *const *upcoming) {
+/* Train a batch against its negatives, and start to fetch those that come next. */
+INLINE void repel_noise(const Model *model, Negatives *negatives, float *const *inputs, const float *locks, int n,
+                        float rate, Loss *loss, float *const *upcoming) {
     for (int left = model->negative; left > 0; left -= SHARED) {
-        float *negatives[SHARED];
-        for (int j = 0; j < SHARED; j++) negatives[j] = drawn[j];
-        draw_negatives(model, noise, random, drawn);
-        repel(model, inputs, negatives, left < SHARED ? left : SHARED, locks, n, rate, loss, upcoming);
+        int k = left < SHARED ? left : SHARED;
+        if (DRAWN - negatives->next < 2 * SHARED) draw_negatives(model, negatives, DRAWN - negatives->next);
+        float **rows = negatives->rows + negatives->next;
+        negatives->next += k;
+        repel(model, inputs, rows, k, locks, n, rate, loss, upcoming);
     }
 }
 
@@ -57,8 +72,7 @@ ENTRY double NAMED(train_cell)(const Model *shared, const Pair *pairs, int64_t n
     if (!n_steps) return 0.0;
     Loss loss = no_loss();
     Step steps[2];
-    float *drawn[SHARED] = {0};
-    if (n_takers) draw_negatives(model, noise, &random, drawn);
+    Negatives negatives = {.next = DRAWN, .noise = noise, .random = random};
     int64_t pair = 0, taker = 0;
     for (int64_t planned = 0; planned <= n_steps && !stopped(model->stop); planned++) {
         Step *next = &steps[planned & 1], *now = &steps[~planned & 1];
@@ -66,11 +80,14 @@ ENTRY double NAMED(train_cell)(const Model *shared, const Pair *pairs, int64_t n
         int64_t pair_end = n_pairs * through / n_steps, taker_end = n_takers * through / n_steps;
         plan_step(model, pairs + pair, (int)(pair_end - pair), takers + taker, (int)(taker_end - taker), next);
         pair = pair_end, taker = taker_end;
+        __builtin_prefetch(pairs + pair + 2 * BATCH);
+        __builtin_prefetch(pairs + pair + 2 * BATCH + BATCH / 2);
+        __builtin_prefetch(takers + taker + 2 * BATCH);
         if (!planned) continue;
         float rate = (float)(rates.first + (rates.last - rates.first) * (planned - 1) / n_steps);
         attract(model, now->rows, now->rows + BATCH, model->locks ? now->locks : NULL, now->n_pairs, rate, &loss);
         if (now->n_takers)
-            repel_noise(model, noise, &random, drawn, now->rows + 2 * BATCH, model->locks ? now->locks + BATCH : NULL,
+            repel_noise(model, &negatives, now->rows + 2 * BATCH, model->locks ? now->locks + BATCH : NULL,
                         now->n_takers, rate, &loss, next->rows);
     }
     return total_loss(&loss);
@@ -106,8 +123,7 @@ ENTRY double NAMED(train_examples)(const Model *shared, Examples examples, Tree 
     const int32_t *offsets = examples.offsets;
     ptrdiff_t n_steps = (examples.n + BATCH - 1) / BATCH;
     Loss loss = no_loss();
-    float *drawn[SHARED] = {0};
-    draw_negatives(model, noise, &random, drawn);
+    Negatives negatives = {.next = DRAWN, .noise = noise, .random = random};
     for (ptrdiff_t step = 0; step < n_steps && !stopped(model->stop); step++) {
         float rate = (float)(rates.first + (rates.last - rates.first) * step / n_steps);
         int n = (int)((examples.n - step + n_steps - 1) / n_steps);
@@ -134,7 +150,7 @@ ENTRY double NAMED(train_examples)(const Model *shared, Examples examples, Tree 
         if (model->negative) {
             const float *input_locks = model->locks ? locks : NULL;
             attract(model, inputs, targets, input_locks, n, rate, &loss);
-            repel_noise(model, noise, &random, drawn, inputs, input_locks, n, rate, &loss, upcoming);
+            repel_noise(model, &negatives, inputs, input_locks, n, rate, &loss, upcoming);
         }
         /* As in gensim, each word of a mean takes the whole change, and each word of a sum takes its share. */
         for (int i = 0; offsets && i < n; i++) {

@@ -69,6 +69,7 @@ class ScheduledTrainer:
 
     def run(self, epoch: Epoch, start: int) -> Iterator[Done]:
         order, submit = epoch.order(), self.crew.pool.submit
+        seats = min(self.crew.workers, self.blocks)
 
         def bucket(place: int) -> Buckets:
             words, contexts = epoch.stream.pairs(epoch.number, order[place])
@@ -80,11 +81,11 @@ class ScheduledTrainer:
         for places in stretches:
             buckets = results(ready.popleft() if ready else next(coming))
             chunk = Chunk(self.grid, buckets, epoch.rates_over(places), epoch.seed_for(_CHUNK, places.start))
-            working = [submit(chunk.work) for _ in range(min(self.crew.workers, self.blocks))]
+            working = [submit(chunk.work, seat, seats) for seat in range(seats)]
             # Queued behind the cells, so that a thread that runs out of cells makes the next chunk.
             ready.extend(islice(coming, self.chunks_ahead - len(ready)))
             results(working)
-            pairs, loss = sum(len(part.pairs) for part in buckets), float(chunk.losses.sum())
+            pairs, loss = sum(part.n_pairs for part in buckets), float(chunk.losses.sum())
             del buckets, chunk
             yield Done(places.stop, pairs, pairs, loss)
 

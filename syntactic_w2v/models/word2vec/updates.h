@@ -90,7 +90,7 @@ INLINE void attract(const Model *model, float *const *inputs, float *const *targ
 }
 
 /* Label -1 for every input with each of k targets, which stay in registers. This loop is bound by arithmetic,
- * so it is the place to fetch the 3 * BATCH `upcoming` rows from memory. */
+ * so it is the place to fetch from memory the 3 * BATCH `upcoming` rows, and the k targets after these. */
 INLINE void repel_few(const Model *model, float *const *inputs, float *const *targets, const int k,
                       const float *locks, int n, float rate, Loss *loss, float *const *upcoming) {
     enum { TILE = LANES == 16 ? 4 : 2 }; /* Inputs whose sums fit in the registers. */
@@ -115,9 +115,14 @@ INLINE void repel_few(const Model *model, float *const *inputs, float *const *ta
         store(g[j] + i, gradients(finish_sums(halves[j] + i / 2), splat(-1.0f), rate, n - i, loss));
     EACH_VECTOR(c, model) {
         vec t[SHARED], pull[SHARED];
-        UNROLLED for (int j = 0; j < k; j++) t[j] = load(targets[j] + c), pull[j] = splat(0.0f);
+        UNROLLED for (int j = 0; j < k; j++) {
+            t[j] = load(targets[j] + c), pull[j] = splat(0.0f);
+            if (c % LINE_FLOATS == 0) __builtin_prefetch(targets[k + j] + c);
+        }
+        float *following = inputs[0];
         for (int i = 0; i < n; i++) {
-            float *input = inputs[i] + c;
+            float *input = following + c;
+            following = inputs[(i + 1) & (BATCH - 1)]; /* Ahead of the store: see RUN in buckets.h. */
             vec w = load(input), moved = w;
             if (locks) moved = splat(0.0f);
             UNROLLED for (int j = 0; j < k; j++) moved += g[j][i] * t[j], pull[j] += g[j][i] * w;
