@@ -147,9 +147,8 @@ class Ensemble(Tabular):
             query = signs.astype(np.float32) @ matrix[rows]
             scores += weight * (matrix @ query)
             squared_length += weight * float(query @ query)
-        allowed = members.known[:, weights > 0].any(axis=1)
-        allowed[rows] = False
-        candidates = np.flatnonzero(allowed)
+        known = np.flatnonzero(members.known[:, weights > 0].any(axis=1))
+        candidates = known[~np.isin(known, rows)]
         best = candidates[np.argsort(-scores[candidates], kind="stable")[:topn]]
         return [(members.keys[row], float(scores[row] / (np.sqrt(squared_length) or 1))) for row in best]
 

@@ -8,6 +8,7 @@ from gensim.models import KeyedVectors
 from threadpoolctl import threadpool_limits
 
 from ..arguments import finite_number, one_of, whole_number
+from ..models.keyed import keyed_vectors
 from .members import Members, blocks
 
 
@@ -56,19 +57,15 @@ def fuse_members(members: Members, weights: np.ndarray, vector_size: int | None)
         return np.hstack([scale * matrix[rows[block]] for matrix, scale in parts])
 
     size = width if vector_size is None else whole_number("vector_size", vector_size, 1, width)
-    fused = KeyedVectors(size)
-    fused.index_to_key = [members.keys[row] for row in rows]
-    fused.key_to_index = {key: row for row, key in enumerate(fused.index_to_key)}
-    fused.vectors = np.empty((len(rows), size), np.float32)
+    vectors = np.empty((len(rows), size), np.float32)
     with threadpool_limits(1):  # LAPACK's last bits depend on its number of threads.
         axes = (
             None if vector_size is None else _leading_axes(map(concatenated, blocks(len(rows))), width, size)
         )
         for block in blocks(len(rows)):
-            fused.vectors[block] = concatenated(block) if axes is None else concatenated(block) @ axes
-    # gensim's writer sorts by count, and warns without one. This keeps the order, as its own reader does.
-    fused.expandos["count"] = np.arange(len(rows), 0, -1)
-    return fused
+            vectors[block] = concatenated(block) if axes is None else concatenated(block) @ axes
+    # gensim's writer sorts by count. Falling counts keep the order, as those that its reader makes up do.
+    return keyed_vectors([members.keys[row] for row in rows], np.arange(len(rows), 0, -1), vectors)
 
 
 def _leading_axes(row_blocks: Iterable[np.ndarray], width: int, size: int) -> np.ndarray:

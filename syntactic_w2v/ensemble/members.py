@@ -71,9 +71,9 @@ def _aligned(space: Space, rows: Mapping[Any, int], center: bool) -> tuple[np.nd
         kept = places[block] >= 0
         aligned[places[block][kept]] = space.unit(block)[kept]
     if center:
-        nonzero = aligned.any(axis=1)
+        nonzero = np.asarray(aligned.any(axis=1, keepdims=True))
         mean = aligned.sum(axis=0, dtype=np.float64) / max(nonzero.sum(), 1)
         for block in blocks(len(aligned)):
-            aligned[block] -= nonzero[block, None] * mean
+            aligned[block] -= nonzero[block] * mean
             aligned[block] = Space(space.keys, aligned[block]).unit(slice(None))
     return aligned, np.isin(np.arange(len(rows)), places)

@@ -10,6 +10,7 @@ from ..storage import StrPath
 Scores = dict[str, dict[str, float | None]]
 
 _LABELS = ("category", "questions", "group")
+_SUMMARIES = ("total", "overall", "sum", "mean", "average")
 _COUNT = re.compile(r"[0-9]{1,12}|[0-9]{1,3}([,. '\xa0\u202f][0-9]{3}){1,3}")
 _WHOLE_DECIMAL = re.compile(r"[.,]0{1,2}$")
 _NO_SCORE = {"", "-", "na", "n/a", "nan", "none", "null"}
@@ -27,15 +28,18 @@ def read_scores(path: StrPath) -> tuple[Scores, dict[str, int], dict[str, list[s
     scores: Scores = {model: {} for model in models}
     questions: dict[str, int] = {}
     groups: dict[str, list[str]] = {}
+    spellings: dict[str, str] = {}
     for line in body:
         category = short_name(line.cell(labels["category"]))
+        if category.lower() in _SUMMARIES:
+            continue
         if not category or category in questions:
             raise InputError(path, line.number, "Each row needs a category of its own.")
         if len(line.cells) > len(keys):
             raise InputError(path, line.number, "This row has more cells than the header.")
         questions[category] = _count(path, line, labels["questions"])
         if "group" in labels and (group := line.cell(labels["group"])):
-            groups.setdefault(group, []).append(category)
+            groups.setdefault(spellings.setdefault(group.lower(), group), []).append(category)
         for model, column in models.items():
             scores[model][category] = _accuracy(path, line, column)
     if not any(questions[name] and row[name] is not None for row in scores.values() for name in row):

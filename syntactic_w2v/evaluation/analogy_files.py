@@ -96,6 +96,8 @@ def _read_lines(path: Path) -> _Categories:
         for names in _WORD_HEADINGS:
             if set(names) <= set(headings):
                 return _read_columns(path, headings, names, lines[position + 1 :])
+        if len(set(headings) & set(_WORD_HEADINGS[0])) > 1:
+            raise InputError(path, line.number, "This header needs word1, word2, word3 and word4.")
 
     sections: dict[str, list[Line]] = {}
     section = set_name(path)

@@ -39,7 +39,7 @@ def _average_queries(space: Space, matched: Matched) -> Queries:
     unit = space.unit(words)
 
     n_categories = len(matched.analogies.categories)
-    signs = np.tile(np.float32([-1, 1]), len(pairs))
+    signs = np.tile(np.array([-1, 1], np.float32), len(pairs))
     cells = np.repeat(pairs[:, 0], 2), np.searchsorted(words, pairs[:, 1:]).ravel()
     sums = sparse.csr_array((signs, cells), shape=(n_categories, len(words))) @ unit
     probes = sparse.vstack([unit, sums], format="csr") if sparse.issparse(unit) else np.vstack([unit, sums])

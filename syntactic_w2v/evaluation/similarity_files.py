@@ -22,7 +22,7 @@ _SCORE_HEADING = re.compile(
     r"simlex(999)?|(human|gold|mean|average|avg)?(score|sim|similarity|relatedness|rating|mean)|human|gold"
 )
 _ID_HEADING = re.compile(r"(pair|row)?(id|index|no|nr|number)|unnamed0")
-_NO_SCORE = {"", "na", "nan", "null", "none"}
+_BAD_SCORE = re.compile(r"|n/?a|nan|null|none|inf(inity)?|[\W\d].*|.*\d[.,]\d.*", re.IGNORECASE)
 # SimVerb's parts of speech and relations, and the one-letter classes of WordSim-353's annotated files.
 _TAG = re.compile(r".|none|(syn|ant|cohyp|hyper/hyp)onyms", re.IGNORECASE)
 _MEN_SUFFIX = re.compile(r"(?<=.)-[nvj]$", re.IGNORECASE)
@@ -81,8 +81,7 @@ def _unknown_header(path: Path, above: list[Line], first: Line, numeric: list[in
     if not above or not all(above[-1].cell(column) for column in words[:2]):
         return []
     headings = [heading_key(cell) for cell in above[-1].cells]
-    labels = [heading_key(above[-1].cell(column)) for column in numeric]
-    if any(label not in _NO_SCORE and not label[0].isdigit() for label in labels) or not headings[0]:
+    if not headings[0] or not all(_BAD_SCORE.fullmatch(above[-1].cell(column)) for column in numeric):
         return headings
     raise InputError(path, above[-1].number, "This row has no score. Add one, or start the row with #.")
 

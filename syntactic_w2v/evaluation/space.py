@@ -1,5 +1,6 @@
 """Read-only access to a model's vectors, dense or sparse."""
 
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -71,6 +72,11 @@ def dense(matrix: Matrix) -> np.ndarray:
     return matrix.toarray() if sparse.issparse(matrix) else matrix
 
 
+def fold_case(word: str) -> str:
+    """What a word's spellings share. It is upper case, as in gensim, with accents composed."""
+    return unicodedata.normalize("NFC", word).upper()
+
+
 def find_words(
     keys: Sequence[Any], words: Sequence[str], case_insensitive: bool
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -79,7 +85,7 @@ def find_words(
     Without regard to case, the first spelling of a word stands for the later ones, as in gensim. Only the
     words asked for are indexed, so a large vocabulary costs no dictionary.
     """
-    fold = str.upper if case_insensitive else str
+    fold = fold_case if case_insensitive else str
     folded = [fold(word) for word in words]
     first = dict.fromkeys(folded, -1)
     identities = np.arange(len(keys), dtype=np.int64)

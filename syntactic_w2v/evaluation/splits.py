@@ -7,11 +7,12 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from ..arguments import finite_number, whole_number
+from .space import fold_case
 
 
 def pair_key(first: str, second: str) -> tuple[str, str]:
     """What two spellings of one pair have in common, whatever their order and case."""
-    first, second = first.upper(), second.upper()
+    first, second = fold_case(first), fold_case(second)
     return (first, second) if first <= second else (second, first)
 
 

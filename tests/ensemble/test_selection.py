@@ -91,7 +91,8 @@ def test_the_oracle_scores_what_the_table_says_of_the_whole_set():
     "text",
     [
         "category,questions,one,two\nplural,1332,0.25,\ncurrency,866,0.5,1\n",
-        "\ufeffMy scores;;;\r\nOne more title\r\none;Questions;two;CATEGORY\r\n0,25;1.332;-;plural\r\n50 %;866,0;1;currency",
+        "\ufeffMy scores;;;\r\nOne more title\r\none;Questions;two;CATEGORY\r\n"
+        "0,25;1.332;-;plural\r\n50 %;866,0;1;currency\r\n0,75;2.198;1;Total",
         ',category,questions,one,two\n0,gram8-plural,"1,332",25%,NaN\n,,,,\n1,currency,866,0.5,1.0\n',
     ],
 )

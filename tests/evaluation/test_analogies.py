@@ -134,6 +134,10 @@ def test_any_of_several_answers_is_right_and_one_known_answer_is_enough():
     assert [answer[-2:] for answer in result.answers] == [("queen", True), ("queen", False), (None, None)]
 
 
+def test_accents_match_whether_or_not_they_are_composed():
+    assert analogy_coverage(["caf\xe9"], {"drinks": [("CAFE\u0301",) * 4]}).missing == []
+
+
 def test_a_tie_goes_to_the_earlier_word_and_a_zero_vector_is_harmless():
     vectors = keyed({"nothing": [0, 0, 0], "regent": ROYALS["queen"], **ROYALS})
     assert predictions(evaluate_analogies(vectors, ROYAL_QUESTION)) == ["regent"]

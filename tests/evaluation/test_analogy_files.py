@@ -107,6 +107,7 @@ def test_two_files_of_one_name_are_not_merged(tmp_path):
         (SECTIONS + "one two three\n", r"bad.txt:5: Expected four words.* found 3"),
         ("a b\nc d\ne f g\n", "bad.txt:3: Expected a word and its answers"),
         ("word1,word2,word3,word4\na,,c,d\n", "bad.txt:2: The word2 cell is empty"),
+        ("type,word2,word3,word4\nx,b,c,d\n", "bad.txt:1: This header needs word1"),
         ('a,b,c,d\n"a,b,c,d\n', "bad.txt:2: Its quotes"),
         (SECTIONS.encode("utf-16"), "Save the file as UTF-8"),
         (SECTIONS.encode("utf-16-le"), "Save the file as UTF-8"),

@@ -92,9 +92,10 @@ def test_ambiguous_columns_are_asked_for(read):
         ("", "no word pairs"),
         ("word1,word2,score\n", "no word pairs"),
         ("oak elm\n", "no word pairs"),
-        ("oak,elm,n/a\nfig,ash,2\nyew,box,3\n", "pairs.txt:1: This row has no score"),
-        ("oak,elm,\nfig,ash,2\nyew,box,3\n", "pairs.txt:1: This row has no score"),
-        ("oak,elm,7.5x\nfig,ash,2\nyew,box,3\n", "pairs.txt:1: This row has no score"),
+        *(
+            (f"oak,elm,{score}\nfig,ash,2\nyew,box,3\n", "pairs.txt:1: This row has no score")
+            for score in ["", "n/a", "inf", "7.5x", "about 7.5", "#DIV/0!", "?"]
+        ),
         ("oak,elm,1\nfig,ash,high\nyew,box,3\n", "pairs.txt:2: The score 'high'"),
         ("oak,elm,1\nfig,ash,inf\nyew,box,3\n", "pairs.txt:2: The score 'inf'"),
         ("oak,elm,1\nfig,ash\nyew,box,3\n", "pairs.txt:2: Expected two words and a score"),
