@@ -6,6 +6,7 @@ it too. One file can be replaced atomically, and has a checksum for each member.
 
 import json
 import math
+import re
 import struct
 import zipfile
 from collections.abc import Mapping
@@ -65,6 +66,18 @@ def load_archive(
         except Exception as error:  # zipfile and NumPy raise a dozen unrelated types on damaged bytes.
             raise kind.damaged(path, error) from error
     return manifest, arrays
+
+
+def format_name(path: StrPath) -> str:
+    """The name of the `Format` of the archive at `path`."""
+    try:
+        with zipfile.ZipFile(Path(path).expanduser()) as archive, archive.open(_MANIFEST) as manifest:
+            found = re.match(rb'{"format": "syntactic-w2v ([^"]+)"', manifest.read(200))
+    except (zipfile.BadZipFile, KeyError):
+        found = None
+    if found is None:
+        raise FormatError(f"{path} is truncated, damaged or not saved by syntactic-w2v. Restore it or make it again.")
+    return found[1].decode()
 
 
 def _read_array(archive: zipfile.ZipFile, member: zipfile.ZipInfo, mapped: np.ndarray | None) -> np.ndarray:

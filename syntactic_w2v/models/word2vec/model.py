@@ -65,6 +65,8 @@ class SyntacticWord2Vec(Building):
         simd: The instruction set that last trained the model.
     """
 
+    _FORMAT = FORMAT
+
     def __init__(
         self,
         sentences: Any = None,
