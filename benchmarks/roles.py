@@ -72,7 +72,7 @@ def scores(path: str, spacy_model: str | None) -> dict[str, dict[str, float]]:
     span = corpus.span(0, len(corpus))
     gold = as_arcs(semantic_roles(span))
     rules = as_arcs(semantic_roles(span, propbank=False, enhanced=False))
-    upos = np.array(span.strings("upos"))[span.ids("upos")]
+    upos = np.where(span.has_roles, np.array(span.strings("upos"))[span.ids("upos")], "unannotated")
     lemma = np.array(span.strings("lemma"))[span.ids("lemma")]
     verb, even = upos == "VERB", document_of_each_word(path) % 2 == 0
     figures = {

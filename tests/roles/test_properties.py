@@ -24,7 +24,7 @@ WORDS = [
     "easy/JJ",
     "day/NN",
 ]
-RELATIONS = [*_relations, "dep"]
+RELATIONS = [name for name, relation in _relations.items() if relation] + ["dep"]
 
 
 def random_sentence(random):

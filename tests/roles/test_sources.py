@@ -52,6 +52,13 @@ def test_token_lists_have_no_roles():
         semantic_roles(Corpus.from_tokens([["she", "flies"]]).span(0, 1))
 
 
+def test_another_scheme_of_relations_is_refused():
+    with pytest.raises(
+        ValueError, match="Universal Dependencies or ClearNLP relations, but this corpus has 'sb', 'oa'"
+    ):
+        roles_of(conllu("sie/PPER/2/sb liest/VVFIN/0/ROOT Bücher/NN/2/oa"))
+
+
 def test_the_rules_agree_with_propbank(shared_data):
     figures = scores(shared_data / "treebanks" / "en_ewt-up-dev.conllu", None)
     assert figures["rules"]["gold_arcs"] == 6463

@@ -44,6 +44,10 @@ _RELATIONS = {
     Relation.MARKER: "mark case",
     Relation.EXPLETIVE: "expl",
     Relation.FUNCTIONAL: "cc fixed flat goeswith mwe name punct reparandum",
+    Relation.OTHER: """
+        appos clf compound dep det dislocated foreign list meta nummod orphan preconj predet prt quantmod remnant
+        root
+    """,
 }
 _UPOS = {
     Trait.VERBAL: "VERB AUX",
@@ -79,7 +83,8 @@ def _by_name(classes: Mapping[Any, str]) -> dict[str, int]:
     return meanings
 
 
-_relations, _upos, _tags, _features = map(_by_name, (_RELATIONS, _UPOS, _PENN_TAGS, _FEATURES))
+_relations, _upos = _by_name(_RELATIONS), _by_name(_UPOS)
+_tags, _features = _by_name(_PENN_TAGS), _by_name(_FEATURES)
 _senses = _by_name({label * Trait.SENSE: lemmas for label, lemmas in english.SENSES.items()})
 _years = dict.fromkeys(map(str, range(1000, 2100)), Label.ARGM_TMP * Trait.SENSE)
 _traits = _by_name(english.TRAITS)
@@ -89,6 +94,17 @@ _lemmas = _years | {lemma: _traits.get(lemma, 0) | _senses.get(lemma, 0) for lem
 def _relation(name: str) -> int:
     main, *subtypes = name.lower().split(":")
     return _relations.get(":".join([main, *subtypes[:1]]), _relations.get(main, Relation.OTHER))
+
+
+def check_relations(names: list[str]) -> None:
+    """Refuse a scheme that the rules do not know, in which they would find a few roles by accident."""
+    kinds = dict.fromkeys(name.lower().partition(":")[0] for name in names)
+    unknown = [kind for kind in kinds if kind not in _relations]
+    if 2 * len(unknown) > len(kinds):
+        raise ValueError(
+            "Semantic roles need Universal Dependencies or ClearNLP relations, but this corpus has "
+            f"{', '.join(map(repr, unknown[:5]))}. Parse it with Stanza, or use a context other than roles."
+        )
 
 
 def _feature_traits(feats: str) -> int:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from ._arcs import Labeller
 from ._words import Label
-from .categories import meanings
+from .categories import check_relations, meanings
 
 if TYPE_CHECKING:
     from .. import Span
@@ -62,6 +62,7 @@ def _annotated(span: Span) -> Roles:
 
 def _derived(span: Span, enhanced: bool) -> Roles:
     head = span.head
+    check_relations(span.strings("relation"))
     relations, *traits = (
         (span.ids(column), meanings(column, span.strings(column)))
         for column in ("relation", "upos", "xpos", "feats", "lemma")
