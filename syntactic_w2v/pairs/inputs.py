@@ -114,16 +114,19 @@ def rows_from_iterable(pairs: Iterable[Sequence[Any]], progress: bool | None) ->
         raise TypeError("Give an iterable of (word, context) pairs. To read a file, use Pairs.from_file.")
     if isinstance(pairs, Mapping):
         pairs = ((*pair, count) if isinstance(pair, tuple) else pair for pair, count in pairs.items())
-    words, contexts = _Numbering(), _Numbering()
+    words, contexts = Numbering(), Numbering()
     with progress_bar("Reading pairs", None, "pairs", progress) as bar:
         return spool_rows(_blocks(iter(pairs), words, contexts, bar), words.in_order, contexts.in_order)
 
 
-class _Numbering(dict[str, int]):
+class Numbering(dict[str, int]):
     """Gives each new key the next id."""
 
     def __init__(self) -> None:
         self.in_order: list[str] = []
+
+    def ids(self, keys: list[str]) -> NDArray[np.int32]:
+        return np.fromiter(map(self.__getitem__, keys), np.int32, len(keys))
 
     def __missing__(self, key: object) -> int:
         if not isinstance(key, str) or not key:
@@ -134,7 +137,7 @@ class _Numbering(dict[str, int]):
 
 
 def _blocks(
-    items: Iterator[Sequence[Any]], words: _Numbering, contexts: _Numbering, bar: Any
+    items: Iterator[Sequence[Any]], words: Numbering, contexts: Numbering, bar: Any
 ) -> Iterator[Block]:
     done = 0
     while True:

@@ -4,17 +4,20 @@ import difflib
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Executor
 from itertools import islice
-from typing import TYPE_CHECKING, Any
+from typing import IO, TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ..arguments import whole_number
+from ..storage import StrPath
 from .inputs import rows_from_arrays, rows_from_iterable
+from .reading import listed, read_rows, read_vocabulary
 from .source import Source
 from .supplied import SuppliedSource, selected
 from .tasks import in_threads, thread_count
 from .vocabulary import Selector, Vocabulary, at_least
+from .writing import write_files
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -74,7 +77,7 @@ class Pairs:
         workers = thread_count(workers)
         context = None if context is None else get_context(context)
         source = CorpusSource(
-            open_corpus(corpus, workers=workers),
+            open_corpus(corpus, workers=workers, progress=progress),
             context,
             token=token,
             context_token=context_token,
@@ -89,6 +92,40 @@ class Pairs:
         pairs = cls(source)
         pairs._min_counts = least_word, least_context
         return pairs
+
+    @classmethod
+    def from_file(
+        cls,
+        path: StrPath,
+        *,
+        word_vocabulary: StrPath | None = None,
+        context_vocabulary: StrPath | None = None,
+        min_count: int = 1,
+        context_min_count: int | None = None,
+        workers: int | None = None,
+        progress: bool | None = None,
+    ) -> "Pairs":
+        """Pairs from a file of "word context" or "word context count" lines, with spaces or tabs between.
+
+        The file may be compressed, or a pipe. It is read once, now, and spooled.
+
+        Args:
+            word_vocabulary, context_vocabulary: word2vecf's files of "key count" lines. Only the keys that one
+                lists are kept, and its counts are those that `min_count` and subsampling see.
+            min_count: Drop words in fewer pairs.
+            context_min_count: Drop contexts in fewer pairs. By default `min_count`.
+        """
+        workers, least = thread_count(workers), min_counts(min_count, context_min_count)
+        given = [
+            {} if file is None else read_vocabulary(file) for file in (word_vocabulary, context_vocabulary)
+        ]
+        words, contexts = (
+            listed(counts, n) if counts else selected(at_least(n))
+            for counts, n in zip(given, least, strict=True)
+        )
+        return cls(
+            SuppliedSource(read_rows(path, list(given[0]), workers, progress), words, contexts, workers)
+        )
 
     @classmethod
     def from_iterable(
@@ -200,14 +237,37 @@ class Pairs:
     def counts(
         self, *, workers: int | None = None, executor: Executor | None = None, progress: bool | None = None
     ) -> "csr_array":
-        """The summed weight of each word (row) with each context (column), in the vocabularies' order."""
-        from scipy.sparse import csr_array
+        """The summed weight of each word (row) with each context (column), in the vocabularies' order.
 
-        total = csr_array((len(self.words), len(self.contexts)))
-        for words, contexts, weights in map(self.source.weighted, range(self.source.n_parts)):
-            values = np.ones(len(words)) if weights is None else weights.astype(np.float64)
-            total += csr_array((values, (words, contexts)), shape=total.shape)
-        return total
+        It spills to disk, so it needs little memory beyond the result, whose bits do not depend on the workers.
+        `executor` is for the pairs of a corpus, in a folder that its workers share.
+        """
+        from .counting import count_matrix
+
+        return count_matrix(self.source, thread_count(workers), executor, progress)
+
+    def to_file(
+        self,
+        path: StrPath | IO[bytes] | None,
+        *,
+        word_vocabulary: StrPath | None = None,
+        context_vocabulary: StrPath | None = None,
+        separator: str | None = None,
+        aggregate: bool = False,
+        workers: int | None = None,
+        progress: bool | None = None,
+    ) -> None:
+        """Write a pair file, atomically, and compressed if its suffix says so. Weights are a third column.
+
+        Args:
+            path: A file's name, an open binary file, or None to write only the vocabularies.
+            word_vocabulary, context_vocabulary: Also write word2vecf's vocabulary files here.
+            separator: A space or a tab. By default a space, unless a key has one. Any character that the file
+                could not hold in a key is written as `_`.
+            aggregate: Write each distinct pair once, with its summed weight.
+        """
+        vocabularies = word_vocabulary, context_vocabulary
+        write_files(self.source, path, vocabularies, separator, aggregate, thread_count(workers), progress)
 
     def _why_missing(self, word: str) -> str:
         if word in self.dropped_words:

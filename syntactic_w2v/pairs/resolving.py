@@ -56,7 +56,7 @@ def _refuse_changes(settings: dict[str, Any], options: dict[str, Any]) -> None:
         if value is not False and value != settings.get(name):
             raise ValueError(
                 f"{name}={value!r} cannot apply to pairs that are already made. "
-                "Leave it out, or give it with the corpus to Pairs.from_corpus."
+                "Leave it out, or give the model a corpus instead of pairs."
             )
 
 

@@ -32,14 +32,14 @@ class SuppliedSource:
         if not rows.n_blocks:
             raise NoPairsError("There are no pairs: every count is 0.")
         self.rows, self.workers, self.n_parts = rows, workers, rows.n_blocks
-        word_counts = list_words(rows.word_keys, _whole(rows.word_totals))
-        context_counts = list_contexts(rows.context_keys, _whole(rows.context_totals))
+        word_counts = list_words(rows.word_keys, whole_counts(rows.word_totals))
+        context_counts = list_contexts(rows.context_keys, whole_counts(rows.context_totals))
         self.n_pairs, word_weights, context_weights = _weigh(rows, word_counts > 0, context_counts > 0)
         if not self.n_pairs:
             raise NoPairsError(
                 f"None of the {len(rows.table.ids):,} pairs is left: the most frequent word is in "
-                f"{_whole(rows.word_totals).max():,}, and the most frequent context in "
-                f"{_whole(rows.context_totals).max():,}. Lower min_count and context_min_count, "
+                f"{whole_counts(rows.word_totals).max():,}, and the most frequent context in "
+                f"{whole_counts(rows.context_totals).max():,}. Lower min_count and context_min_count, "
                 "and check that any vocabulary files belong to these pairs."
             )
         self.words, self._word_ids = _vocabulary(rows.word_keys, word_counts, word_weights)
@@ -74,7 +74,7 @@ class SuppliedSource:
         return Block(*_rows.renumbered(*self.rows.block(number), self._word_ids, self._context_ids))
 
 
-def _whole(totals: NDArray[np.float64]) -> NDArray[np.int64]:
+def whole_counts(totals: NDArray[np.float64]) -> NDArray[np.int64]:
     """Fractional totals rounded up, but not for the error in adding them: ten times 0.3 is 3."""
     return np.maximum(np.ceil(totals - 1e-6), totals > 0).astype(np.int64)
 

@@ -2,7 +2,7 @@
 
 import os
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import Executor, Future, ThreadPoolExecutor, wait
 from typing import TypeVar
 
@@ -23,7 +23,7 @@ def thread_count(workers: int | None) -> int:
     return min(cores, _MOST_THREADS_BY_DEFAULT)
 
 
-def in_threads(function: Callable[[T], R], items: Iterable[T], workers: int) -> Iterator[R]:
+def in_threads(function: Callable[[T], R], items: Iterable[T], workers: int) -> Generator[R, None, None]:
     """Like `map`, but reading at most `workers` + 1 items ahead."""
     if workers == 1:
         yield from map(function, items)
@@ -34,7 +34,7 @@ def in_threads(function: Callable[[T], R], items: Iterable[T], workers: int) -> 
 
 def in_executor(
     function: Callable[[T], R], items: Iterable[T], executor: Executor, ahead: int
-) -> Iterator[R]:
+) -> Generator[R, None, None]:
     """Like `map`, with at most `ahead` tasks in flight, and none once it has ended."""
     pending: deque[Future[R]] = deque()
     try:

@@ -1,0 +1,175 @@
+"""word2vecf's pair and vocabulary files, read."""
+
+import re
+import threading
+from collections.abc import Iterator
+from contextlib import closing
+from itertools import chain
+from typing import IO, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..errors import InputError
+from ..progress import progress_bar
+from ..storage import StrPath, open_input, read_lines
+from . import _rows
+from ._lines import Layout, LineReader
+from .inputs import Numbering
+from .layouts import NOT_UTF8, count_in, explain, is_header, layout_of
+from .rows import MOST_PAIRS, Block, Rows, spool_rows
+from .supplied import Listing, whole_counts
+from .tasks import in_threads
+
+_TEXT_BYTES = 1 << 22
+_LONGEST_LINE = 1 << 20
+_MOST_THREADS = 8  # Each keeps its own table of keys, and they share one stream.
+_LINE = re.compile(rb"([^\r\n]*)(?:\r\n?|\n|\Z)")
+_NO_PAIRS = "There are no pairs in this file. Each line needs a word and a context."
+
+
+def read_rows(path: StrPath, known_words: list[str], workers: int, progress: bool | None) -> Rows:
+    """The rows of a pair file. `known_words` are among their keys even if they never occur."""
+    with open_input(path) as stream, progress_bar("Reading pairs", None, "pairs", progress) as bar:
+        n_skipped, layout, texts = _from_first_pair(path, _texts(stream))
+        reader = _Reader(layout, known_words)
+
+        def blocks(results: Iterator[_Read]) -> Iterator[Block]:
+            n_lines = n_skipped
+            for block, more_lines, faulty in results:
+                n_lines += more_lines
+                if faulty is not None:
+                    raise InputError(path, n_lines + 1, _fault(faulty, layout, n_skipped + 1))
+                bar.update(len(block.ids))
+                yield block
+
+        with closing(in_threads(reader.read, texts, min(workers, _MOST_THREADS))) as results:
+            rows = spool_rows(blocks(results), reader.words.in_order, reader.contexts.in_order)
+    if layout == Layout.PLAIN and _look_counted(rows):
+        raise InputError(
+            path,
+            n_skipped + 1,
+            "Every word has a space in it and every context is a number, so these look like pairs with counts. "
+            "Separate all three columns alike. If they are pairs, add a third column of 1.",
+        )
+    return rows
+
+
+def _texts(stream: IO[bytes]) -> Iterator[memoryview]:
+    """The stream in runs of whole lines, up to any line that is too long."""
+    rest = b""
+    while more := stream.read(_TEXT_BYTES):
+        text = rest + more
+        # A final CR may be half of CRLF.
+        cut = text.rfind(b"\n") + 1 or text.rfind(b"\r", 0, -1) + 1
+        yield memoryview(text)[:cut]
+        rest = text[cut:]
+        if len(rest) > _LONGEST_LINE:
+            yield memoryview(rest + b"\0")  # The reader refuses a line with a NUL.
+            return
+    yield memoryview(rest)
+
+
+def _from_first_pair(path: StrPath, texts: Iterator[memoryview]) -> tuple[int, Layout, Iterator[memoryview]]:
+    """How many blank lines and headers come first, the layout of the next, and the text from there."""
+    n_skipped = 0
+    for text in texts:
+        for match in _LINE.finditer(text):
+            line = _decoded(match[1])
+            if line.strip(" \t") and not is_header(line):
+                return n_skipped, layout_of(line), chain([text[match.start() :]], texts)
+            n_skipped += bool(match[0])
+    raise InputError(path, 1, _NO_PAIRS)
+
+
+def _decoded(line: bytes) -> str:
+    return line.decode("utf-8", "surrogateescape").removeprefix("\ufeff")
+
+
+def _fault(line: bytes, layout: Layout, first_line: int) -> str:
+    if len(line) > _LONGEST_LINE:
+        return f"This line is over {_LONGEST_LINE:,} bytes long. A pair file has one word and one context a line."
+    return explain(_decoded(line), layout, first_line)
+
+
+def _look_counted(rows: Rows) -> bool:
+    """Whether the lines were "word context<tab>count". One or two such lines say too little."""
+    return (
+        len(rows.table.ids) > 2
+        and all(count_in(context) is not None for context in rows.context_keys)
+        and all(" " in word for word, total in zip(rows.word_keys, rows.word_totals, strict=True) if total)
+    )
+
+
+class _Read(NamedTuple):
+    block: Block
+    n_lines: int
+    faulty_line: bytes | None  # The one after those.
+
+
+class _Reader:
+    """Reads runs of lines in any threads, under one numbering of the keys."""
+
+    def __init__(self, layout: Layout, known_words: list[str]) -> None:
+        self.words, self.contexts = Numbering(), Numbering()
+        self.words.ids(known_words)
+        self._layout, self._own, self._lock = layout, threading.local(), threading.Lock()
+
+    def read(self, text: memoryview) -> _Read:
+        own = self._own
+        if not hasattr(own, "lines"):
+            own.lines, own.tables = LineReader(self._layout), [np.empty(0, np.int32)] * 2
+        ids, counts, n_lines, n_bytes = own.lines.read(text)
+        try:
+            own.tables = [self._extended(own.lines, side, own.tables[side]) for side in (False, True)]
+        except UnicodeDecodeError:
+            lines = enumerate(bytes(text).splitlines())
+            faults = (_Read(Block(ids, counts), n, line) for n, line in lines if not _is_utf8(line))
+            return next(faults, _Read(Block(ids, counts), 0, b"\0"))  # Else an earlier text has the fault.
+        faulty = next(_LINE.finditer(text[n_bytes:]))[1] if n_bytes < len(text) else None
+        return _Read(Block(*_rows.renumbered(ids, counts, *own.tables)), n_lines, faulty)
+
+    def _extended(self, lines: LineReader, contexts: bool, table: NDArray[np.int32]) -> NDArray[np.int32]:
+        """The shared id of each of a thread's own ids."""
+        keys = lines.keys(contexts, len(table))
+        with self._lock:
+            new = (self.contexts if contexts else self.words).ids(keys)
+        return np.concatenate([table, new]) if keys else table
+
+
+def _is_utf8(line: bytes) -> bool:
+    return line.decode("utf-8", "ignore").encode() == line
+
+
+def read_vocabulary(path: StrPath) -> dict[str, float]:
+    """The keys and counts of a file of "key count" lines."""
+    counts: dict[str, float] = {}
+    for number, line in read_lines(path):
+        line = line.strip(" \t")
+        cut = max(line.rfind(" "), line.rfind("\t"), 0)
+        key, count = line[:cut].rstrip(" \t"), count_in(line[cut:].lstrip(" \t"))
+        if key and count is not None and count <= MOST_PAIRS and key not in counts:
+            counts[key] = count
+        elif line and (counts or line[cut + 1 :].lower() not in ("count", "frequency")):
+            raise InputError(path, number, _vocabulary_fault(line, key in counts))
+    if not counts:
+        raise InputError(path, 1, "This vocabulary is empty. Each line needs a key and its count.")
+    return counts
+
+
+def _vocabulary_fault(line: str, repeated: bool) -> str:
+    if "\0" in line:
+        return NOT_UTF8
+    if repeated:
+        return f"The key of {line[:60]!r} is listed twice. Give each key one line, with its total count."
+    return f"{line[:60]!r} is not a key and then a count, such as 'river 12', with a space or a tab between them."
+
+
+def listed(counts: dict[str, float], least: int) -> Listing:
+    """The keys that a vocabulary file gives a count of `least` or more, with that count."""
+
+    def listing(keys: list[str], _: NDArray[np.int64]) -> NDArray[np.int64]:
+        found = whole_counts(np.fromiter((counts.get(key, 0) for key in keys), np.float64, len(keys)))
+        return np.where(found >= least, found, 0)
+
+    return listing
