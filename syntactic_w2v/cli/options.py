@@ -1,0 +1,66 @@
+"""Options that commands share. Each is named as the library's keyword, and is None unless the user gives it."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import click
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+def _together(*options: Callable[[F], F]) -> Callable[[F], F]:
+    def add(command: F) -> F:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return add
+
+
+def given(options: dict[str, Any]) -> dict[str, Any]:
+    """The options that the user gave, so that the library's defaults hold for the rest."""
+    return {name: value for name, value in options.items() if value is not None}
+
+
+context_option = click.option(
+    "-c",
+    "--context",
+    metavar="SPELLING",
+    help="Such as deps, or 'window(2) + dep2h'.  [default: dep2h with trees, else window]",
+)
+
+token_options: Callable[[Any], Any] = _together(
+    click.option("--token", metavar="NAME", help="form, lower or lemma.  [default: lower]"),
+    click.option("--context-token", metavar="NAME", help="The same for contexts.  [default: as --token]"),
+    click.option("--keep-punct", is_flag=True, default=None, help="Keep words tagged PUNCT."),
+    click.option(
+        "--multiword", is_flag=True, default=None, help="Also take multiword tokens, such as French 'du'."
+    ),
+)
+
+count_options: Callable[[Any], Any] = _together(
+    click.option(
+        "--min-count",
+        type=click.IntRange(0),
+        metavar="N",
+        help="Drop rarer words.  [default: 5 for a corpus, 1 for a pair file]",
+    ),
+    click.option(
+        "--context-min-count",
+        type=click.IntRange(0),
+        metavar="N",
+        help="Drop rarer contexts.  [default: as --min-count]",
+    ),
+)
+
+vocabulary_options: Callable[[Any], Any] = _together(
+    click.option("--word-vocabulary", metavar="FILE", help="word2vecf's file of words and their counts."),
+    click.option("--context-vocabulary", metavar="FILE", help="The same for contexts."),
+)
+
+worker_options: Callable[[Any], Any] = _together(
+    click.option("--workers", type=click.IntRange(1), metavar="N", help="Threads.  [default: by the cores]"),
+    click.option(
+        "--progress/--no-progress", default=None, help="Show progress bars.  [default: in a terminal]"
+    ),
+)
