@@ -1,0 +1,178 @@
+"""Pairs to a bit string for each word."""
+
+from concurrent.futures import Executor
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array, hstack
+
+from ...arguments import whole_number
+from ...pairs import Pairs
+from ...progress import progress_bar
+from ...storage import Format, StrPath, open_output
+from ..counted import CountModel, Stored, pairs_to_count
+from ._merges import greedy_merges
+
+BIGRAMS = "rightwindow(1, uniform)"
+_MOST_CLUSTERS = 10_000
+
+
+class BrownClusters(CountModel):
+    """A binary tree of word classes, merged greedily to keep the mutual information of a pair's two classes.
+
+    A context that is itself a word takes that word's class. Any other context, such as a labelled one, is a
+    class of its own. Nothing here is random, so there is no seed. Options not listed are those of `PPMI`.
+
+    Args:
+        sentences: A `Corpus`, a path to CoNLL-U or to a saved corpus, or token lists.
+        context: By default the next word, which gives the clusters of Brown et al. (1992).
+        n_clusters: The leaves of the tree, and the number of clusters that are active at a time.
+        tie_contexts: False makes every context a class of its own, for pairs whose two sides are different
+            things that may be spelled alike.
+
+    Attributes:
+        paths: Each word's bit string, most frequent word first. The words of a cluster share one.
+        counts: Each word's count.
+        n_clusters: As asked for, or the number of words if that is less.
+        mutual_information: Between the class of a pair's word and the class of its context, in bits.
+    """
+
+    _FORMAT = Format("Brown clustering", 1)
+
+    def __init__(
+        self,
+        sentences: Any = None,
+        *,
+        context: Any = None,
+        pairs: Any = None,
+        n_clusters: int = 1000,
+        tie_contexts: bool = True,
+        window: int | None = None,
+        token: str | None = None,
+        context_token: str | None = None,
+        min_count: int | None = None,
+        context_min_count: int | None = None,
+        keep_punct: bool = False,
+        multiword: bool = False,
+        workers: int | None = None,
+        executor: Executor | None = None,
+        progress: bool | None = None,
+    ) -> None:
+        n_clusters = whole_number("n_clusters", n_clusters, 2, _MOST_CLUSTERS)
+        running: dict[str, Any] = {"workers": workers, "executor": executor, "progress": progress}
+        pairs = pairs_to_count(
+            sentences,
+            pairs,
+            context,
+            default_context=BIGRAMS,
+            window=window,
+            token=token,
+            context_token=context_token,
+            min_count=min_count,
+            context_min_count=context_min_count,
+            keep_punct=keep_punct,
+            multiword=multiword,
+            **running,
+        )
+        self.settings = pairs.settings | {"n_clusters": n_clusters, "tie_contexts": bool(tie_contexts)}
+        table = _tabulate(pairs, pairs.counts(**running), tie_contexts)
+        with progress_bar("Clustering", len(table.words) - 1, "merges", progress) as bar:
+            merges = greedy_merges(table.tied, table.fixed, n_clusters, lambda done: bar.update(done - bar.n))
+            bar.update(len(merges) - bar.n)
+        paths = _paths(merges, n_clusters)
+        self.paths = dict(zip(table.words, paths, strict=True))
+        self.counts = dict(zip(table.words, table.counts.tolist(), strict=True))
+        self.dropped_words = [word for word in pairs.dropped_words if word not in self.paths]
+        self.mutual_information = _mutual_information(table, np.unique(paths, return_inverse=True)[1])
+
+    @property
+    def n_clusters(self) -> int:
+        return len(set(self.paths.values()))
+
+    def prefixes(self, length: int) -> dict[str, str]:
+        """Each word's path, cut to at most `length` bits: a coarser clustering, as taggers use for features."""
+        length = whole_number("length", length, 1)
+        return {word: path[:length] for word, path in self.paths.items()}
+
+    def clusters(self, length: int | None = None) -> dict[str, list[str]]:
+        """The words under each path, or each prefix of `length` bits, most frequent first."""
+        paths = self.paths if length is None else self.prefixes(length)
+        members: dict[str, list[str]] = {path: [] for path in sorted(set(paths.values()))}
+        for word, path in paths.items():
+            members[path].append(word)
+        return members
+
+    def save_paths(self, path: StrPath) -> None:
+        """Write the `paths` file that taggers read: a bit string, a word and its count, with tabs between."""
+        with open_output(path) as file:
+            for bits, words in self.clusters().items():
+                for word in words:
+                    if "\t" in word or "\n" in word or "\r" in word:
+                        raise ValueError(f"A paths file cannot hold the tab or line break in {word!r}. Use save.")
+                    file.write(f"{bits}\t{word}\t{self.counts[word]}\n".encode())
+
+    def __repr__(self) -> str:
+        return f"<{self.n_clusters:,} BrownClusters of {len(self.paths):,} words>"
+
+    def _stored(self) -> Stored:
+        content = {
+            "words": list(self.paths),
+            "paths": list(self.paths.values()),
+            "mutual_information": self.mutual_information,
+        }
+        return content, {"word_counts": np.array([self.counts[word] for word in self.paths], np.int64)}
+
+    def _restore(self, content: dict[str, Any], arrays: dict[str, np.ndarray]) -> None:
+        self.paths = dict(zip(content["words"], content["paths"], strict=True))
+        self.counts = dict(zip(content["words"], arrays["word_counts"].tolist(), strict=True))
+        self.mutual_information = float(content["mutual_information"])
+
+
+class _Table(NamedTuple):
+    """The words to cluster, most frequent first, with the two matrices of `greedy_merges`."""
+
+    words: list[str]
+    counts: NDArray[np.int64]
+    tied: csr_array
+    fixed: csr_array
+
+
+def _tabulate(pairs: Pairs, matrix: csr_array, tie_contexts: bool) -> _Table:
+    contexts, settings = pairs.contexts, pairs.settings
+    may_tie = np.full(len(contexts), tie_contexts and settings.get("token") == settings.get("context_token"))
+    if pairs.source.has_positions:
+        may_tie &= contexts.by_token
+    # A word that only ever ends a sentence has no bigram of its own, but is clustered by those before it.
+    only_contexts = np.array([at for at in contexts.ids(pairs.dropped_words) if at >= 0 and may_tie[at]], int)
+    words = pairs.words.keys + [contexts.keys[at] for at in only_contexts]
+    counts = np.concatenate([pairs.words.counts, contexts.counts[only_contexts]])
+    order = np.argsort(-counts, kind="stable")
+    words = [words[at] for at in order]
+    matrix.resize(len(words), len(contexts))
+    matrix = matrix[order]
+
+    as_context = contexts.ids(words)
+    tied = np.flatnonzero((as_context >= 0) & may_tie[as_context])
+    to_word = csr_array((np.ones(len(tied)), (as_context[tied], tied)), shape=(len(contexts), len(words)))
+    fixed = np.flatnonzero(to_word.sum(axis=1) == 0)
+    return _Table(words, counts[order], (matrix @ to_word).sorted_indices(), matrix[:, fixed].sorted_indices())
+
+
+def _paths(merges: NDArray[np.int32], n_clusters: int) -> list[str]:
+    """Undo the merges. The last `n_clusters - 1` each add a bit: 0 for the side with the most frequent word."""
+    paths = ["" if len(merges) else "0"] * (len(merges) + 1)
+    for undone, (first, second) in enumerate(merges[::-1].tolist(), 1):
+        if undone < n_clusters:
+            paths[first], paths[second] = paths[first] + "0", paths[first] + "1"
+        else:
+            paths[second] = paths[first]
+    return paths
+
+
+def _mutual_information(table: _Table, classes: NDArray[np.intp]) -> float:
+    members = csr_array((np.ones(len(classes)), (classes, np.arange(len(classes)))))
+    joint = hstack([members @ table.tied @ members.T, members @ table.fixed], format="coo")
+    joint /= joint.sum()
+    independent = joint.sum(axis=1)[joint.row] * joint.sum(axis=0)[joint.col]
+    return float(np.sum(joint.data * np.log2(joint.data / independent)))

@@ -1,0 +1,108 @@
+"""How the models of a count matrix get their pairs, and how they are stored."""
+
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from gensim.models import KeyedVectors
+
+from ..contexts import get_context
+from ..corpus import open_corpus
+from ..pairs import Pairs, resolve_pairs
+from ..storage import Format, StrPath, load_archive, save_archive
+from ..storage.archive import MapMode
+from .keyed import keyed_vectors, words_plus_contexts
+
+Stored = tuple[dict[str, Any], dict[str, np.ndarray]]
+
+
+def pairs_to_count(
+    sentences: Any,
+    pairs: Any,
+    context: Any,
+    *,
+    window: int | None,
+    weighting: str = "dynamic",
+    default_context: str | None = None,
+    **options: Any,
+) -> Pairs:
+    """`resolve_pairs`, with a model's own defaults for the context and for the windows in it."""
+    if sentences is None or pairs is not None or isinstance(sentences, Pairs):
+        return resolve_pairs(sentences, pairs, context, window=window, **options)
+    if context is None:
+        sentences = open_corpus(sentences, workers=options["workers"])
+        context = default_context or ("dep2h" if "head" in sentences.columns else "window")
+    unsized = get_context(context, weighting=weighting)
+    context = get_context(unsized, window=window)
+    if window is not None and str(context) == str(unsized):
+        raise ValueError(
+            f'window={window} has no effect on the context "{context}", which has no window without a size. '
+            'Leave it out, or pass context="window".'
+        )
+    return resolve_pairs(sentences, None, context, **options)
+
+
+class CountModel:
+    """A model that trains in its constructor, and is stored as one file without pickle.
+
+    Attributes:
+        settings: The options that shaped it, those of its pairs included.
+        dropped_words: Words that are frequent enough, but that it could learn nothing about.
+    """
+
+    _FORMAT: ClassVar[Format]
+    settings: dict[str, Any]
+    dropped_words: list[str]
+
+    def save(self, path: StrPath) -> None:
+        """Write the model to one file, atomically."""
+        content, arrays = self._stored()
+        content |= {"settings": self.settings, "dropped_words": self.dropped_words}
+        save_archive(path, self._FORMAT, content, arrays)
+
+    @classmethod
+    def load(cls, path: StrPath, *, mmap: MapMode | None = None) -> Self:
+        """Read what `save` wrote. With `mmap="r"`, the matrices stay on disk."""
+        if mmap not in (None, "r", "c"):
+            raise ValueError(f'mmap must be None, "r" or "c"; got {mmap!r}.')
+        content, arrays = load_archive(path, cls._FORMAT, mmap)
+        model = cls.__new__(cls)
+        try:
+            model.settings, model.dropped_words = dict(content["settings"]), list(content["dropped_words"])
+            model._restore(content, arrays)
+        except (LookupError, TypeError, ValueError) as error:
+            raise cls._FORMAT.damaged(path, repr(error)) from error
+        return model
+
+    def _stored(self) -> Stored:
+        raise NotImplementedError
+
+    def _restore(self, content: dict[str, Any], arrays: dict[str, np.ndarray]) -> None:
+        raise NotImplementedError
+
+
+class FactorModel(CountModel):
+    """A model with dense vectors: `wv` for the words, and `cv` for the contexts."""
+
+    wv: KeyedVectors
+    cv: KeyedVectors
+
+    def combined_vectors(self) -> KeyedVectors:
+        """W+C: each word's vector plus, where it is a context too, its vector as a context."""
+        return words_plus_contexts(self.wv, self.cv)
+
+    def __repr__(self) -> str:
+        sizes = f"{len(self.wv):,} words and {len(self.cv):,} contexts in {self.wv.vector_size} dimensions"
+        return f"<{type(self).__name__} of {sizes}>"
+
+    def _stored(self) -> Stored:
+        content, arrays = {}, {}
+        for side, vectors in ("word", self.wv), ("context", self.cv):
+            content[f"{side}s"] = vectors.index_to_key
+            arrays |= {f"{side}_counts": vectors.expandos["count"], f"{side}_vectors": vectors.vectors}
+        return content, arrays
+
+    def _restore(self, content: dict[str, Any], arrays: dict[str, np.ndarray]) -> None:
+        self.wv, self.cv = (
+            keyed_vectors(content[f"{side}s"], arrays[f"{side}_counts"], arrays[f"{side}_vectors"])
+            for side in ("word", "context")
+        )

@@ -1,0 +1,31 @@
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+class Grid:
+    def __init__(
+        self,
+        counts: csr_array,
+        rows: NDArray[np.uint8],
+        columns: NDArray[np.uint8],
+        blocks: int,
+        x_max: float,
+        exponent: float,
+    ) -> None: ...
+    def entries(self, row: int, column: int) -> np.ndarray: ...
+
+class Epoch:
+    losses: NDArray[np.float64]
+    def __init__(
+        self,
+        grid: Grid,
+        words: NDArray[np.float32],
+        contexts: NDArray[np.float32],
+        *,
+        size: int,
+        rate: float,
+        variant: int,
+        seed: int,
+        stop: NDArray[np.int32],
+    ) -> None: ...
+    def work(self) -> None: ...

@@ -1,0 +1,180 @@
+"""The GloVe model and its epochs."""
+
+import math
+from collections.abc import Iterable
+from concurrent.futures import Executor
+from typing import Any
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from ...arguments import finite_number, whole_number
+from ...pairs import Pairs
+from ...pairs.tasks import thread_count
+from ...progress import progress_bar
+from ...storage import Format
+from ..counted import FactorModel, Stored, pairs_to_count
+from ..keyed import keyed_vectors
+from ..native._tables import MAX_BLOCKS, balanced_groups
+from ..native.blocks import default_blocks
+from ..native.crew import crew, derived_seed, results
+from ..native.simd import VARIANTS, chosen_variant
+from ._kernel import Epoch, Grid
+from .parameters import Parameters
+
+_WORDS, _CONTEXTS, _SHUFFLES = range(3)  # The random streams under a seed.
+
+
+class GloVe(FactorModel):
+    """Vectors and biases that fit w.c + a + b to the log of each non-zero count x (Pennington et al. 2014).
+
+    Each squared error has the weight min(x / x_max, 1) ** exponent. The same seed gives the same bits on any
+    number of workers. Options not listed are those of `PPMI`.
+
+    Args:
+        sentences: A `Corpus`, a path to CoNLL-U or to a saved corpus, or token lists.
+        context: As for `PPMI`, but a window that does not spell its weighting is harmonic. "leftwindow" and
+            "rightwindow" are one-sided.
+        alpha: AdaGrad's first learning rate.
+        blocks: The schedule's P, which caps the threads in use. By default it comes from the number of counts.
+        callbacks: gensim's `CallbackAny2Vec` objects. They see copies of the vectors so far in `wv` and `cv`.
+
+    Attributes:
+        wv, cv: KeyedVectors of the words and of the contexts. The paper reports their sum, `combined_vectors()`.
+        word_biases, context_biases: In the order of `wv` and `cv`.
+        losses: For each epoch, half the mean weighted squared error.
+    """
+
+    _FORMAT = Format("GloVe model", 1)
+
+    def __init__(
+        self,
+        sentences: Any = None,
+        *,
+        context: Any = None,
+        pairs: Any = None,
+        vector_size: int = 100,
+        epochs: int = 25,
+        alpha: float = 0.05,
+        x_max: float = 100.0,
+        exponent: float = 0.75,
+        seed: int = 1,
+        blocks: int | None = None,
+        callbacks: Iterable[Any] = (),
+        window: int | None = None,
+        token: str | None = None,
+        context_token: str | None = None,
+        min_count: int | None = None,
+        context_min_count: int | None = None,
+        keep_punct: bool = False,
+        multiword: bool = False,
+        workers: int | None = None,
+        executor: Executor | None = None,
+        progress: bool | None = None,
+    ) -> None:
+        own = {
+            "vector_size": whole_number("vector_size", vector_size, 1),
+            "epochs": whole_number("epochs", epochs, 1),
+            "alpha": _above_zero("alpha", alpha),
+            "x_max": _above_zero("x_max", x_max),
+            "exponent": finite_number("exponent", exponent, 0),
+            "seed": whole_number("seed", seed, 0),
+            "blocks": None if blocks is None else whole_number("blocks", blocks, 1, MAX_BLOCKS),
+            "simd": chosen_variant(),
+        }
+        running: dict[str, Any] = {"workers": thread_count(workers), "executor": executor, "progress": progress}
+        pairs = pairs_to_count(
+            sentences,
+            pairs,
+            context,
+            weighting="harmonic",
+            window=window,
+            token=token,
+            context_token=context_token,
+            min_count=min_count,
+            context_min_count=context_min_count,
+            keep_punct=keep_punct,
+            multiword=multiword,
+            **running,
+        )
+        self.settings = pairs.settings | own
+        self.dropped_words = list(pairs.dropped_words)
+        self.losses: list[float] = []
+        grid, n_counts = self._lay_out(pairs.counts(**running))
+        self._train(pairs, grid, n_counts, list(callbacks), running["workers"], progress)
+
+    def _lay_out(self, counts: csr_array) -> tuple[Grid, int]:
+        settings = self.settings
+        blocks = settings["blocks"] = settings["blocks"] or default_blocks(counts.nnz, *counts.shape)
+        rows, columns = (
+            balanced_groups(counts.count_nonzero(axis=axis).astype(np.float64), blocks) for axis in (1, 0)
+        )
+        return Grid(counts, rows, columns, blocks, settings["x_max"], settings["exponent"]), counts.nnz
+
+    def _train(
+        self, pairs: Pairs, grid: Grid, n_counts: int, callbacks: list[Any], workers: int, progress: bool | None
+    ) -> None:
+        size, epochs, seed, alpha = (self.settings[name] for name in ("vector_size", "epochs", "seed", "alpha"))
+        words = Parameters(len(pairs.words), size, derived_seed(seed, _WORDS))
+        contexts = Parameters(len(pairs.contexts), size, derived_seed(seed, _CONTEXTS))
+
+        def announce(event: str, *, changed: bool = False) -> None:
+            if changed and callbacks:
+                self._publish(pairs, words, contexts)
+            for callback in callbacks:
+                getattr(callback, event)(self)
+
+        announce("on_train_begin", changed=True)
+        with (
+            progress_bar("GloVe", epochs * n_counts, "counts", progress) as bar,
+            crew(min(workers, self.settings["blocks"])) as team,
+        ):
+            for number in range(epochs):
+                announce("on_epoch_begin")
+                epoch = Epoch(
+                    grid,
+                    words.rows,
+                    contexts.rows,
+                    size=size,
+                    rate=alpha,
+                    variant=VARIANTS.index(self.settings["simd"]),
+                    seed=derived_seed(seed, _SHUFFLES, number),
+                    stop=team.stop,
+                )
+                results([team.pool.submit(epoch.work) for _ in range(team.workers)])
+                self.losses.append(float(epoch.losses.sum() / n_counts))
+                self._refuse_divergence(math.isfinite(self.losses[-1]))
+                bar.set_postfix(epoch=number + 1, loss=self.losses[-1], refresh=False)
+                bar.update(n_counts)
+                announce("on_epoch_end", changed=True)
+        self._publish(pairs, words, contexts)
+        announce("on_train_end")
+
+    def _publish(self, pairs: Pairs, words: Parameters, contexts: Parameters) -> None:
+        self.wv = keyed_vectors(pairs.words.keys, pairs.words.counts, words.vectors.copy())
+        self.cv = keyed_vectors(pairs.contexts.keys, pairs.contexts.counts, contexts.vectors.copy())
+        self.word_biases, self.context_biases = words.biases.copy(), contexts.biases.copy()
+        learned = self.wv.vectors, self.cv.vectors, self.word_biases, self.context_biases
+        self._refuse_divergence(all(np.isfinite(array).all() for array in learned))
+
+    def _refuse_divergence(self, finite: bool) -> None:
+        if not finite:
+            raise FloatingPointError(
+                f"GloVe diverged in epoch {len(self.losses)} with alpha={self.settings['alpha']:g}. Lower alpha."
+            )
+
+    def _stored(self) -> Stored:
+        content, arrays = super()._stored()
+        biases = {"word_biases": self.word_biases, "context_biases": self.context_biases}
+        return content | {"losses": self.losses}, arrays | biases
+
+    def _restore(self, content: dict[str, Any], arrays: dict[str, np.ndarray]) -> None:
+        super()._restore(content, arrays)
+        self.losses = list(content["losses"])
+        self.word_biases, self.context_biases = arrays["word_biases"], arrays["context_biases"]
+
+
+def _above_zero(name: str, value: Any) -> float:
+    if finite_number(name, value) <= 0:
+        raise ValueError(f"{name} must be above 0; got {value!r}.")
+    return float(value)

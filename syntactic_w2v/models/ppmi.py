@@ -1,0 +1,186 @@
+"""Sparse vectors of positive pointwise mutual information."""
+
+import math
+from collections.abc import Iterable
+from concurrent.futures import Executor
+from functools import cached_property
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from ..arguments import finite_number, whole_number
+from ..storage import Format
+from .counted import CountModel, Stored, pairs_to_count
+
+Words = str | Iterable[str]
+
+_ENTRIES_AT_ONCE = 1 << 20
+_COSMUL_EPSILON = 1e-6  # As in gensim.
+
+
+class PPMI(CountModel):
+    """A sparse vector for each word: max(log(P(w, c) / (P(w) Q(c))) - log k, 0) for each context c.
+
+    Q(c) is in proportion to the context's count raised to `smoothing` (Levy, Goldberg and Dagan 2015).
+
+    Args:
+        sentences: A `Corpus`, a path to CoNLL-U or to a saved corpus, or token lists.
+        context: A spelling, a `Context` or a function. By default "dep2h" with trees and "window" without.
+        pairs: In place of those two: a `Pairs`, the path of a pair file, or an iterable of pairs.
+        shift: k, which plays the part of skip-gram's number of negatives. 1 shifts nothing.
+        smoothing: From 0 to 1. 1 smooths nothing.
+        window: The size of any window in `context` that does not spell its own. By default 5.
+        token, context_token, min_count, context_min_count, keep_punct, multiword, workers, executor, progress:
+            As in `Pairs.from_corpus`.
+
+    Attributes:
+        vectors: A float32 CSR array, words by contexts.
+        index_to_key, key_to_index: The word of each row, most frequent first, and the row of each word.
+        contexts: The context of each column.
+    """
+
+    _FORMAT = Format("PPMI model", 1)
+
+    def __init__(
+        self,
+        sentences: Any = None,
+        *,
+        context: Any = None,
+        pairs: Any = None,
+        shift: float = 1.0,
+        smoothing: float = 0.75,
+        window: int | None = None,
+        token: str | None = None,
+        context_token: str | None = None,
+        min_count: int | None = None,
+        context_min_count: int | None = None,
+        keep_punct: bool = False,
+        multiword: bool = False,
+        workers: int | None = None,
+        executor: Executor | None = None,
+        progress: bool | None = None,
+    ) -> None:
+        shift, smoothing = finite_number("shift", shift, 1), finite_number("smoothing", smoothing, 0, 1)
+        running: dict[str, Any] = {"workers": workers, "executor": executor, "progress": progress}
+        pairs = pairs_to_count(
+            sentences,
+            pairs,
+            context,
+            window=window,
+            token=token,
+            context_token=context_token,
+            min_count=min_count,
+            context_min_count=context_min_count,
+            keep_punct=keep_punct,
+            multiword=multiword,
+            **running,
+        )
+        self.settings = pairs.settings | {"shift": shift, "smoothing": smoothing}
+        self.dropped_words = list(pairs.dropped_words)
+        self.index_to_key, self.contexts = list(pairs.words.keys), list(pairs.contexts.keys)
+        self._word_counts, self._context_counts = pairs.words.counts, pairs.contexts.counts
+        self.vectors = _positive_pmi(pairs.counts(**running), shift, smoothing)
+
+    @cached_property
+    def key_to_index(self) -> dict[str, int]:
+        return {word: row for row, word in enumerate(self.index_to_key)}
+
+    def __len__(self) -> int:
+        return len(self.index_to_key)
+
+    def __contains__(self, word: object) -> bool:
+        return word in self.key_to_index
+
+    def __repr__(self) -> str:
+        return f"<PPMI of {len(self):,} words and {len(self.contexts):,} contexts, {self.vectors.nnz:,} non-zero>"
+
+    def top_contexts(self, word: str, topn: int = 10) -> list[tuple[str, float]]:
+        """The contexts most associated with `word`, with their values."""
+        row = self.vectors[[self._row(word)]]
+        best = np.argsort(-row.data, kind="stable")[: whole_number("topn", topn, 0)]
+        return [(self.contexts[row.indices[at]], float(row.data[at])) for at in best]
+
+    def similarity(self, first: str, second: str) -> float:
+        """The cosine of two words' vectors, which is 0 if either has no positive value."""
+        return float(self._unit(self._row(first)) @ self._unit(self._row(second)))
+
+    def most_similar(self, positive: Words = (), negative: Words = (), topn: int = 10) -> list[tuple[str, float]]:
+        """The other words nearest to the sum of `positive` less `negative`, by cosine (3CosAdd), as in gensim."""
+        added, removed = self._query(positive, negative)
+        target = np.sum([*map(self._unit, added), *(-self._unit(row) for row in removed)], axis=0)
+        return self._best(self._cosines(target / (np.linalg.norm(target) or 1)), added + removed, topn)
+
+    def most_similar_cosmul(
+        self, positive: Words = (), negative: Words = (), topn: int = 10
+    ) -> list[tuple[str, float]]:
+        """The same by the multiplicative rule of Levy and Goldberg (3CosMul), as in gensim."""
+        added, removed = self._query(positive, negative)
+        above, below = (
+            np.prod([(1 + self._cosines(self._unit(row))) / 2 for row in rows], axis=0) for rows in (added, removed)
+        )
+        return self._best(above / (below + _COSMUL_EPSILON), added + removed, topn)
+
+    @cached_property
+    def _lengths(self) -> NDArray[np.float32]:
+        return np.sqrt(self.vectors.power(2).sum(axis=1))
+
+    def _row(self, word: str) -> int:
+        if word not in self.key_to_index:
+            why = "was left with no pair" if word in self.dropped_words else "is absent or below min_count"
+            raise KeyError(f"{word!r} has no vector: it {why}.")
+        return self.key_to_index[word]
+
+    def _query(self, *sides: Words) -> list[list[int]]:
+        rows = [[self._row(word) for word in ([side] if isinstance(side, str) else side)] for side in sides]
+        if not any(rows):
+            raise ValueError("Give at least one word, in positive or negative.")
+        return rows
+
+    def _unit(self, row: int) -> NDArray[np.float32]:
+        return self.vectors[[row]].toarray()[0] / (self._lengths[row] or 1)
+
+    def _cosines(self, unit: NDArray[np.float32]) -> NDArray[np.float32]:
+        return self.vectors @ unit / np.where(self._lengths > 0, self._lengths, 1)
+
+    def _best(self, scores: np.ndarray, excluded: list[int], topn: int) -> list[tuple[str, float]]:
+        order = np.argsort(-scores, kind="stable")
+        best = order[~np.isin(order, excluded)][: whole_number("topn", topn, 0)]
+        return [(self.index_to_key[row], float(scores[row])) for row in best]
+
+    def _stored(self) -> Stored:
+        arrays = {name: getattr(self.vectors, name) for name in ("data", "indices", "indptr")}
+        arrays |= {"word_counts": self._word_counts, "context_counts": self._context_counts}
+        return {"words": self.index_to_key, "contexts": self.contexts}, arrays
+
+    def _restore(self, content: dict[str, Any], arrays: dict[str, np.ndarray]) -> None:
+        self.index_to_key, self.contexts = list(content["words"]), list(content["contexts"])
+        self._word_counts, self._context_counts = arrays["word_counts"], arrays["context_counts"]
+        shape = len(self.index_to_key), len(self.contexts)
+        self.vectors = csr_array((arrays["data"], arrays["indices"], arrays["indptr"]), shape=shape)
+        self.vectors.check_format(full_check=True)  # SciPy's products trust the indices.
+
+
+def row_runs(matrix: csr_array, entries: int) -> list[slice]:
+    """The rows, cut into runs of about this many entries."""
+    inner = np.searchsorted(matrix.indptr, np.arange(entries, matrix.nnz, entries))
+    return [slice(*ends) for ends in pairwise(np.unique([0, *inner, matrix.shape[0]]).tolist())]
+
+
+def _positive_pmi(counts: csr_array, shift: float, smoothing: float) -> csr_array:
+    """This takes over the index arrays of `counts`."""
+    word_totals, smoothed = counts.sum(axis=1), counts.sum(axis=0) ** smoothing
+    expected_share = smoothed / math.fsum(smoothed) * shift
+    values = np.empty(counts.nnz, np.float32)
+    for rows in row_runs(counts, _ENTRIES_AT_ONCE):
+        starts = counts.indptr[rows.start : rows.stop + 1]
+        run = slice(starts[0], starts[-1])
+        expected = np.repeat(word_totals[rows], np.diff(starts)) * expected_share[counts.indices[run]]
+        ratio = counts.data[run] / expected
+        # Exact independence must give 0, not a rounding error that a cosine would scale up to a direction.
+        values[run] = np.log(np.where(ratio > 1 + 1e-12, ratio, 1))
+    positive = csr_array((values, counts.indices, counts.indptr), shape=counts.shape)
+    positive.eliminate_zeros()
+    return positive

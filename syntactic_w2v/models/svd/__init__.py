@@ -1,0 +1,5 @@
+"""Dense vectors from the truncated singular value decomposition of the PPMI matrix."""
+
+from .model import SVD
+
+__all__ = ["SVD"]
