@@ -1,6 +1,6 @@
 """Brown clusters beside Liang's wcluster: seconds from text to a paths file, and mutual information.
 
-    python -m benchmarks.brown CORPUS WCLUSTER
+python -m benchmarks.brown CORPUS WCLUSTER
 """
 
 import argparse
@@ -37,7 +37,9 @@ def score(paths: Path, text: Path) -> dict[str, float]:
     classes = dict(zip([word for _, word, _ in rows], numbers.tolist(), strict=True))
     size = len(names) + 1  # The last class stands for sentence ends and unclustered words.
     with text.open(encoding="utf-8") as lines:
-        stream = np.fromiter((classes.get(word, size - 1) for line in lines for word in line.split()), np.int64)
+        stream = np.fromiter(
+            (classes.get(word, size - 1) for line in lines for word in line.split()), np.int64
+        )
     joint = np.bincount(stream[:-1] * size + stream[1:], minlength=size**2).reshape(size, size)[:-1, :-1]
     joint = joint / joint.sum()
     seen, independent = joint > 0, np.outer(joint.sum(axis=1), joint.sum(axis=0))

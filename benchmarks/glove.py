@@ -1,6 +1,6 @@
 """GloVe beside Stanford's programs, from the same text with the same settings: seconds, loss and scores.
 
-    python -m benchmarks.glove CORPUS FOLDER_OF_BUILT_PROGRAMS
+python -m benchmarks.glove CORPUS FOLDER_OF_BUILT_PROGRAMS
 """
 
 import argparse
@@ -73,7 +73,9 @@ def stanford(text: Path, options: argparse.Namespace) -> dict[str, float]:
 
     words = [line.split()[0] for line in (folder / "vocab.txt").read_text(encoding="utf-8").splitlines()]
     vectors = KeyedVectors(SIZE)
-    vectors.add_vectors(words, np.fromfile(folder / "vectors.bin").reshape(2, len(words), -1).sum(axis=0)[:, :SIZE])
+    vectors.add_vectors(
+        words, np.fromfile(folder / "vectors.bin").reshape(2, len(words), -1).sum(axis=0)[:, :SIZE]
+    )
     loss = float(re.findall(r"cost: (\S+)", log)[-1])
     return figures(vectors, loss, seconds["glove"], sum(seconds.values()))
 
@@ -92,7 +94,10 @@ def main() -> None:
         with text.open("w", encoding="utf-8") as file:
             file.writelines(" ".join(sentence) + "\n" for sentence in lower_cased_sentences(options.corpus))
         mine, peer = ours(text, options), stanford(text, options)
-    ratios = {name: round(peer[f"seconds {name}"] / mine[f"seconds {name}"], 1) for name in ("training", "from text")}
+    ratios = {
+        name: round(peer[f"seconds {name}"] / mine[f"seconds {name}"], 1)
+        for name in ("training", "from text")
+    }
     report({"epochs": options.epochs, "GloVe": mine, "Stanford": peer, "times as fast": ratios})
 
 

@@ -107,7 +107,9 @@ class PPMI(CountModel):
         """The cosine of two words' vectors, which is 0 if either has no positive value."""
         return float(self._unit(self._row(first)) @ self._unit(self._row(second)))
 
-    def most_similar(self, positive: Words = (), negative: Words = (), topn: int = 10) -> list[tuple[str, float]]:
+    def most_similar(
+        self, positive: Words = (), negative: Words = (), topn: int = 10
+    ) -> list[tuple[str, float]]:
         """The other words nearest to the sum of `positive` less `negative`, by cosine (3CosAdd), as in gensim."""
         added, removed = self._query(positive, negative)
         target = np.sum([*map(self._unit, added), *(-self._unit(row) for row in removed)], axis=0)
@@ -119,7 +121,8 @@ class PPMI(CountModel):
         """The same by the multiplicative rule of Levy and Goldberg (3CosMul), as in gensim."""
         added, removed = self._query(positive, negative)
         above, below = (
-            np.prod([(1 + self._cosines(self._unit(row))) / 2 for row in rows], axis=0) for rows in (added, removed)
+            np.prod([(1 + self._cosines(self._unit(row))) / 2 for row in rows], axis=0)
+            for rows in (added, removed)
         )
         return self._best(above / (below + _COSMUL_EPSILON), added + removed, topn)
 

@@ -27,7 +27,9 @@ def information(clusters, tied, fixed):
         row_total = tied[rows].sum() + fixed[rows].sum()
         cells = [(tied[np.ix_(rows, columns)].sum(), tied[:, columns].sum()) for columns in clusters]
         cells += zip(fixed[rows].sum(axis=0), fixed.sum(axis=0), strict=True)
-        found += sum(n / total * np.log2(n * total / (row_total * column_total)) for n, column_total in cells if n)
+        found += sum(
+            n / total * np.log2(n * total / (row_total * column_total)) for n, column_total in cells if n
+        )
     return found
 
 
@@ -70,10 +72,10 @@ def test_each_merge_is_the_best_by_brute_force(n_words, n_clusters, n_fixed, den
 
 
 def test_parts_of_speech_emerge_from_bigrams():
-    model = BrownClusters(SENTENCES, n_clusters=3)
+    model = BrownClusters([[*first, *second] for first in SENTENCES for second in SENTENCES], n_clusters=3)
     assert groups(model) == set(map(frozenset, [("the", "a"), ("cat", "dog"), ("runs", "sleeps", "eats")]))
-    # A bigram starts with a determiner or a noun, equally often, and that settles the next class.
-    assert model.mutual_information == pytest.approx(1)
+    # Of five bigrams, two start with a determiner, two with a noun and one with a verb, which settles the next class.
+    assert model.mutual_information == pytest.approx(0.8 * np.log2(5 / 2) + 0.2 * np.log2(5))
 
 
 def test_a_word_that_only_ends_sentences_is_clustered_too():

@@ -10,6 +10,8 @@ import pytest
 
 from syntactic_w2v import PPMI, SVD, BrownClusters, FormatError, GloVe, Pairs
 from syntactic_w2v.datasets import make_treebank
+from syntactic_w2v.models.catalogue import model_kind
+from syntactic_w2v.models.loading import load_model
 from syntactic_w2v.storage import load_archive, save_archive
 from tests.conftest import ROOT
 
@@ -41,13 +43,18 @@ def learned(model):
         value = value.toarray() if hasattr(value, "toarray") else value
         return value.tolist() if isinstance(value, np.ndarray) else value
 
-    return {name: plain(value) for name, value in vars(model).items() if name[0] != "_" and name != "settings"}
+    return {
+        name: plain(value) for name, value in vars(model).items() if name[0] != "_" and name != "settings"
+    }
 
 
 def test_a_corpus_with_options_equals_the_pairs_made_with_them(train, corpus):
     options = {"token": "lemma", "context_token": "form", "min_count": 3, "context_min_count": 2}
     options |= {"context": "dep1", "keep_punct": True, "multiword": True}
-    direct, made = train(corpus, workers=1, **options), train(pairs=Pairs.from_corpus(corpus, **options), workers=3)
+    direct, made = (
+        train(corpus, workers=1, **options),
+        train(pairs=Pairs.from_corpus(corpus, **options), workers=3),
+    )
     assert learned(direct) == learned(made)
     assert direct.settings == made.settings
     assert options.items() <= direct.settings.items()
@@ -135,7 +142,10 @@ def test_version_1_still_opens():
     saved = ROOT / "tests" / "saved"  # Each was trained on MEALS.
     assert PPMI.load(saved / "ppmi-1.model").top_contexts("cow") == [("grass", pytest.approx(np.log(2)))]
     assert SVD.load(saved / "svd-1.model").wv.most_similar("cow")[0] == ("goat", pytest.approx(1))
-    assert BrownClusters.load(saved / "brown-1.model").clusters() == {"0": ["cow", "goat"], "1": ["lion", "wolf"]}
+    assert BrownClusters.load(saved / "brown-1.model").clusters() == {
+        "0": ["cow", "goat"],
+        "1": ["lion", "wolf"],
+    }
     glove = GloVe.load(saved / "glove-1.model")
     fitted = glove.wv["cow"] @ glove.cv["grass"] + glove.word_biases[0] + glove.context_biases[0]
     assert np.exp(fitted) == pytest.approx(9, rel=0.01)
@@ -176,3 +186,15 @@ def test_ctrl_c_ends_long_training_and_its_threads(kind, options, module, monkey
     with pytest.raises(KeyboardInterrupt):
         kind(pairs=pairs, workers=2, **options)
     assert not [thread for thread in threading.enumerate() if thread.name.startswith("syntactic-w2v")]
+
+
+@pytest.mark.parametrize("kind", SMALL, ids=lambda kind: kind.__name__)
+def test_it_trains_by_name_and_opens_without_its_class(kind, corpus, tmp_path):
+    named = model_kind(kind.__name__.removesuffix("Clusters"))
+    model = named.train(Pairs.from_corpus(corpus, "dep1"), **SMALL[kind])
+    model.save(tmp_path / "model")
+    loaded = load_model(tmp_path / "model")
+    assert type(loaded) is kind
+    assert learned(loaded) == learned(kind(corpus, context="dep1", **SMALL[kind]))
+    with pytest.raises(ValueError, match=f"Unknown {named.name} option 'negative'"):
+        named.train(corpus, negative=5)

@@ -61,7 +61,7 @@ def test_two_epochs_of_steps_match_numpy(variant, size, blocks):
     for seed in range(2):
         rows = [side.rows for side in native]
         epoch = Epoch(grid, *rows, size=size, rate=0.1, variant=variant, seed=seed, stop=RUNNING)
-        epoch.work()
+        epoch.work(0, 1)
         cells = [grid.entries(row, (row + turn) % blocks) for turn, row in product(range(blocks), repeat=2)]
         order = np.concatenate(cells)[["word", "context"]].tolist()
         assert sorted(order) == sorted(zip(*counts.nonzero(), strict=True))
@@ -79,7 +79,9 @@ def test_the_inverse_root_is_within_a_thousandth(variant):
     words.vectors[:], words.biases[:], words.rows[0, 4096:8192] = 0, 0, squares
     contexts.vectors[:], contexts.biases[:] = 1, -1
     grid = grid_of(sparse.csr_array([[1.0]]), 1, x_max=1)
-    Epoch(grid, words.rows, contexts.rows, size=4096, rate=1, variant=variant, seed=0, stop=RUNNING).work()
+    Epoch(grid, words.rows, contexts.rows, size=4096, rate=1, variant=variant, seed=0, stop=RUNNING).work(
+        0, 1
+    )
     np.testing.assert_allclose(words.vectors[0], squares**-0.5, rtol=1e-3)
 
 
@@ -102,7 +104,12 @@ def test_the_same_seed_gives_the_same_bits_on_any_number_of_workers(pairs, varia
     def bits(**options):
         model = GloVe(pairs=pairs, vector_size=20, epochs=3, blocks=8, **options)
         assert model.settings["simd"] == variant
-        return model.wv.vectors.tobytes(), model.cv.vectors.tobytes(), model.word_biases.tobytes(), model.losses
+        return (
+            model.wv.vectors.tobytes(),
+            model.cv.vectors.tobytes(),
+            model.word_biases.tobytes(),
+            model.losses,
+        )
 
     assert bits(workers=1) == bits(workers=2) == bits(workers=5) != bits(workers=1, seed=2)
 
@@ -112,15 +119,21 @@ def test_the_same_seed_gives_the_same_bits_on_any_number_of_workers(pairs, varia
     [
         (None, {"a": 1 / 2, "b": 1, "d": 1, "e": 1 / 2}),
         ("leftwindow", {"a": 1 / 2, "b": 1}),
-        ("window(2, uniform)", {"a": 1, "b": 1, "d": 1, "e": 1}),
+        ("window(uniform)", {"a": 1, "b": 1, "d": 1, "e": 1}),
     ],
 )
 def test_windows_are_harmonic_unless_they_say_otherwise(context, expected):
-    model = GloVe([list("abcde")], context=context, window=2, min_count=1, x_max=0.1, epochs=60, vector_size=8)
-    fitted = model.cv.vectors @ model.wv["c"] + model.word_biases[model.wv.get_index("c")] + model.context_biases
+    model = GloVe(
+        [list("abcde")], context=context, window=2, min_count=1, x_max=0.1, epochs=60, vector_size=8
+    )
+    fitted = (
+        model.cv.vectors @ model.wv["c"] + model.word_biases[model.wv.get_index("c")] + model.context_biases
+    )
     seen = Pairs.from_corpus([list("abcde")], model.settings["context"], min_count=1).contexts_of("c")
     assert dict(seen) == pytest.approx(expected)
-    assert {key: np.exp(fitted[model.cv.get_index(key)]) for key in expected} == pytest.approx(expected, abs=0.3)
+    assert {key: np.exp(fitted[model.cv.get_index(key)]) for key in expected} == pytest.approx(
+        expected, abs=0.3
+    )
 
 
 def test_callbacks_see_each_epoch_and_cannot_disturb_it(pairs):

@@ -67,7 +67,13 @@ def test_independent_counts_give_exact_zeros():
 
 
 def test_top_contexts_go_by_association_and_not_by_count():
-    pairs = [("tea", "the", 10), ("tea", "green", 3), ("tea", "hot", 4), ("sun", "the", 60), ("sun", "hot", 4)]
+    pairs = [
+        ("tea", "the", 10),
+        ("tea", "green", 3),
+        ("tea", "hot", 4),
+        ("sun", "the", 60),
+        ("sun", "hot", 4),
+    ]
     found = PPMI(pairs=pairs, smoothing=1).top_contexts("tea")
     assert found == [("green", pytest.approx(log(81 / 17))), ("hot", pytest.approx(log(81 / 34)))]
 

@@ -60,9 +60,19 @@ def test_vectors_are_singular_vectors_weighted_by_a_power_of_the_values(ppmi, we
 
 
 def test_the_constructor_factors_the_ppmi_of_its_options():
-    options = {"context": "window", "window": 2, "shift": 1.5, "smoothing": 0.5, "token": "lemma", "min_count": 3}
+    options = {
+        "context": "window",
+        "window": 2,
+        "shift": 1.5,
+        "smoothing": 0.5,
+        "token": "lemma",
+        "min_count": 3,
+    }
     corpus = make_treebank(300)
-    direct, in_two = SVD(corpus, vector_size=5, **options), SVD.from_ppmi(PPMI(corpus, **options), vector_size=5)
+    direct, in_two = (
+        SVD(corpus, vector_size=5, **options),
+        SVD.from_ppmi(PPMI(corpus, **options), vector_size=5),
+    )
     assert direct.settings == in_two.settings
     np.testing.assert_array_equal(direct.wv.vectors, in_two.wv.vectors)
 

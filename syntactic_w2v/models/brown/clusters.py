@@ -109,7 +109,9 @@ class BrownClusters(CountModel):
             for bits, words in self.clusters().items():
                 for word in words:
                     if "\t" in word or "\n" in word or "\r" in word:
-                        raise ValueError(f"A paths file cannot hold the tab or line break in {word!r}. Use save.")
+                        raise ValueError(
+                            f"A paths file cannot hold the tab or line break in {word!r}. Use save."
+                        )
                     file.write(f"{bits}\t{word}\t{self.counts[word]}\n".encode())
 
     def __repr__(self) -> str:
@@ -156,7 +158,9 @@ def _tabulate(pairs: Pairs, matrix: csr_array, tie_contexts: bool) -> _Table:
     tied = np.flatnonzero((as_context >= 0) & may_tie[as_context])
     to_word = csr_array((np.ones(len(tied)), (as_context[tied], tied)), shape=(len(contexts), len(words)))
     fixed = np.flatnonzero(to_word.sum(axis=1) == 0)
-    return _Table(words, counts[order], (matrix @ to_word).sorted_indices(), matrix[:, fixed].sorted_indices())
+    return _Table(
+        words, counts[order], (matrix @ to_word).sorted_indices(), matrix[:, fixed].sorted_indices()
+    )
 
 
 def _paths(merges: NDArray[np.int32], n_clusters: int) -> list[str]:

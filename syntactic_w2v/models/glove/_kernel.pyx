@@ -21,7 +21,7 @@ cdef extern from * nogil:
     ctypedef struct Schedule:
         pass
     ctypedef struct Cell:
-        int32_t row, column, round
+        int32_t row, column, round, seat, seats
     ctypedef struct Entry:
         int32_t word, context
         float log_count, weight
@@ -140,14 +140,14 @@ cdef class Epoch:
         self.model = Factors(&words[0, 0], &contexts[0, 0], size, padded_size, rate, &stop[0])
         self.losses = np.zeros(grid.blocks * grid.blocks)
 
-    def work(self):
-        """Shuffle and train cells until none is left. Any number of threads may call this at once."""
+    def work(self, int32_t seat, int32_t seats):
+        """Shuffle and train cells until none is left. Each of `seats` threads calls this, with its own `seat`."""
         cdef double[::1] losses = self.losses
         cdef const int64_t[::1] starts = self.grid.starts
         cdef Entry *first = &self.grid.by_cell[0]
         cdef int32_t index, blocks = self.grid.blocks
         cdef int64_t n
-        cdef Cell cell
+        cdef Cell cell = Cell(0, 0, 0, seat, seats)
         with nogil:
             while schedule_claim(&self.schedule, blocks, self.model.stop, &cell):
                 index = cell.row * blocks + cell.column

@@ -82,7 +82,11 @@ class GloVe(FactorModel):
             "blocks": None if blocks is None else whole_number("blocks", blocks, 1, MAX_BLOCKS),
             "simd": chosen_variant(),
         }
-        running: dict[str, Any] = {"workers": thread_count(workers), "executor": executor, "progress": progress}
+        running: dict[str, Any] = {
+            "workers": thread_count(workers),
+            "executor": executor,
+            "progress": progress,
+        }
         pairs = pairs_to_count(
             sentences,
             pairs,
@@ -112,9 +116,17 @@ class GloVe(FactorModel):
         return Grid(counts, rows, columns, blocks, settings["x_max"], settings["exponent"]), counts.nnz
 
     def _train(
-        self, pairs: Pairs, grid: Grid, n_counts: int, callbacks: list[Any], workers: int, progress: bool | None
+        self,
+        pairs: Pairs,
+        grid: Grid,
+        n_counts: int,
+        callbacks: list[Any],
+        workers: int,
+        progress: bool | None,
     ) -> None:
-        size, epochs, seed, alpha = (self.settings[name] for name in ("vector_size", "epochs", "seed", "alpha"))
+        size, epochs, seed, alpha = (
+            self.settings[name] for name in ("vector_size", "epochs", "seed", "alpha")
+        )
         words = Parameters(len(pairs.words), size, derived_seed(seed, _WORDS))
         contexts = Parameters(len(pairs.contexts), size, derived_seed(seed, _CONTEXTS))
 
@@ -141,7 +153,7 @@ class GloVe(FactorModel):
                     seed=derived_seed(seed, _SHUFFLES, number),
                     stop=team.stop,
                 )
-                results([team.pool.submit(epoch.work) for _ in range(team.workers)])
+                results([team.pool.submit(epoch.work, seat, team.workers) for seat in range(team.workers)])
                 self.losses.append(float(epoch.losses.sum() / n_counts))
                 self._refuse_divergence(math.isfinite(self.losses[-1]))
                 bar.set_postfix(epoch=number + 1, loss=self.losses[-1], refresh=False)

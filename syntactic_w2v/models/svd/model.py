@@ -95,7 +95,9 @@ class SVD(FactorModel):
     ) -> Self:
         """Factor a `PPMI` that is already made, and leave it unchanged."""
         if not isinstance(ppmi, PPMI):
-            raise TypeError(f"Expected a PPMI model; got {type(ppmi).__name__}. For a corpus, call SVD(corpus).")
+            raise TypeError(
+                f"Expected a PPMI model; got {type(ppmi).__name__}. For a corpus, call SVD(corpus)."
+            )
         model = cls.__new__(cls)
         model._factor(ppmi, _checked(vector_size, eigenvalue_weight, seed), workers, progress)
         return model
@@ -124,7 +126,9 @@ class SVD(FactorModel):
         lost = [word for word in ppmi.index_to_key if word not in self.wv.key_to_index]
         self.dropped_words = ppmi.dropped_words + lost
         if lost:
-            logger.warning("%d words, such as %r, would have zero vectors: see dropped_words.", len(lost), lost[0])
+            logger.warning(
+                "%d words, such as %r, would have zero vectors: see dropped_words.", len(lost), lost[0]
+            )
 
     def _stored(self) -> Stored:
         content, arrays = super()._stored()

@@ -52,7 +52,9 @@ def largest_triplets(matrix: csr_array, k: int, seed: int, workers: int, progres
 def _by_lanczos(operator: LinearOperator, k: int, seed: int) -> Triplets:
     # PROPACK is the faster, but fails or loses orthogonality on a matrix with few distinct singular values.
     with suppress(np.linalg.LinAlgError):
-        left, values, right = svds(operator, k, tol=_TOLERANCE, maxiter=6 * k + 400, solver="propack", rng=seed)
+        left, values, right = svds(
+            operator, k, tol=_TOLERANCE, maxiter=6 * k + 400, solver="propack", rng=seed
+        )
         if np.allclose(right @ right.T, np.eye(k), atol=1e-5):
             return Triplets(left, values, right.T)
     left, values, right = svds(operator, k, tol=_TOLERANCE, solver="arpack", rng=seed)
