@@ -1,0 +1,145 @@
+"""`syntactic-w2v evaluate`: score saved vectors."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import click
+
+
+def _parse_groups(
+    context: click.Context, parameter: click.Parameter, spellings: tuple[str, ...]
+) -> dict[str, list[str]] | None:
+    groups: dict[str, list[str]] = {}
+    for spelling in spellings:
+        name, _, categories = spelling.partition("=")
+        if not (name and categories):
+            raise click.BadParameter(f"Expected NAME=CATEGORY,CATEGORY,...; got {spelling!r}.")
+        groups.setdefault(name, []).extend(category.strip() for category in categories.split(","))
+    return groups or None
+
+
+def _parse_columns(
+    context: click.Context, parameter: click.Parameter, spelling: str | None
+) -> list[Any] | None:
+    if spelling is None:
+        return None
+    return [int(column) if column.strip().isdecimal() else column for column in spelling.split(",")]
+
+
+@click.command()
+@click.argument("vectors", nargs=-1, required=True, type=click.Path(exists=True))
+@click.option(
+    "--analogies",
+    multiple=True,
+    metavar="SET",
+    help="A file or folder in the Google, MSR or BATS format, or `google`. May be repeated.",
+)
+@click.option(
+    "--similarity",
+    multiple=True,
+    metavar="SET",
+    help="A file of word pairs and scores, `simlex999` or `wordsim353`. May be repeated.",
+)
+@click.option(
+    "--method", type=click.Choice(["3CosAdd", "3CosMul", "3CosAvg"], case_sensitive=False), default="3CosAdd"
+)
+@click.option(
+    "--protocol",
+    type=click.Choice(["standard", "thesis"]),
+    default="standard",
+    help="`thesis` adds raw vectors and lets a query word be the answer.",
+)
+@click.option(
+    "--group",
+    "groups",
+    multiple=True,
+    metavar="NAME=CATEGORY,...",
+    callback=_parse_groups,
+    help="Pool these categories, in place of the set's own groups. May be repeated.",
+)
+@click.option(
+    "--columns",
+    metavar="WORD,WORD,SCORE",
+    callback=_parse_columns,
+    help="The columns of the similarity files, by heading or position from 0, where they cannot be told.",
+)
+@click.option("--restrict-vocab", type=click.IntRange(1), metavar="N", help="Use only the first N words.")
+@click.option("--case-sensitive", is_flag=True, help="Match words only as they are spelled.")
+@click.option("--json", "as_json", is_flag=True, help="Print JSON, not tables.")
+@click.option("--answers", is_flag=True, help="Print JSON, with each question and its answer.")
+def command(
+    vectors: tuple[str, ...],
+    analogies: tuple[str, ...],
+    similarity: tuple[str, ...],
+    method: str,
+    protocol: str,
+    groups: dict[str, list[str]] | None,
+    columns: list[Any] | None,
+    restrict_vocab: int | None,
+    case_sensitive: bool,
+    as_json: bool,
+    answers: bool,
+) -> None:
+    """Score word vectors on analogies and word similarity.
+
+    VECTORS are saved models, gensim KeyedVectors, or word2vec text or binary files. Several are also compared
+    on the questions that all can answer. With no set named, the sets are google, simlex999 and wordsim353.
+    """
+    from ..evaluation import evaluate_analogies, evaluate_similarity, load_analogies, load_similarity
+    from ..evaluation.analogies import analogy_settings
+    from ..models.loading import load_vectors
+
+    if not (analogies or similarity):
+        analogies, similarity = ("google",), ("simlex999", "wordsim353")
+    if (groups and not analogies) or (columns and not similarity):
+        raise click.UsageError("--group needs --analogies, and --columns needs --similarity.")
+    settings = analogy_settings(method, protocol, restrict_vocab, not case_sensitive)
+    matching = {name: settings[name] for name in ("restrict_vocab", "case_insensitive")}
+    questions = [load_analogies(source, groups=groups) for source in analogies]
+    judgements = [load_similarity(source, columns=columns) for source in similarity]
+
+    scores: dict[str, dict[str, list[Any]]] = {}
+    for path in dict.fromkeys(vectors):
+        model = load_vectors(Path(path))
+        scores[path] = {
+            "analogies": [evaluate_analogies(model, each, **settings) for each in questions],
+            "similarity": [evaluate_similarity(model, each, **matching) for each in judgements],
+        }
+        del model  # One model is in memory at a time.
+    click.echo(_as_json(scores, answers) if as_json or answers else _as_tables(scores))
+
+
+def _comparisons(scores: dict[str, dict[str, list[Any]]]) -> list[Any]:
+    from ..evaluation import compare_analogies
+
+    by_set = zip(*(results["analogies"] for results in scores.values()), strict=True)
+    return [compare_analogies(dict(zip(scores, each, strict=True))) for each in by_set if len(scores) > 1]
+
+
+def _as_tables(scores: dict[str, dict[str, list[Any]]]) -> str:
+    from ..evaluation.tables import Table
+
+    tables: list[Any] = []
+    for path, results in scores.items():
+        tables += [f"{click.format_filename(path)}\n{result}" for result in results["analogies"]]
+    rows = [{"model": path, **each.to_dict()} for path in scores for each in scores[path]["similarity"]]
+    if rows:
+        tables.append(Table("Word similarity", rows))
+    return "\n\n".join(map(str, [*tables, *_comparisons(scores)]))
+
+
+def _as_json(scores: dict[str, dict[str, list[Any]]], answers: bool) -> str:
+    def described(result: Any) -> dict[str, Any]:
+        listed = {"answers": [answer._asdict() for answer in result.answers]} if answers else {}
+        return result.to_dict() | listed
+
+    models = {
+        path: {
+            "analogies": [described(result) for result in results["analogies"]],
+            "similarity": [result.to_dict() for result in results["similarity"]],
+        }
+        for path, results in scores.items()
+    }
+    comparisons = [comparison.to_dict() for comparison in _comparisons(scores)]
+    return json.dumps({"models": models, "comparisons": comparisons}, indent=1, allow_nan=False)
