@@ -34,9 +34,9 @@ def evaluate_from_file(vectors: KeyedVectors) -> tuple[int, int]:
 @click.argument("path", type=click.Path(exists=True))
 def beside_gensim(path: str) -> None:
     """Both evaluators on the same vectors."""
-    from syntactic_w2v.models.loading import load_vectors
+    from syntactic_w2v.models.vector_files import read_vectors
 
-    vectors = load_vectors(path)
+    vectors = read_vectors(path)
     (correct, answerable), ours = timed(lambda: evaluate_from_file(vectors))
     (_, sections), theirs = timed(lambda: vectors.evaluate_word_analogies(QUESTIONS, len(vectors)))
     right, wrong = len(sections[-1]["correct"]), len(sections[-1]["incorrect"])

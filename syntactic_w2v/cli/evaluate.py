@@ -1,7 +1,6 @@
 """`syntactic-w2v evaluate`: score saved vectors."""
 
 import json
-from pathlib import Path
 from typing import Any
 
 import click
@@ -28,7 +27,7 @@ def _parse_columns(
 
 
 @click.command()
-@click.argument("vectors", nargs=-1, required=True, type=click.Path(exists=True))
+@click.argument("vectors", nargs=-1, required=True, type=click.Path(exists=True, dir_okay=False))
 @click.option(
     "--analogies",
     multiple=True,
@@ -83,12 +82,14 @@ def command(
 ) -> None:
     """Score word vectors on analogies and word similarity.
 
-    VECTORS are saved models, gensim KeyedVectors, or word2vec text or binary files. Several are also compared
-    on the questions that all can answer. With no set named, the sets are google, simlex999 and wordsim353.
+    VECTORS are saved models, or files of gensim, word2vec, GloVe or fastText. Several are also compared on
+    the questions that all can answer. With no set named, the sets are google, simlex999 and wordsim353.
+
+    gensim's files are pickles, which can run any code: open only those that you trust.
     """
     from ..evaluation import evaluate_analogies, evaluate_similarity, load_analogies, load_similarity
     from ..evaluation.analogies import analogy_settings
-    from ..models.loading import load_vectors
+    from ..models.vector_files import read_vectors
 
     if not (analogies or similarity):
         analogies, similarity = ("google",), ("simlex999", "wordsim353")
@@ -101,7 +102,7 @@ def command(
 
     scores: dict[str, dict[str, list[Any]]] = {}
     for path in dict.fromkeys(vectors):
-        model = load_vectors(Path(path))
+        model = read_vectors(path)
         scores[path] = {
             "analogies": [evaluate_analogies(model, each, **settings) for each in questions],
             "similarity": [evaluate_similarity(model, each, **matching) for each in judgements],
