@@ -95,7 +95,8 @@ class FactorModel(CountModel):
         return f"<{type(self).__name__} of {sizes}>"
 
     def _stored(self) -> Stored:
-        content, arrays = {}, {}
+        content: dict[str, Any] = {}
+        arrays: dict[str, np.ndarray] = {}
         for side, vectors in ("word", self.wv), ("context", self.cv):
             content[f"{side}s"] = vectors.index_to_key
             arrays |= {f"{side}_counts": vectors.expandos["count"], f"{side}_vectors": vectors.vectors}

@@ -119,7 +119,7 @@ def test_the_same_seed_gives_the_same_bits_on_any_number_of_workers(pairs, varia
     [
         (None, {"a": 1 / 2, "b": 1, "d": 1, "e": 1 / 2}),
         ("leftwindow", {"a": 1 / 2, "b": 1}),
-        ("window(uniform)", {"a": 1, "b": 1, "d": 1, "e": 1}),
+        ("window(weighting=uniform)", {"a": 1, "b": 1, "d": 1, "e": 1}),
     ],
 )
 def test_windows_are_harmonic_unless_they_say_otherwise(context, expected):
