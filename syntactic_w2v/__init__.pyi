@@ -1,3 +1,4 @@
+from . import cluster as cluster
 from . import contexts as contexts
 from . import datasets as datasets
 from . import ensemble as ensemble

@@ -10,6 +10,7 @@ from ..corpus.parsing import read_summary
 from ..corpus.parsing.options import Options
 from ..corpus.parsing.reading import DOCUMENT_UNITS
 from ..corpus.parsing.recipes import LOADERS
+from .scheduler import scheduler_option
 
 
 @click.command("parse", short_help="Parse raw text into a corpus, with Stanza or spaCy.")
@@ -47,6 +48,7 @@ from ..corpus.parsing.recipes import LOADERS
     "--workers", type=int, help="Processes, each with its own parser.  [default: up to 4; 1 on a GPU]"
 )
 @click.option("--progress/--no-progress", default=None, help="Show a progress bar.  [default: in a terminal]")
+@scheduler_option
 def command(paths: tuple[str, ...], out: str, **options: Any) -> None:
     """Parse text or JSON Lines into a corpus. PATHS are files (.gz, .bz2 and .xz too), folders or globs.
 

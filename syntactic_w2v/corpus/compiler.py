@@ -1,24 +1,20 @@
 """Files to a corpus: workers read pieces into parts, and one thread merges the parts in order."""
 
-import os
 import shutil
-from collections import deque
 from collections.abc import Generator, Iterable, Iterator
-from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from concurrent.futures import Executor
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
-from ..arguments import whole_number
+from .. import tasks
 from ..progress import progress_bar
 from ._conllu import ConlluReader
 from ._tokens import TokenReader
 from .faults import SKIP_HINT, MixedTreesError
 from .parts import PART_WORDS, Findings, Part, feed, merge
 from .pieces import PIECE_BYTES, Piece, cut, is_streamed
-
-_EXECUTOR_TASKS = 256  # An executor does not say how many workers it has.
-_WANTED = "wanted"  # A file whose removal tells the workers to stop.
 
 
 @dataclass(frozen=True)
@@ -34,10 +30,7 @@ class Reading:
 
 
 def thread_count(workers: int | None) -> int:
-    if workers is not None:
-        return whole_number("workers", workers, 1)
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    return min(cores, 16)  # More would only wait for the thread that merges.
+    return tasks.thread_count(workers, 16)  # More would only wait for the thread that merges.
 
 
 def compile_files(
@@ -79,33 +72,22 @@ def _read_parts(
     streamed = any(is_streamed(file, files) for file in files)
     total = None if streamed else sum(file.stat().st_size for file in files)
     # A task of a streamed file carries its text, so fewer of those may wait.
-    most_waiting = 2 * workers if executor is None or streamed else max(2 * workers, _EXECUTOR_TASKS)
-    waiting: deque[tuple[Future[list[Path]], int]] = deque()
-
-    def oldest() -> Iterator[Part]:
-        future, size = waiting.popleft()
-        for path in future.result():
-            part = Part.load(path)
-            path.unlink()
-            if not reading.skip:
-                part.findings.raise_fault("" if reading.plain else SKIP_HINT)
-            yield part
-        bar.update(size)
-
+    ahead = 2 * workers if executor is None or streamed else None
     with ExitStack() as stack:
         work.mkdir()
         stack.callback(shutil.rmtree, work, ignore_errors=True)
-        pool = executor or stack.enter_context(ThreadPoolExecutor(workers))
-        (work / _WANTED).touch()
-        stack.callback((work / _WANTED).unlink, missing_ok=True)
         bar = stack.enter_context(progress_bar("Reading", total, "bytes", progress))
-        for number, pieces in enumerate(_tasks(cut(files, reading.plain))):
-            future = pool.submit(read_pieces, pieces, reading, work, number)
-            waiting.append((future, sum(piece.size for piece in pieces)))
-            if len(waiting) >= most_waiting:
-                yield from oldest()
-        while waiting:
-            yield from oldest()
+        read, shares = partial(read_pieces, reading, work), enumerate(_tasks(cut(files, reading.plain)))
+        # With one worker, its thread still reads while this one merges.
+        results = tasks.run_tasks(read, shares, workers=workers, executor=executor, folder=work, ahead=ahead)
+        for (_, pieces), paths in stack.enter_context(closing(results)):
+            for path in paths:
+                part = Part.load(path)
+                path.unlink()
+                if not reading.skip:
+                    part.findings.raise_fault("" if reading.plain else SKIP_HINT)
+                yield part
+            bar.update(sum(piece.size for piece in pieces))
 
 
 def _tasks(pieces: Iterable[Piece]) -> Iterator[list[Piece]]:
@@ -121,29 +103,23 @@ def _tasks(pieces: Iterable[Piece]) -> Iterator[list[Piece]]:
         yield task
 
 
-def read_pieces(pieces: list[Piece], reading: Reading, work: Path, task: int) -> list[Path]:
-    """A worker's task: write the parts of `pieces` into `work`, up to the first fault unless skipping."""
+def read_pieces(reading: Reading, work: Path, share: tuple[int, list[Piece]]) -> list[Path]:
+    """A worker's task: write the parts of its pieces into `work`, up to the first fault unless skipping."""
+    task, pieces = share
     paths: list[Path] = []
     reader, findings = reading.reader(), Findings()
-
-    def check_wanted() -> None:
-        if not (work / _WANTED).exists():
-            raise FileNotFoundError(
-                f"A worker cannot see {work}. Give `out` a folder that all workers share."
-            )
 
     def save() -> None:
         paths.append(Part(reader.block(), findings).save(work / f"{task}-{len(paths)}.npz"))
 
-    check_wanted()
     for before, data in (chunk for piece in pieces for chunk in piece.read(reading.plain)):
-        check_wanted()
+        tasks.check_wanted()
         if reader.n_words >= PART_WORDS:
             save()
             reader, findings = reading.reader(), Findings()
         findings.add(feed(reader, data, before))
         if findings.message and not reading.skip:
             break
-    check_wanted()
+    tasks.check_wanted()
     save()
     return paths

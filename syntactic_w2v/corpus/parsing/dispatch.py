@@ -2,11 +2,14 @@
 
 import secrets
 from collections.abc import Callable, Iterator
-from concurrent.futures import Executor, Future, as_completed
+from concurrent.futures import Executor
+from contextlib import closing
 from dataclasses import replace
+from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 
+from ...tasks import run_tasks
 from .options import Options
 from .parser import Parser
 from .recipes import copy_parser
@@ -28,7 +31,9 @@ class Dispatcher:
         self._options = options
         self._job = Job(secrets.token_hex(8), options.named_parser(), folder, options.max_sentence_length)
         if parser is None and options.executor is not None:
-            self.identity = options.executor.submit(identify_task, self._job).result()
+            [(_, self.identity)] = run_tasks(
+                identify_task, [self._job], executor=options.executor, folder=folder
+            )
         else:
             parser = parser or self._job.recipe.load()
             self.identity = parser.identity
@@ -36,10 +41,10 @@ class Dispatcher:
 
     def parse(self, work: _Work, advance: _Advance) -> None:
         """Write each shard to its path, and call `advance` with its size."""
-        executor, workers = self._options.executor, self._options.workers
+        executor = self._options.executor
         if executor is not None:
             if first := list(islice(work, 1)):
-                self._submit(executor, chain(first, work), 2 * workers if workers else _IN_FLIGHT, advance)
+                self._submit(executor, chain(first, work), _IN_FLIGHT, advance)
             return
         assert self._parser is not None
         workers, work = self._local_count(self._parser, work)
@@ -68,17 +73,11 @@ class Dispatcher:
         if self._options.pipeline is not None and self._parser is not None:
             job = replace(job, recipe=copy_parser(self._parser, copy))
         self._parser = None  # Each worker has its own, so this one's memory can go.
-        sizes: dict[Future[Path], int] = {}
+        task = partial(shard_task, job, self.identity)
+        results = run_tasks(task, work, executor=executor, folder=job.folder, ahead=in_flight, ordered=False)
         try:
-            while True:
-                for shard, path in islice(work, in_flight - len(sizes)):
-                    sizes[executor.submit(shard_task, job, self.identity, shard, path)] = shard.size
-                if not sizes:
-                    return
-                done = next(as_completed(sizes))
-                done.result()
-                advance(sizes.pop(done))
+            with closing(results):
+                for (shard, _), _ in results:
+                    advance(shard.size)
         finally:
-            for future in sizes:
-                future.cancel()
             copy.unlink(missing_ok=True)

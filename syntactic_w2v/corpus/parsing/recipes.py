@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import cloudpickle
+
 from ...storage import atomic_path
 from .parser import Parser, is_instance
 from .spacy_parser import SpacyParser, load_spacy
@@ -60,7 +62,6 @@ def adapt(pipeline: Any, pretokenized: bool) -> Parser:
 
 def copy_parser(parser: Parser, path: Path) -> CopiedParser:
     """Write `parser` where workers can load it."""
-    import cloudpickle  # Both extras bring it.
 
     class Pickler(cloudpickle.Pickler):
         def reducer_override(self, value: Any) -> Any:

@@ -36,8 +36,9 @@ def identify_task(job: Job) -> dict[str, Any]:
         return _parser_of(job).identity
 
 
-def shard_task(job: Job, identity: dict[str, Any], shard: Shard, path: Path) -> Path:
+def shard_task(job: Job, identity: dict[str, Any], work: tuple[Shard, Path]) -> Path:
     """`parse_shard` with this worker's parser."""
+    shard, path = work
     with _turn:
         if path.exists():
             return path
@@ -74,11 +75,6 @@ def differences(before: dict[str, Any], now: dict[str, Any]) -> str:
 
 
 def _parser_of(job: Job) -> Parser:
-    if not job.folder.is_dir():
-        raise FileNotFoundError(
-            f"The worker on {socket.gethostname()} cannot see {job.folder.parent}. "
-            "Put out in a folder that every worker has under the same path."
-        )
     if job.run not in _loaded:
         _loaded.clear()
         _loaded[job.run] = job.recipe.load()

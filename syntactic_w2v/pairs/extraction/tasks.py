@@ -3,12 +3,11 @@
 import os
 import shutil
 import tempfile
-import threading
 import weakref
-from collections import deque
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor
-from functools import cached_property
+from collections.abc import Callable, Generator, Iterator
+from concurrent.futures import Executor
+from contextlib import ExitStack, closing
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -17,9 +16,9 @@ import numpy as np
 from ...corpus import Corpus
 from ...progress import progress_bar
 from ...storage import Format, load_archive, save_archive
+from ...tasks import check_wanted, run_tasks
 
 _RESULT = Format("counting result", 1)
-_IN_FLIGHT = 128
 
 
 class Result(NamedTuple):
@@ -73,61 +72,29 @@ class Runner:
         shares = [
             bounds[start : start + n_batches + 1].tolist() for start in range(0, len(bounds) - 1, n_batches)
         ]
-        results = self._local(task, job, shares) if self.executor is None else self._remote(task, job, shares)
-        with progress_bar(description, int(bounds[-1]), "sentences", self.progress) as bar:
-            for result, share in zip(results, shares, strict=True):
+        with ExitStack() as stack:
+            bar = stack.enter_context(progress_bar(description, int(bounds[-1]), "sentences", self.progress))
+            if self.executor is None:
+                workers = min(self.workers, len(shares))
+                results = run_tasks(lambda share: task(job, share, check_wanted), shares, workers=workers)
+            else:
+                results = self._remote(task, job, shares)
+            for share, result in stack.enter_context(closing(results)):
                 yield result
                 bar.update(share[-1] - share[0])
 
-    def _local(self, task: Task, job: Any, shares: Sequence[list[int]]) -> Iterator[Result]:
-        stopped = threading.Event()
-
-        def check() -> None:
-            if stopped.is_set():
-                raise CancelledError
-
-        if self.workers == 1 or len(shares) == 1:
-            yield from (task(job, share, check) for share in shares)
-            return
-        with ThreadPoolExecutor(self.workers) as pool:
-            try:
-                yield from _in_order(
-                    (pool.submit(task, job, share, check) for share in shares), self.workers + 1
-                )
-            finally:
-                stopped.set()
-
-    def _remote(self, task: Task, job: Any, shares: Sequence[list[int]]) -> Iterator[Result]:
-        assert self.executor is not None
-        with tempfile.TemporaryDirectory(dir=self.scratch.path, ignore_cleanup_errors=True) as folder:
-            futures = (
-                self.executor.submit(_run_to_file, task, job, share, Path(folder, f"{share[0]}.zip"))
-                for share in shares
-            )
-            for path in _in_order(futures, _IN_FLIGHT):
-                yield Result(*load_archive(path, _RESULT))
-                path.unlink()
+    def _remote(
+        self, task: Task, job: Any, shares: list[list[int]]
+    ) -> Generator[tuple[list[int], Result], None, None]:
+        with tempfile.TemporaryDirectory(dir=self.scratch.path, ignore_cleanup_errors=True) as name:
+            to_file = partial(_run_to_file, task, job, Path(name))
+            with closing(run_tasks(to_file, shares, executor=self.executor, folder=Path(name))) as paths:
+                for share, path in paths:
+                    yield share, Result(*load_archive(path, _RESULT))
+                    path.unlink()
 
 
-def _run_to_file(task: Task, job: Any, share: list[int], path: Path) -> Path:
-    if not path.parent.is_dir():
-        raise FileNotFoundError(
-            f"This worker cannot see {path.parent}. Save the corpus in a folder that all workers share."
-        )
-    save_archive(path, _RESULT, *task(job, share, lambda: None))
+def _run_to_file(task: Task, job: Any, folder: Path, share: list[int]) -> Path:
+    path = folder / f"{share[0]}.zip"
+    save_archive(path, _RESULT, *task(job, share, check_wanted))
     return path
-
-
-def _in_order(futures: Iterator[Future[Any]], most: int) -> Iterator[Any]:
-    """Each future's result, with at most `most` submitted and not yet read."""
-    waiting: deque[Future[Any]] = deque()
-    try:
-        for future in futures:
-            waiting.append(future)
-            if len(waiting) == most:
-                yield waiting.popleft().result()
-        while waiting:
-            yield waiting.popleft().result()
-    finally:
-        for future in waiting:
-            future.cancel()
