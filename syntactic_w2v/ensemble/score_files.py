@@ -39,7 +39,7 @@ def read_scores(path: StrPath) -> tuple[Scores, dict[str, int], dict[str, list[s
             raise InputError(path, line.number, "This row has more cells than the header.")
         questions[category] = _count(path, line, labels["questions"])
         if "group" in labels and (group := line.cell(labels["group"])):
-            groups.setdefault(spellings.setdefault(group.lower(), group), []).append(category)
+            groups.setdefault(spellings.setdefault(heading_key(group), group), []).append(category)
         for model, column in models.items():
             scores[model][category] = _accuracy(path, line, column)
     if not any(questions[name] and row[name] is not None for row in scores.values() for name in row):

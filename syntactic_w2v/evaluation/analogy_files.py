@@ -24,6 +24,7 @@ _WORD_HEADINGS = [
     ("word1", "word2", "word3", "target"),
     ("a", "b", "c", "answer"),
 ]
+_PAIR_HEADINGS = [("word", "answer"), ("word", "answers"), ("source", "target")]
 _CATEGORY_HEADINGS = ("category", "type", "section", "relation")
 _SUFFIXES = {".txt", ".csv", ".tsv"}
 
@@ -145,6 +146,11 @@ def _question(path: Path, line: Line) -> tuple[str | None, list[str]]:
 
 def _cross(path: Path, lines: list[Line]) -> list[Sequence[Any]]:
     """A question for every two of the `word answer/answer` lines. The first answer stands for the example."""
+    if lines and tuple(map(heading_key, lines[0].cells)) in _PAIR_HEADINGS:
+        lines = lines[1:]
+    slashed = [[line for line in lines if "/" in line.cell(column)] for column in (0, 1)]
+    if len(slashed[0]) > 1 and not slashed[1]:
+        raise InputError(path, slashed[0][0].number, "The answers come second: `ant<tab>insect/bug`.")
     pairs = []
     for line in lines:
         answers = tuple(answer.strip() for answer in line.cell(1).split("/") if answer.strip())

@@ -2,6 +2,7 @@
 
 import csv
 import re
+import unicodedata
 from importlib.resources import files
 from pathlib import Path
 from typing import NamedTuple
@@ -57,7 +58,7 @@ def parse_number(cell: str) -> float | None:
 
 def heading_key(cell: str) -> str:
     """A column's heading without case, spaces or punctuation: `Word 1` is `word1`."""
-    return re.sub(r"[\W_]", "", cell.lower())
+    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", cell).lower())
 
 
 def set_name(path: StrPath) -> str:

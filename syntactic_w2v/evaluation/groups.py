@@ -1,6 +1,7 @@
 """The categories and groups of the published analogy sets."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 
 Groups = Mapping[str, Iterable[str]]
@@ -26,9 +27,10 @@ _MSR = {"adjectives": "JJ", "nouns": "NN", "verbs": "VB"}
 
 
 def short_name(category: str) -> str:
-    """A Google category without its number, so that `gram8-plural` is `plural`; any other as it is."""
+    """A Google category without its number, so that `gram8-plural` is `plural`; any other with its accents composed."""
     if not isinstance(category, str):
         raise TypeError(f"A category's name must be a string; got {category!r}.")
+    category = unicodedata.normalize("NFC", category)
     short = re.sub(r"^gram\d-", "", category.lower())
     return short if short in _GOOGLE["lexical"] or short in _GOOGLE["grammatical"] else category
 

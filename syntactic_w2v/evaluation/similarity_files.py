@@ -120,7 +120,7 @@ def _word_columns(path: Path, header: list[str], body: list[Line]) -> list[int]:
     words = [n for n in range(width) if n not in numeric and any(line.cell(n) for line in sample)]
     if len(words) > 2:
         words = [n for n in words if not all(_TAG.fullmatch(line.cell(n)) for line in sample)]
-    if len(words) != 2:
+    if len(words) != 2 or len(named) == 1:
         raise InputError(path, body[0].number, f"Cannot tell which two columns hold the words. {_REMEDY}")
     return words
 

@@ -118,3 +118,9 @@ def test_a_bad_table_is_named_with_its_line(tmp_path, text, message):
     (tmp_path / "scores.csv").write_text(text)
     with pytest.raises(InputError, match=message):
         ScoreTable.from_csv(tmp_path / "scores.csv")
+
+
+def test_spellings_of_one_name_are_one_group_or_category(tmp_path):
+    text = "category,group,questions,one\ncompare\u0301,dérivé,1,1\nb,De\u0301rive\u0301.,1,0\n"
+    (tmp_path / "scores.csv").write_bytes(text.encode())
+    assert ScoreTable.from_csv(tmp_path / "scores.csv").groups == {"dérivé": ("comparé", "b")}

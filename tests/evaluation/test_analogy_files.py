@@ -106,6 +106,7 @@ def test_two_files_of_one_name_are_not_merged(tmp_path):
         (": empty\n", "no questions"),
         (SECTIONS + "one two three\n", r"bad.txt:5: Expected four words.* found 3"),
         ("a b\nc d\ne f g\n", "bad.txt:3: Expected a word and its answers"),
+        ("insect/bug ant\ncanine/pet dog\n", "bad.txt:1: The answers come second"),
         ("word1,word2,word3,word4\na,,c,d\n", "bad.txt:2: The word2 cell is empty"),
         ("type,word2,word3,word4\nx,b,c,d\n", "bad.txt:1: This header needs word1"),
         ('a,b,c,d\n"a,b,c,d\n', "bad.txt:2: Its quotes"),
@@ -117,3 +118,8 @@ def test_two_files_of_one_name_are_not_merged(tmp_path):
 def test_a_bad_file_is_named_with_its_line(tmp_path, text, message):
     with pytest.raises(InputError, match=message):
         load_analogies(write(tmp_path / "bad.txt", text))
+
+
+def test_a_header_above_word_pairs_is_not_a_pair(tmp_path):
+    questions = load_analogies(write(tmp_path / "kinds.csv", "Word,Answers\nant,insect/bug\ncat,feline\n"))
+    assert [question.c for question in questions] == ["cat", "ant"]

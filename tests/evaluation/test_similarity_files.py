@@ -103,6 +103,7 @@ def test_ambiguous_columns_are_asked_for(read):
         ("oak,elm,7,5\nfig,ash,2,25\n", "which column holds the scores"),
         ("oak,elm,7\nfig,ash,2,25\nyew,box,3\n", "pairs.txt:2: This row has more cells"),
         ("oak,elm,fir,7\n", "which two columns hold the words"),
+        ("word2,POS,SimLex999\nelm,N,7\n", "which two columns hold the words"),
     ],
 )
 def test_a_bad_file_is_named_with_its_line(read, text, message):
