@@ -19,13 +19,14 @@ from .loading import load_vectors
 
 _ARCHIVE, _PICKLE, _FASTTEXT = b"PK\x03\x04", b"\x80", struct.pack("<i", 793712314)
 _ENDS_IN_A_NUMBER = re.compile(r" [-+]?[0-9]*\.?[0-9]+([eE][-+]?[0-9]+)?$")
+_PLAIN_SUFFIXES = {".bin", ".txt", ".vec"}
 _LONGEST_LINE = 1 << 20
 
 
 def read_vectors(path: StrPath) -> Any:
     """The vectors of one of our models, of a gensim or fastText model, or in word2vec's or GloVe's format.
 
-    gensim's files are pickles, which can run any code.
+    gensim's files are pickles, which can run any code, so one that is named like plain data is refused.
     """
     path = Path(path).expanduser().absolute()
     with open_input(path) as stream:
@@ -33,6 +34,12 @@ def read_vectors(path: StrPath) -> Any:
         binary = (shape := _shape(first)) is not None and _is_binary(stream, shape[1])
     if first.startswith(_ARCHIVE):
         return load_vectors(path)
+    if first.startswith(_PICKLE) and _PLAIN_SUFFIXES.intersection(map(str.lower, path.suffixes)):
+        raise InputError(
+            path,
+            None,
+            "Despite its name it is a pickle, which can run any code. If you trust it, rename it NAME.kv.",
+        )
     if not (binary or first.startswith((_PICKLE, _FASTTEXT))):
         return _read_text(path)
     try:

@@ -67,3 +67,9 @@ def test_a_bad_file_is_named(tmp_path, content, message):
     (tmp_path / "vectors").write_bytes(content)
     with pytest.raises(InputError, match=message):
         read_vectors(tmp_path / "vectors")
+
+
+def test_a_pickle_named_like_plain_data_is_not_run(tmp_path, vectors):
+    vectors.save(str(tmp_path / "vectors.bin.gz"))
+    with pytest.raises(InputError, match="it is a pickle"):
+        read_vectors(tmp_path / "vectors.bin.gz")
