@@ -1,0 +1,301 @@
+"""A study from start to finish."""
+
+import warnings
+from collections.abc import Callable, Iterable, Mapping
+from concurrent.futures import Executor
+from pathlib import Path
+from typing import Any
+
+from ..arguments import one_of, whole_number
+from ..corpus import Corpus, open_corpus
+from ..evaluation import load_analogies
+from ..evaluation.analogies import analogy_settings
+from ..evaluation.analogy_files import AnalogySource
+from ..evaluation.groups import Groups
+from ..evaluation.tables import Row, Table
+from ..extras import import_extra
+from ..models.loading import load_model
+from ..progress import progress_bar
+from ..storage import StrPath
+from .combining import Combining, choose_members
+from .diagrams import choose_sentence, draw_contexts
+from .findings import OVERALL, Findings, coverage_rows, profile_of
+from .folder import REPORT, SCORES, check_folder, remove_drafts, shared_corpus, write_scores
+from .neighbours import choose_probes, nearest_words
+from .results import FORMAT, RESULTS, Study, coverage_table
+from .run import Run
+from .scoring import Scoring, check_names, similarity_sets
+from .steps import Crew, Record
+from .survey import Survey
+from .variants import Variant, cross, listed
+from .vectors import SIDES, is_dense, vectors_of
+
+THESIS_CONTEXTS = (
+    "window", "dep1", "srl1", "sib1", "sib2", "allsib", "dep2", "dep2h", "sib1dep1", "sib1dep2", "sib2dep1",
+)  # fmt: skip
+
+_MOST_SEEDS, _MOST_WORDS = 100, 100
+_COLUMNS = (OVERALL, "name", "kind", "epoch", "accuracy", "words", "contexts", "dropped", "questions")
+
+
+def run_study(
+    corpus: Any,
+    contexts: Any = None,
+    *,
+    out: StrPath,
+    models: str | Iterable[str] | Mapping[str, Mapping[str, Any]] = "skipgram",
+    settings: Mapping[str, Any] | Iterable[Mapping[str, Any]] | None = None,
+    seeds: Iterable[int] = (1,),
+    analogies: AnalogySource = None,
+    groups: Groups | None = None,
+    similarity: Any = None,
+    method: str = "3CosAdd",
+    protocol: str = "standard",
+    restrict_vocab: int | None = None,
+    case_insensitive: bool = True,
+    vectors: str = "words",
+    words: Iterable[str] | None = None,
+    ensemble_size: int = 4,
+    analyses: bool = True,
+    report: bool = True,
+    on_coverage: Callable[[Table], object] | None = None,
+    workers: int | None = None,
+    executor: Executor | None = None,
+    progress: bool | None = None,
+    **options: Any,
+) -> Study:
+    """Train a model on each context, score them all, combine the best, and write a report.
+
+    Calling it again goes on from what `out` holds. A model is reused only if its corpus, its options, its
+    seed and the code of its context are the same.
+
+    Args:
+        corpus: A `Corpus`, a path to CoNLL-U or to a saved corpus, or token lists.
+        contexts: Spellings, `Context`s or functions, or a mapping that names them. By default the eleven of
+            Kilgore (2016), less any that the corpus cannot serve.
+        out: The folder for the models, scores.csv, study.json and report.html.
+        models: Any of "skipgram", "cbow", "ppmi", "svd", "glove" and "brown", or a mapping from those to
+            options of their own.
+        settings: Options to vary, as `{"epochs": [5, 10], "token": ["lower", "lemma"]}` for all four
+            combinations, or a list of such mappings.
+        seeds: Each model is trained once with each.
+        analogies, groups, method, protocol, restrict_vocab, case_insensitive: As in `evaluate_analogies`.
+        similarity: Anything that `load_similarity` takes, a list of those, or a mapping that names them. By
+            default SimLex-999 and WordSim-353.
+        vectors: Score the vectors of the "words", those of the "contexts", or their "sum".
+        words: Whose neighbours to show. By default a few are chosen.
+        ensemble_size: The most models to combine. 1 combines none.
+        analyses: For the first seed, also score each epoch and analyse offsets and distances.
+        report: Write report.html, which needs the `report` extra.
+        on_coverage: Called with the coverage table before any training. By default it is printed wherever
+            progress is shown.
+        workers: Threads for each run. If given, CBOW and hierarchical softmax use them too, and their scores
+            are then not exactly repeatable.
+        executor: Spread the runs over its workers, which must see `out` and the corpus.
+        progress: Show bars. By default only in a terminal or a notebook.
+        **options: For every model that takes them, such as `vector_size=300`.
+    """
+    variants = cross(THESIS_CONTEXTS if contexts is None else contexts, models, settings, options)
+    seeds, probes = _checked_seeds(seeds), _checked_words(words)
+    ensemble_size = whole_number("ensemble_size", ensemble_size, 1)
+    scoring = Scoring(
+        load_analogies(analogies, groups=groups),
+        similarity_sets(("simlex999", "wordsim353") if similarity is None else similarity),
+        analogy_settings(method, protocol, restrict_vocab, case_insensitive),
+        _checked_side(vectors, variants),
+    )
+    check_names(_COLUMNS, scoring.analogies, scoring.similarity)
+    for module in ("jinja2", "matplotlib") if report else ():
+        import_extra(module, "report")
+    folder, crew = check_folder(out), Crew(workers, executor, progress)
+    corpus = open_corpus(corpus, workers=workers, progress=progress)
+    corpus = corpus if executor is None else shared_corpus(corpus, folder)
+
+    notes: list[str] = []
+    surveys = _survey(
+        crew, [Survey(folder, corpus, each, scoring, contexts is None) for each in variants], notes
+    )
+    variants = [variant for variant in variants if variant.name in surveys]
+    coverage = coverage_rows(surveys, scoring)
+    _announce(coverage, scoring, on_coverage, progress, notes)
+
+    runs = [
+        Run(
+            folder,
+            corpus,
+            each,
+            seed,
+            scoring,
+            analyses and seed == seeds[0],
+            workers is None,
+            surveys[each.name],
+        )
+        for each in variants
+        for seed in (seeds if "seed" in each.kind.options else seeds[:1])
+    ]
+    untrained = [(run.variant.name, run.seed) for run in runs if not run.has_model()]
+    crew.finish("Training and scoring", runs)
+    remove_drafts(path for run in runs for path in (run.model_path, run.path))
+
+    findings = Findings(runs, scoring)
+    content: dict[str, Any] = {
+        "setup": _setup(corpus, scoring, seeds),
+        "variants": _variant_rows(variants, surveys, findings.p_values()),
+        "runs": [_run_row(run) for run in runs],
+        "coverage": coverage,
+        "scores": findings.scores(),
+        "curves": findings.curves(),
+        "offsets": findings.offsets(),
+        "distances": findings.distances(),
+        "ensembles": _combine(crew, findings, folder, ensemble_size, notes),
+        "neighbours": _neighbours(findings, probes),
+        "notes": notes + findings.missing_curves(),
+    }
+    study = Study(folder, content)
+    study.trained = untrained
+    FORMAT.write_json(folder / RESULTS, content)
+    write_scores(folder / SCORES, content["scores"])
+    (folder / REPORT).unlink(missing_ok=True)  # It would be of other results.
+    if report:
+        from .report import write_report
+
+        write_report(study, draw_contexts(choose_sentence(corpus), variants), folder / REPORT)
+    return study
+
+
+def _checked_seeds(seeds: Any) -> list[int]:
+    if not isinstance(seeds, Iterable):
+        raise TypeError(f"seeds is a list, such as [1, 2, 3] or range(3); got {seeds!r}.")
+    checked = [whole_number("A seed", seed, 0) for seed in listed(seeds)]
+    if not 0 < len(set(checked)) == len(checked) <= _MOST_SEEDS:
+        raise ValueError(f"Give from 1 to {_MOST_SEEDS} different seeds; got {checked!r:.80}.")
+    return checked
+
+
+def _checked_words(words: Any) -> list[str] | None:
+    probes = None if words is None else listed(words)
+    if probes is not None and (
+        len(probes) > _MOST_WORDS or not all(isinstance(each, str) for each in probes)
+    ):
+        raise ValueError(f"words is a list of up to {_MOST_WORDS} strings; got {words!r:.80}.")
+    return probes
+
+
+def _checked_side(side: str, variants: list[Variant]) -> str:
+    for variant in variants if one_of("vectors", side, SIDES) != "words" else ():
+        if not is_dense(variant.kind.model):
+            raise ValueError(
+                f'{variant.model} has no vectors of contexts. Leave it out, or use vectors="words".'
+            )
+    return side
+
+
+def _survey(crew: Crew, steps: list[Survey], notes: list[str]) -> dict[str, Record]:
+    """The record of each variant that the corpus can serve."""
+    crew.finish("Counting contexts", steps)
+    records = {step.variant.name: step.read() for step in steps}
+    problems = {name: record["problem"] for name, record in records.items() if "problem" in record}
+    if len(problems) == len(records):
+        raise ValueError(next(iter(problems.values())))
+    if problems:
+        notes.append(f"Left out {', '.join(problems)}. {next(iter(problems.values()))}")
+        warnings.warn(notes[-1], stacklevel=3)
+    return {name: record for name, record in records.items() if name not in problems}
+
+
+def _announce(
+    coverage: list[Row],
+    scoring: Scoring,
+    on_coverage: Callable[[Table], object] | None,
+    progress: bool | None,
+    notes: list[str],
+) -> None:
+    if not any(row[OVERALL] for row in coverage):
+        notes.append(
+            f"No question of {scoring.analogies.name} has all its words in this corpus, so there are no analogy "
+            "scores. Give analogies in the corpus's language, or lower min_count."
+        )
+        warnings.warn(notes[-1], stacklevel=3)
+    if on_coverage is not None:
+        on_coverage(coverage_table(coverage))
+        return
+    with progress_bar("", None, "", progress) as bar:
+        if not bar.disable:
+            bar.leave = False
+            bar.write(repr(coverage_table(coverage)))
+
+
+def _setup(corpus: Corpus, scoring: Scoring, seeds: list[int]) -> dict[str, Any]:
+    return {
+        "corpus": {
+            "sentences": corpus.n_sentences,
+            "words": corpus.n_words,
+            "fingerprint": corpus.fingerprint,
+        },
+        "analogies": scoring.analogies.name,
+        "groups": {group: list(members) for group, members in scoring.analogies.groups.items()},
+        "similarity": [each.name for each in scoring.similarity],
+        **scoring.settings,
+        "vectors": scoring.side,
+        "seeds": seeds,
+    }
+
+
+def _variant_rows(
+    variants: list[Variant], surveys: dict[str, Record], p_values: dict[str, float | None]
+) -> list[Row]:
+    profiles = [profile_of(variant, surveys[variant.name]) for variant in variants]
+    return [
+        {
+            "name": variant.name,
+            "model": variant.model,
+            "context": str(variant.context),
+            "options": variant.options,
+            "dense": is_dense(variant.kind.model),
+            "pairs per word": profile.pairs_per_word,
+            "mean distance": profile.mean_distance,
+            "outside window": profile.share_outside(),
+            "distances": [list(each) for each in profile.distances.items()],
+            "p against best": p_values[variant.name],
+        }
+        for variant, profile in zip(variants, profiles, strict=True)
+    ]
+
+
+def _run_row(run: Run) -> Row:
+    model, answers = (path.relative_to(run.folder).as_posix() for path in (run.model_path, run.path))
+    return {"name": run.variant.name, "seed": run.seed, "file": model, "answers": answers}
+
+
+def _combine(crew: Crew, findings: Findings, folder: Path, size: int, notes: list[str]) -> list[Row]:
+    runs = {name: findings.runs[number] for name, number in findings.first.items()}
+    dense = {
+        name: result for name, result in findings.results.items() if is_dense(runs[name].variant.kind.model)
+    }
+    if min(size, len(dense)) < 2:
+        return []
+    try:
+        members = choose_members(dense, findings.scoring, size)
+    except ValueError as error:
+        notes.append(f"No ensemble was fitted, as too few questions are answerable. {error}")
+        return []
+    if len(members) == 1:
+        notes.append(
+            f"No ensemble was fitted: on the training questions, nothing beats {members[0]} anywhere."
+        )
+        return []
+    step = Combining(folder, [runs[name] for name in members], findings.scoring)
+    crew.finish("Combining", [step])
+    record = step.read()
+    notes += record["notes"]
+    return record["rows"]
+
+
+def _neighbours(findings: Findings, probes: list[str] | None) -> list[Row]:
+    scoring, rows = findings.scoring, []
+    for name, number in findings.first.items():
+        vectors = vectors_of(load_model(findings.runs[number].model_path, "r"), scoring.side)
+        probes = choose_probes(vectors.index_to_key, scoring.analogies) if probes is None else probes
+        nearest = nearest_words(vectors, probes, scoring.settings["case_insensitive"])
+        rows += [{"word": word, "name": name, "neighbours": found} for word, found in nearest.items()]
+    return sorted(rows, key=lambda row: (probes or []).index(row["word"]))

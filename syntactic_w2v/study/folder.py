@@ -1,0 +1,67 @@
+"""A study's folder: claiming it, and writing the results there."""
+
+import csv
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from ..corpus import Corpus
+from ..errors import FormatError
+from ..evaluation.tables import Row
+from ..storage import StrPath, atomic_path, check_writable
+from .results import FORMAT, RESULTS
+from .steps import STEPS
+
+SCORES, REPORT = "scores.csv", "report.html"
+
+_STARTS_A_FORMULA = ("=", "+", "-", "@", "\t", "\r", "\n")
+
+
+def check_folder(out: StrPath) -> Path:
+    """`out` as an absolute path, if a study can be written there without replacing anything else."""
+    folder = Path(out).expanduser().resolve()
+    check_writable(folder / RESULTS)
+    if not _is_study(folder):
+        for name in (RESULTS, SCORES, REPORT):
+            if (folder / name).exists():
+                raise FileExistsError(f"{out} is not a study, and holds a {name}. Give another folder.")
+    return folder
+
+
+def _is_study(folder: Path) -> bool:
+    try:
+        return any(folder.glob(f"{STEPS}/run-*.json")) or bool(FORMAT.read_json(folder / RESULTS))
+    except (FileNotFoundError, FormatError):
+        return False
+
+
+def shared_corpus(corpus: Corpus, folder: Path) -> Corpus:
+    """`corpus` where other processes can read it. A temporary one is saved in `folder`."""
+    if corpus.path is not None:
+        return corpus
+    copy = folder / STEPS / f"corpus-{corpus.fingerprint[:20]}"
+    try:
+        return Corpus.load(copy)
+    except (FileNotFoundError, FormatError):
+        corpus.save(copy)
+        return Corpus.load(copy)
+
+
+def remove_drafts(finished: Iterable[Path]) -> None:
+    """Remove what a killed process had half written of these files."""
+    for path in finished:
+        for draft in path.parent.glob(f".draft-*{path.name[-40:]}"):
+            draft.unlink(missing_ok=True)
+
+
+def write_scores(path: Path, rows: list[Row]) -> None:
+    """Write CSV in which no text is a formula to a spreadsheet."""
+    with atomic_path(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.writer(file)
+        writer.writerow(rows[0])
+        writer.writerows(map(_as_text, row.values()) for row in rows)
+
+
+def _as_text(cell: Any) -> Any:
+    risky = isinstance(cell, str) and cell.lstrip(" ").startswith(_STARTS_A_FORMULA)
+    return f"'{cell}" if risky else cell

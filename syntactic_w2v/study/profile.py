@@ -1,0 +1,134 @@
+"""Where in the sentence a context finds its words."""
+
+from collections import Counter
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..arguments import whole_number
+from ..contexts import get_context
+from ..contexts.passage import Passage
+from ..contexts.registry import ContextLike
+from ..contexts.tokens import choose_tokens
+from ..contexts.union import union
+from ..corpus import open_corpus
+from ..evaluation.tables import Row, Tabular
+from ..pairs.extraction.reader import Reader
+from ..tasks import in_threads, thread_count
+
+_FARTHEST_LISTED = 10
+
+
+@dataclass(frozen=True, repr=False)
+class ContextProfile(Tabular):
+    """How many pairs a context gives, and how far apart their two words are.
+
+    A pair counts as its weight, since that is how often it is trained.
+
+    Attributes:
+        n_words: The words of the corpus, less dropped punctuation.
+        offsets: The weight of the pairs at each offset: -1 where the context is the word before, and so on.
+        labels: The weight of the pairs with each label, heaviest first.
+    """
+
+    context: str
+    n_words: int
+    offsets: dict[int, float]
+    labels: dict[str, float]
+
+    @property
+    def pairs_per_word(self) -> float:
+        """The mean weight of a word's pairs. The time to train is about in proportion to it."""
+        return sum(self.offsets.values()) / max(self.n_words, 1)
+
+    @property
+    def distances(self) -> dict[int, float]:
+        """The share of the pairs at each distance, on either side."""
+        total, weight = sum(self.offsets.values()), self.offsets.get
+        return {
+            distance: sum(weight(offset, 0) for offset in {distance, -distance}) / total
+            for distance in sorted(set(map(abs, self.offsets)))
+        }
+
+    @property
+    def mean_distance(self) -> float | None:
+        """The mean distance of a pair; None if there are no pairs."""
+        return sum(distance * share for distance, share in self.distances.items()) if self.offsets else None
+
+    def share_outside(self, window: int = 5) -> float | None:
+        """The share of the pairs that a window of this size would miss; None if there are no pairs."""
+        window = whole_number("window", window, 0)
+        outside = (share for distance, share in self.distances.items() if distance > window)
+        return float(sum(outside)) if self.offsets else None
+
+    def _rows(self) -> list[Row]:
+        shares = self.distances
+        near = [(str(distance), share) for distance, share in shares.items() if distance <= _FARTHEST_LISTED]
+        far = [(f"over {_FARTHEST_LISTED}", self.share_outside(_FARTHEST_LISTED))]
+        return [{"distance": distance, "share": share} for distance, share in [*near, *far]]
+
+    def _title(self) -> str:
+        outside = self.share_outside() or 0
+        return f"{self.context}: {self.pairs_per_word:.2f} pairs per word, {outside:.1%} outside a ±5 window"
+
+
+def profile_context(
+    corpus: Any,
+    context: ContextLike,
+    *,
+    keep_punct: bool = False,
+    multiword: bool = False,
+    workers: int | None = None,
+) -> ContextProfile:
+    """Measure a context's pairs on a whole corpus, before any minimum count or sampling.
+
+    Distances are counted as a window counts them, so dropped punctuation takes no place. The arguments are
+    those of `Pairs.from_corpus`.
+    """
+    context, workers = get_context(context), thread_count(workers)
+    corpus = open_corpus(corpus, workers=workers)
+    reader = Reader(corpus, context, choose_tokens(None, None, corpus.parsed), keep_punct, multiword)
+
+    def measure(bounds: tuple[int, int]) -> list[_Tally]:
+        return reader.in_pieces(*bounds, lambda passage: _Tally(reader, passage))
+
+    n_words, offsets, labels = 0, Counter[int](), Counter[str]()
+    for tallies in in_threads(measure, pairwise(corpus.bounds(reader.batch_words).tolist()), workers):
+        for tally in tallies:
+            n_words += int(tally.kept.sum())
+            offsets.update(tally.offsets)
+            labels.update(tally.labels)
+    return ContextProfile(str(context), n_words, dict(sorted(offsets.items())), dict(labels.most_common()))
+
+
+class _Tally:
+    """One passage's weights by offset and by label. It is also the mask that hides no word."""
+
+    draws = None
+
+    def __init__(self, reader: Reader, passage: Passage) -> None:
+        self.kept = passage.present
+        self.offsets, self.labels = Counter[int](), Counter[str]()
+        place = np.cumsum(self.kept, dtype=np.int32)
+        reach = int(np.diff(passage.span.offsets).max(initial=0))
+        for token, terms in reader.groups.items():
+            spelled = self.kept
+            if token.column not in ("form", "lemma"):  # A word may lack a tag or a feature.
+                column = passage.column(token.column)
+                spelled = spelled & column.isin([name for name in column.names if token.spell(name)])
+            for found in union(terms, passage, self):
+                arcs = found.where(self.kept.take(found.words) & spelled.take(found.contexts))
+                offsets = place.take(arcs.contexts) - place.take(arcs.words)
+                self.offsets.update(_totals(offsets + reach, arcs.weights, range(-reach, reach + 1)))
+                if arcs.labels is not None:
+                    self.labels.update(_totals(arcs.labels.ids, arcs.weights, arcs.labels.names))
+
+
+def _totals(ids: NDArray[np.integer], weights: NDArray[np.float64] | None, names: Any) -> Counter[Any]:
+    totals, named = np.bincount(ids, weights), Counter[Any]()
+    for number in np.flatnonzero(totals).tolist():
+        named.update({names[number]: float(totals[number])})
+    return named

@@ -1,0 +1,144 @@
+"""What goes on the page."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup
+
+from ...ensemble import ScoreTable
+from ...evaluation.tables import Row
+from ...storage import atomic_path
+from ..findings import OVERALL
+from ..results import Study
+from .charts import Panels, chart
+
+_MOST_SERIES, _MOST_PANELS, _FARTHEST = 20, 12, 15
+
+
+def write_report(study: Study, diagrams: dict[str, Any], path: Path) -> None:
+    """Write the page. Every string is escaped, but for the pictures, which escape their own."""
+    environment = Environment(
+        loader=FileSystemLoader(Path(__file__).parent),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters["cell"] = _cell
+    page = _Page(study)
+    text = environment.get_template("report.html.jinja").render(page=page, diagrams=diagrams, **page.content)
+    with atomic_path(path) as draft:
+        draft.write_text(text, encoding="utf-8", errors="replace")
+
+
+def _cell(value: Any) -> str:
+    if value is None:
+        return "–"
+    if isinstance(value, float):
+        return f"{value:.3f}"
+    return f"{value:,}" if isinstance(value, int) else str(value)
+
+
+class _Page:
+    def __init__(self, study: Study) -> None:
+        self.study, self.content = study, study.to_dict()
+        self.spread = {(row["name"], row["level"], row["measure"]): row for row in study.spread.rows}
+        self._best: dict[tuple[tuple[str, str], str], float | None] = {}
+        first = study.names[0]
+        self.columns = [key[1:] for key in self.spread if key[0] == first]
+        self.headline = [column for column in self.columns if column[0] != "category"]
+        self.analogy_columns = [column for column in self.columns if column[0] != "similarity"]
+        self.answerable = any(self.spread[name, "overall", OVERALL]["answerable"] for name in study.names)
+        self.table: ScoreTable | None = None
+        if self.spread[first, "overall", OVERALL]["common_answerable"]:
+            self.table = study.score_table()
+        by_score = sorted(study.names, key=lambda name: -(self.spread[name, "overall", OVERALL]["mean"] or 0))
+        best = set(by_score[:_MOST_SERIES])
+        self.series = [name for name in study.names if name in best]
+
+    def best(self, column: tuple[str, str], figure: str) -> float | None:
+        if (column, figure) not in self._best:
+            scores = (self.spread[name, *column][figure] for name in self.study.names)
+            self._best[column, figure] = max((score for score in scores if score is not None), default=None)
+        return self._best[column, figure]
+
+    def ranks(self) -> list[Row]:
+        assert self.table is not None
+        points = {group or "all": self.table.rank_scores(group) for group in [None, *self.table.groups]}
+        ordered = self.table.select("rank").models
+        return [{"name": name} | {group: each[name] for group, each in points.items()} for name in ordered]
+
+    def selection_chart(self) -> Markup:
+        assert self.table is not None
+        selections = {
+            "rank": self.table.select("rank"),
+            "sum": self.table.select("sum"),
+            "maximum information": self.table.select("mis"),
+        }
+        points = {name: list(enumerate(each.scores[:_MOST_SERIES], 1)) for name, each in selections.items()}
+        return chart("Score by ensemble size", {"oracle score": points}, list(points), "models in the set")
+
+    def outside_chart(self) -> Markup | None:
+        outside = {row["name"]: row["outside window"] for row in self.content["variants"]}
+        panels = {
+            measure: {
+                name: [(outside[name], self.spread[name, level, measure]["mean"])] for name in self.series
+            }
+            for level, measure in self._charted()
+        }
+        description = "Score against the share outside the window"
+        return chart(description, panels, self.series, "share outside ±5", lines=False) if panels else None
+
+    def curves_chart(self) -> Markup | None:
+        panels = {measure: _lines(self.content["curves"], "epoch", measure) for _, measure in self._charted()}
+        return self._lines_chart("Learning curves", panels, "epoch")
+
+    def distances_chart(self) -> Markup | None:
+        panels = {"accuracy": _lines(self.content["distances"], "mean", "accuracy")}
+        return self._lines_chart("Accuracy by distance", panels, "cosine distance between the two pairs")
+
+    def histogram(self, variant: Row) -> list[tuple[str, float]]:
+        shares = dict(variant["distances"])
+        far = sum(share for distance, share in shares.items() if distance > _FARTHEST)
+        near = [(str(distance), shares.get(distance, 0.0)) for distance in range(1, _FARTHEST + 1)]
+        return [*near, (f"over {_FARTHEST}", far)]
+
+    def neighbours(self) -> dict[str, list[Row]]:
+        by_name = defaultdict(list)
+        for row in self.content["neighbours"]:
+            by_name[row["name"]].append(row)
+        return by_name
+
+    def offsets(self) -> list[Row]:
+        """For each variant, the categories' mean figures beside the accuracies on all questions."""
+        rows: list[Row] = []
+        measured: dict[str, list[Row]] = defaultdict(list)
+        for row in self.content["offsets"]:
+            if row["category"] is not None:
+                measured[row["name"]] += [row] if row["spread"] is not None else []
+            elif categories := measured[row["name"]]:
+                means = {
+                    figure: sum(each[figure] for each in categories) / len(categories)
+                    for figure in ("length", "spread", "cosine")
+                }
+                accuracies = {way: row[way] for way in ("raw", "unit", "normalized")}
+                rows.append({"name": row["name"]} | means | accuracies | {"p": row["p_value"]})
+        return rows
+
+    def _charted(self) -> list[tuple[str, str]]:
+        scored = [column for column in self.headline if self.best(column, "mean") is not None]
+        return scored[:_MOST_PANELS]
+
+    def _lines_chart(self, description: str, panels: Panels, x_label: str) -> Markup | None:
+        drawn = any(name in panel for panel in panels.values() for name in self.series)
+        return chart(description, panels, self.series, x_label) if drawn else None
+
+
+def _lines(rows: Iterable[Row], x: str, y: str) -> dict[str, list[tuple[float, float | None]]]:
+    lines = defaultdict(list)
+    for row in rows:
+        lines[row["name"]].append((row[x], row[y]))
+    return lines

@@ -1,0 +1,186 @@
+"""A finished study."""
+
+import statistics
+from collections import defaultdict
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from ..arguments import one_of
+from ..ensemble import Ensemble, ScoreTable
+from ..evaluation.tables import Row, Table, Tabular
+from ..models.loading import load_model
+from ..storage import Format, StrPath
+from .vectors import vectors_of
+
+FORMAT = Format("study", 1)
+RESULTS = "study.json"
+
+_TABLES = (
+    "variants",
+    "runs",
+    "coverage",
+    "scores",
+    "curves",
+    "offsets",
+    "distances",
+    "ensembles",
+    "neighbours",
+)
+
+
+class Study(Tabular):
+    """What `run_study` found. It prints as a summary, and each of its tables prints and has `to_pandas`.
+
+    A "variant" is one model on one context at one choice of settings, and a "run" is a variant and a seed.
+
+    Attributes:
+        path: The study's folder.
+        trained: The (name, seed) of each run that this call had to train, the others being reused.
+    """
+
+    def __init__(self, path: Path, content: dict[str, Any]) -> None:
+        self.path, self._content = path, content
+        self.trained: list[tuple[str, int]] = []
+
+    @classmethod
+    def load(cls, path: StrPath) -> "Study":
+        """Open a study's folder, or its study.json. The models are read only when asked for."""
+        given = Path(path).expanduser().resolve()
+        file = given / RESULTS if given.is_dir() else given
+        if not file.exists():
+            raise FileNotFoundError(f"There is no finished study in {path}. Call run_study to finish one.")
+        content = FORMAT.read_json(file)
+        if missing := [name for name in (*_TABLES, "setup", "notes") if name not in content]:
+            raise FORMAT.damaged(file, f"it lacks {missing[0]}")
+        return cls(file.parent, content)
+
+    @property
+    def names(self) -> list[str]:
+        """The name of each variant."""
+        return [row["name"] for row in self._content["variants"]]
+
+    @property
+    def coverage(self) -> Table:
+        """Each variant's vocabularies, and the share of each set that it can answer."""
+        return coverage_table(self._content["coverage"])
+
+    @property
+    def profiles(self) -> Table:
+        """Each variant's pairs per word, their mean distance, and their share outside a ±5 window."""
+        columns = ("name", "pairs per word", "mean distance", "outside window")
+        return Table("Contexts", [{name: row[name] for name in columns} for row in self._content["variants"]])
+
+    @property
+    def scores(self) -> Table:
+        """Every score of every run, as in scores.csv."""
+        return Table("Scores", self._content["scores"])
+
+    @cached_property
+    def spread(self) -> Table:
+        """Each score's mean over the seeds, its standard deviation, and its least and greatest value."""
+        by_measure = defaultdict(list)
+        for row in self._content["scores"]:
+            by_measure[row["name"], row["level"], row["measure"]].append(row)
+        return Table("Scores across seeds", [_across_seeds(rows) for rows in by_measure.values()])
+
+    @property
+    def curves(self) -> Table:
+        """The scores after each epoch."""
+        return Table("Scores by epoch", self._content["curves"])
+
+    @property
+    def offsets(self) -> Table:
+        """`analyze_offsets` of each variant. The row without a category is for all questions."""
+        return Table("Offsets", self._content["offsets"])
+
+    @property
+    def distances(self) -> Table:
+        """`accuracy_by_distance` of each variant."""
+        return Table("Accuracy by the distance between a question's pairs", self._content["distances"])
+
+    @property
+    def ensembles(self) -> Table:
+        """A few variants and the ways to combine them, on questions that had no part in choosing or fitting."""
+        return Table("Ensembles on held-out questions", self._content["ensembles"])
+
+    @property
+    def neighbours(self) -> Table:
+        """The nearest words to a few probes, in each variant."""
+        rows = [row | {"neighbours": ", ".join(row["neighbours"])} for row in self._content["neighbours"]]
+        return Table("Nearest neighbours", rows)
+
+    def score_table(self, *, common: bool = True) -> ScoreTable:
+        """The mean accuracy in each category, from which to rank and select.
+
+        It is on the questions that every run can answer, or with `common=False`, as in the thesis, on each
+        variant's own.
+        """
+        scores: dict[str, dict[str, float | None]] = {name: {} for name in self.names}
+        questions = {}
+        for row in self.spread.rows:
+            if row["level"] == "category":
+                scores[row["name"]][row["measure"]] = row["common_mean" if common else "mean"]
+                questions[row["measure"]] = row["common_answerable" if common else "total"]
+        return ScoreTable(scores, questions, groups=self._content["setup"]["groups"])
+
+    def model(self, name: str, seed: int | None = None) -> Any:
+        """Load a variant's trained model: that of its first seed, by default."""
+        one_of("variant", name, self.names)
+        files = {row["seed"]: row["file"] for row in self._content["runs"] if row["name"] == name}
+        if seed is not None and seed not in files:
+            raise ValueError(f"{name!r} was not trained with seed {seed!r}. Its seeds: {list(files)}.")
+        return load_model(self.path / (next(iter(files.values())) if seed is None else files[seed]))
+
+    def ensemble(self, size: int = 4) -> Ensemble:
+        """Up to `size` variants with dense vectors, by Maximum Information Selection, at equal weights.
+
+        They are chosen on all of the study's questions, so score the ensemble on others.
+        """
+        content = self.score_table().to_dict()
+        dense = {
+            row["name"]: content["scores"][row["name"]] for row in self._content["variants"] if row["dense"]
+        }
+        if not dense:
+            raise ValueError("This study has no dense vectors to combine. Add skipgram, cbow, svd or glove.")
+        members = ScoreTable(**content | {"scores": dense}).select("mis", size).models
+        side = self._content["setup"]["vectors"]
+        return Ensemble({name: vectors_of(self.model(name), side) for name in members})
+
+    def to_dict(self) -> dict[str, Any]:
+        """What study.json holds."""
+        return FORMAT.stamp(self._content)
+
+    def _rows(self) -> list[Row]:
+        rows: dict[str, Row] = {name: {"name": name} for name in self.names}
+        seeded = len(self._content["setup"]["seeds"]) > 1
+        for row in self.spread.rows:
+            if row["level"] != "category":
+                rows[row["name"]][row["measure"]] = row["mean"]
+            if seeded and row["level"] in ("overall", "similarity"):
+                rows[row["name"]][f"{row['measure']} sd"] = row["sd"]
+        return list(rows.values())
+
+    def _title(self) -> str:
+        seeds = len(self._content["setup"]["seeds"])
+        means = f", as means of {seeds} seeds" * (seeds > 1)
+        return f"Analogy accuracy and Spearman's correlation, on what each model can answer{means}"
+
+
+def coverage_table(rows: list[Row]) -> Table:
+    return Table("Coverage: the vocabularies, and the share of each set that they can answer", rows)
+
+
+def _across_seeds(rows: list[Row]) -> Row:
+    own, common = ([row[name] for row in rows if row[name] is not None] for name in ("score", "common_score"))
+    return {name: rows[0][name] for name in ("name", "level", "measure")} | {
+        "seeds": len(rows),
+        "mean": statistics.fmean(own) if own else None,
+        "sd": statistics.stdev(own) if len(own) > 1 else None,
+        "min": min(own, default=None),
+        "max": max(own, default=None),
+        "answerable": rows[0]["answerable"],
+        "total": rows[0]["total"],
+        "common_mean": statistics.fmean(common) if common else None,
+        "common_answerable": rows[0]["common_answerable"],
+    }

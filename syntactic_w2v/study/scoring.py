@@ -1,0 +1,123 @@
+"""The sets that every model of a study is scored on, and how."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from os import PathLike
+from typing import Any
+
+from ..evaluation import (
+    Analogies,
+    EpochScores,
+    Judgements,
+    accuracy_by_distance,
+    analogy_coverage,
+    analyze_offsets,
+    evaluate_analogies,
+    evaluate_similarity,
+    load_similarity,
+    similarity_coverage,
+)
+from .vectors import vectors_of
+
+
+@dataclass(frozen=True)
+class Scoring:
+    """Everything is stored by category, so that other groups need no new scores.
+
+    Attributes:
+        settings: The options of `evaluate_analogies`.
+        side: Which of a model's vectors are scored.
+    """
+
+    analogies: Analogies
+    similarity: list[Judgements]
+    settings: dict[str, Any]
+    side: str
+
+    @property
+    def identity(self) -> list[Any]:
+        sets = [self.analogies.fingerprint, *(each.fingerprint for each in self.similarity)]
+        return [sets, self.analogies.categories, self.settings, self.side]
+
+    @property
+    def matching(self) -> dict[str, Any]:
+        """The settings that say which words are found."""
+        return {name: self.settings[name] for name in ("restrict_vocab", "case_insensitive")}
+
+    def coverage(self, words: list[str]) -> dict[str, Any]:
+        """How many questions of each category, and pairs of each set, these words can answer."""
+        covered = analogy_coverage(words, self.analogies, **self.matching).categories
+        return {
+            "categories": {name: each.answerable for name, each in covered.items()},
+            "similarity": [
+                similarity_coverage(words, each, **self.matching).answerable for each in self.similarity
+            ],
+        }
+
+    def score(self, vectors: Any) -> dict[str, Any]:
+        """Each question's answer, and each pair's cosine."""
+        similar = [evaluate_similarity(vectors, each, **self.matching) for each in self.similarity]
+        return {
+            "analogies": evaluate_analogies(vectors, self.analogies, **self.settings).to_dict(answers=True),
+            "similarity": [
+                each.to_dict() | {"cosines": [pair.cosine for pair in each.pairs]} for each in similar
+            ],
+        }
+
+    def analyse(self, vectors: Any) -> dict[str, Any]:
+        """The offsets of each category, and accuracy by the distance between a question's pairs."""
+        return {
+            "offsets": analyze_offsets(vectors, self.analogies, **self.matching).to_dict(),
+            "distances": accuracy_by_distance(vectors, self.analogies, **self.settings).to_dict()["bins"],
+        }
+
+
+class Curve(EpochScores):
+    """Scores after each epoch, of the side that the study scores."""
+
+    def __init__(self, scoring: Scoring) -> None:
+        super().__init__(scoring.analogies, similarity=scoring.similarity, **scoring.settings)
+        self._side = scoring.side
+
+    def on_epoch_end(self, model: Any) -> None:
+        super().on_epoch_end(_Side(vectors_of(model, self._side)))
+
+    def stored(self) -> list[dict[str, Any]]:
+        return [
+            {
+                "correct": {name: score.correct for name, score in result.categories.items()},
+                "similarity": [each.spearman for each in similar],
+            }
+            for result, similar in zip(self.results, self.similarity_results, strict=True)
+        ]
+
+
+@dataclass(frozen=True)
+class _Side:
+    wv: Any
+
+
+def similarity_sets(similarity: Any) -> list[Judgements]:
+    """One set, several, or a mapping that names them."""
+    if isinstance(similarity, Mapping):
+        return [Judgements(load_similarity(each), name=str(name)) for name, each in similarity.items()]
+    if isinstance(similarity, str | PathLike | Judgements):
+        return [load_similarity(similarity)]
+    sources: list[Any] = list(similarity)
+    return list(map(load_similarity, [sources] if sources and _is_triple(sources[0]) else sources))
+
+
+def _is_triple(source: Any) -> bool:
+    return isinstance(source, list | tuple) and bool(source) and isinstance(source[0], str)
+
+
+def check_names(taken: Iterable[str], analogies: Analogies, similarity: list[Judgements]) -> None:
+    """Groups and similarity sets head columns, beside those that are `taken`."""
+    seen = set(taken)
+    for name in [*analogies.groups, *(each.name for each in similarity)]:
+        if name in seen:
+            raise ValueError(
+                f"The name {name!r} is taken, and each group and similarity set needs its own. Rename the "
+                "group or the file, or give similarity={name: source, ...}."
+            )
+        seen.add(name)

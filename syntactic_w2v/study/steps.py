@@ -1,0 +1,100 @@
+"""Pieces of work that each end in one file, named for all that decides it."""
+
+import hashlib
+import json
+from collections.abc import Iterable
+from concurrent.futures import Executor
+from contextlib import closing
+from dataclasses import dataclass
+from functools import cached_property, partial
+from pathlib import Path
+from typing import Any
+
+from ..errors import FormatError
+from ..progress import progress_bar
+from ..release import release
+from ..storage import Format
+from ..tasks import Needs, run_tasks, thread_count, threads_per_task
+
+STEPS = "steps"
+
+_FORMAT = Format("study step", 1)
+
+Record = dict[str, Any]
+
+
+def digest(*identity: Any) -> str:
+    """A name for whatever `identity` decides, in this release."""
+    text = json.dumps([release(), *identity], sort_keys=True)
+    return hashlib.sha256(text.encode()).hexdigest()[:20]
+
+
+@dataclass(frozen=True)
+class Step:
+    """A subclass says what decides its record, and makes it. All of it is sent to the worker that does so."""
+
+    folder: Path
+
+    def identity(self) -> list[Any]:
+        raise NotImplementedError
+
+    def make(self, workers: int) -> Record:
+        raise NotImplementedError
+
+    def memory(self) -> int:
+        """About how many bytes `make` needs."""
+        return 0
+
+    def accepts(self, record: Record) -> bool:
+        """Whether a record from an earlier call will do."""
+        return True
+
+    @cached_property
+    def path(self) -> Path:
+        return self.folder / STEPS / f"{type(self).__name__.lower()}-{digest(*self.identity())}.json"
+
+    def read(self) -> Record:
+        return _FORMAT.read_json(self.path)
+
+    def is_done(self) -> bool:
+        try:
+            return self.accepts(self.read())
+        except (FileNotFoundError, FormatError):
+            return False
+
+
+class Crew:
+    """Who does the steps: this process, one after another, or an executor's workers."""
+
+    def __init__(self, workers: int | None, executor: Executor | None, progress: bool | None) -> None:
+        self.executor, self.progress = executor, progress
+        wanted = None if workers is None else thread_count(workers)
+        self.threads = thread_count(wanted) if executor is None else threads_per_task(executor, wanted)
+
+    def finish(self, description: str, steps: Iterable[Step]) -> None:
+        """Do the steps that are not done yet, each once."""
+        distinct = {step.path: step for step in steps}
+        waiting = [step for step in distinct.values() if not step.is_done()]
+        if not waiting:
+            return
+        waiting[0].path.parent.mkdir(parents=True, exist_ok=True)
+        paths = run_tasks(
+            partial(_do, waiting, self.threads),
+            range(len(waiting)),
+            executor=self.executor,
+            folder=waiting[0].path.parent,
+            needs=lambda number: Needs(self.threads, waiting[number].memory()),
+            ordered=False,
+        )
+        with closing(paths), progress_bar(description, len(distinct), "steps", self.progress) as bar:
+            bar.unit_scale = False
+            bar.update(len(distinct) - len(waiting))
+            for _ in paths:
+                bar.update()
+
+
+def _do(steps: list[Step], threads: int, number: int) -> Path:
+    step = steps[number]
+    if not step.is_done():  # A lost worker may have finished it.
+        _FORMAT.write_json(step.path, step.make(threads))
+    return step.path
