@@ -2,7 +2,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 class Codes:
-    """Numbers distinct codes from 0, in order of arrival. Threads may `find` at once, but not `add`."""
+    """Numbers distinct codes from 0, in order of arrival. For one thread at a time."""
 
     def __len__(self) -> int: ...
     @property
@@ -12,5 +12,9 @@ class Codes:
     def add(self, codes: NDArray[np.int32] | NDArray[np.int64]) -> NDArray[np.int32]:
         """The number of each code, new if need be."""
 
-    def find(self, codes: NDArray[np.int64]) -> NDArray[np.int32]:
-        """The number of each code, or -1."""
+class Lookup:
+    """A fixed map from codes to values from 0 up, for any number of threads. Earlier codes are found sooner."""
+
+    def __init__(self, codes: NDArray[np.int64], values: NDArray[np.int64]) -> None: ...
+    def find(self, codes: NDArray[np.int64]) -> NDArray[np.int64]:
+        """The value of each code, or -1."""

@@ -1,4 +1,4 @@
-"""A hash table that numbers 64-bit codes, a whole array at a time."""
+"""Hash tables of 64-bit codes, which take a whole array at a time."""
 
 from libc.stdint cimport int32_t, int64_t, uint64_t
 
@@ -8,7 +8,7 @@ cdef extern from *:
     void __builtin_prefetch(const void*) nogil
 
 cdef enum:
-    AHEAD = 16  # How many look-ups ahead to fetch a slot.
+    AHEAD = 32  # How many look-ups ahead to fetch a slot.
 
 ctypedef fused code_t:
     int32_t
@@ -21,9 +21,10 @@ cdef inline size_t home(int64_t code, int bits) noexcept nogil:
 
 
 cdef inline int64_t* slot_of(int64_t* slots, int bits, int64_t code) noexcept nogil:
-    """The (code, number) slot that holds `code`, or the empty one where it belongs."""
+    """The (code, value) slot that holds `code`, or the empty one where it belongs."""
     cdef size_t at = home(code, bits), mask = (<size_t>1 << bits) - 1
-    while slots[2 * at] != code and slots[2 * at + 1] >= 0:
+    # One test for "another code" and "not empty", since hits and misses come in no predictable order.
+    while min(<uint64_t>(slots[2 * at] ^ code), <uint64_t>(slots[2 * at + 1] + 1)):
         at = (at + 1) & mask
     return slots + 2 * at
 
@@ -39,12 +40,6 @@ cdef class Codes:
 
     def __len__(self):
         return self.size
-
-    def __reduce__(self):
-        return Codes, (), self.codes
-
-    def __setstate__(self, codes):
-        self.add(codes)
 
     @property
     def codes(self):
@@ -87,14 +82,34 @@ cdef class Codes:
                 return result
             self.resize(self.bits + 1)
 
-    def find(self, const int64_t[::1] codes):
-        cdef Py_ssize_t i, n = codes.shape[0]
-        result = np.empty(n, np.int32)
-        cdef int32_t[::1] numbers = result
-        cdef int64_t* slots = &self.slots[0]
+
+cdef class Lookup:
+    cdef int64_t[::1] slots
+    cdef int bits
+    cdef tuple arguments
+
+    def __cinit__(self, const int64_t[::1] codes, const int64_t[::1] values):
+        cdef Py_ssize_t i, n = min(codes.shape[0], values.shape[0])
+        cdef int64_t* slot
+        self.arguments = np.asarray(codes), np.asarray(values)
+        self.bits = int(5 * n // 2 + 1).bit_length()
+        self.slots = np.full(<Py_ssize_t>2 << self.bits, -1, np.int64)
         with nogil:
             for i in range(n):
-                if i + AHEAD < n:
-                    __builtin_prefetch(slots + 2 * home(codes[i + AHEAD], self.bits))
-                numbers[i] = <int32_t>slot_of(slots, self.bits, codes[i])[1]
+                slot = slot_of(&self.slots[0], self.bits, codes[i])
+                slot[0], slot[1] = codes[i], values[i]
+
+    def __reduce__(self):
+        return Lookup, self.arguments
+
+    def find(self, const int64_t[::1] codes):
+        cdef Py_ssize_t i, n = codes.shape[0]
+        result = np.empty(n, np.int64)
+        cdef int64_t[::1] values = result
+        cdef int64_t* slots = &self.slots[0]
+        cdef int bits = self.bits
+        with nogil:
+            for i in range(n):
+                __builtin_prefetch(slots + 2 * home(codes[min(i + AHEAD, n - 1)], bits))
+                values[i] = slot_of(slots, bits, codes[i])[1]
         return result

@@ -8,9 +8,9 @@ class Part(IntEnum):
 
     OTHER = 0
     NOMINAL = 1
-    CASE = 2
-    PREPOSITION = 3
-    MAYBE_PREPOSITION = 4
+    PREPOSITION = 2
+    MAYBE_PREPOSITION = 3
+    CASE = 4
     OBJECT = 5
 
 def fold(
@@ -19,8 +19,8 @@ def fold(
     parts: NDArray[np.uint8],
     form: NDArray[np.int32],
     present: NDArray[np.uint8],
-) -> tuple[NDArray[np.int32], NDArray[np.int32], NDArray[np.int64]]:
-    """Each edge's dependent, head and code. `parts` gives the `Part` of each relation.
+) -> tuple[NDArray[np.int32], NDArray[np.int32], NDArray[np.int32], NDArray[np.int64]]:
+    """Each edge's dependent, head and label, and the folded labels. `parts` gives the `Part` of each relation.
 
-    A code's low half is the relation. Its high half is 1 more than the folded preposition's form, or 0.
+    Labels are numbered with the relations first. Each folded one is `preposition's form << 32 | relation`.
     """

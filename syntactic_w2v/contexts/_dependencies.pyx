@@ -4,13 +4,15 @@ from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t
 
 import numpy as np
 
+from ._codes import Codes
+
 
 cpdef enum Part:
     OTHER = 0
     NOMINAL = 1
-    CASE = 2
-    PREPOSITION = 3
-    MAYBE_PREPOSITION = 4
+    PREPOSITION = 2
+    MAYBE_PREPOSITION = 3
+    CASE = 4
     OBJECT = 5
 
 
@@ -21,44 +23,48 @@ def fold(
     const int32_t[::1] form,
     const uint8_t[::1] present,
 ):
-    cdef Py_ssize_t i, count = 0, n = head.shape[0]
+    cdef Py_ssize_t i, k, n_special = 0, n_folded = 0, count = 0, n = head.shape[0], n_relations = parts.shape[0]
     if not n == relation.shape[0] == form.shape[0] == present.shape[0]:
         raise ValueError("The columns of this batch differ in length.")
-    # Slot n stands for the head of a root.
-    cdef uint8_t[::1] part = np.zeros(n + 1, np.uint8), has_object = np.zeros(n + 1, np.uint8)
-    cdef int32_t[::1] marker = np.full(n + 1, -1, np.int32)
-    edges, codes_out = np.empty((2, n + 1), np.int32), np.empty(n + 1, np.int64)
-    cdef int32_t[::1] lower = edges[0], upper = edges[1]
-    cdef int64_t[::1] codes = codes_out
-    cdef Py_ssize_t above, named, folded
-    cdef bint is_object, gone
+    edges = np.empty((4, n), np.int32)
+    cdef int32_t[::1] lower = edges[0], upper = edges[1], label = edges[2], special = edges[3]
+    cdef uint8_t part, part_above
     with nogil:
         for i in range(n):
-            if <uint32_t>relation[i] >= <size_t>parts.shape[0]:
+            if <uint32_t>relation[i] >= <size_t>n_relations:
                 raise IndexError("A relation is outside its table.")
-            part[i] = parts[relation[i]]
-        # Leftwards, so that the first of several case markers stays.
-        for i in range(n - 1, -1, -1):
-            above = slot(head[i], n)
-            has_object[above] |= part[i] == OBJECT
-            marker[choose((part[i] == CASE) & (part[above] == NOMINAL) & (present[i] != 0), above, n)] = <int32_t>i
+            part = parts[relation[i]]
+            upper[i], label[i] = head[i] | -<int32_t>(part == PREPOSITION), relation[i]
+            special[n_special] = <int32_t>i
+            n_special += part >= CASE
+
+    codes_out = np.empty(n_special, np.int64)
+    cdef int64_t[::1] codes = codes_out
+    cdef int32_t above
+    with nogil:
+        for k in range(n_special):
+            i = special[k]
+            above = head[i]
+            if <uint32_t>above >= <size_t>n:
+                continue
+            part_above = parts[relation[above]]
+            if parts[relation[i]] == OBJECT:
+                upper[i], label[i] = head[above], -1
+                upper[above] |= -<int32_t>(part_above == MAYBE_PREPOSITION)
+                special[n_folded], codes[n_folded] = <int32_t>i, <int64_t>form[above] << 32 | relation[above]
+                n_folded += 1
+            elif part_above == NOMINAL and label[above] >= 0 and present[i]:
+                upper[i], label[above] = -1, -1
+                special[n_folded], codes[n_folded] = above, <int64_t>form[i] << 32 | relation[above]
+                n_folded += 1
+
+    table = Codes()
+    cdef int32_t[::1] numbers = table.add(codes_out[:n_folded])
+    with nogil:
+        for k in range(n_folded):
+            label[special[k]] = <int32_t>n_relations + numbers[k]
         for i in range(n):
-            above = slot(head[i], n)
-            is_object = (part[i] == OBJECT) & (above < n)
-            named = choose(is_object, above, i)
-            folded = choose(is_object, above, marker[i])
-            gone = (marker[above] == i) | (part[i] == PREPOSITION)
-            gone |= (part[i] == MAYBE_PREPOSITION) & has_object[i]
-            lower[count], upper[count] = <int32_t>i, head[named]
-            codes[count] = choose(folded >= 0, <int64_t>form[max(folded, 0)] + 1, 0) << 32 | relation[named]
-            count += (not gone) & (present[i] != 0) & (slot(head[named], n) < n)
-    return edges[0, :count], edges[1, :count], codes_out[:count]
-
-
-cdef inline Py_ssize_t slot(int32_t position, Py_ssize_t n) noexcept nogil:
-    return min(<size_t><uint32_t>position, <size_t>n)
-
-
-cdef inline int64_t choose(bint condition, int64_t yes, int64_t no) noexcept nogil:
-    """A conditional that cannot be compiled to a branch, which parse trees would mispredict."""
-    return no ^ ((yes ^ no) & -<int64_t>condition)
+            above = upper[i]
+            lower[count], upper[count], label[count] = <int32_t>i, above, label[i]
+            count += (<uint32_t>above < <size_t>n) & present[i]
+    return *edges[:3, :count], table.codes

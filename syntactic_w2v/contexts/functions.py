@@ -1,7 +1,7 @@
 """Users' context functions, and the checks on what they return."""
 
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from ..corpus import Sentence
 from .arcs import Arcs, ArcTable
 from .batch import Batch
-from .column import Column, column_of
+from .column import Column, column_of, decode
 from .fingerprint import code_fingerprint
 from .limits import MAX_ARCS, MAX_WEIGHT, TooManyArcs
 from .passage import Mask, Passage
@@ -156,12 +156,22 @@ def _labels(name: str, labels: Any, n_arcs: int) -> Column | None:
     if not isinstance(labels, Column):
         strings = labels.tolist() if isinstance(labels, np.ndarray) else labels
         strings = list(strings) if isinstance(strings, Iterable) else [strings]
-        if wrong := [label for label in strings if not isinstance(label, str)]:
-            raise TypeError(
-                f"Context {name} must label every arc with a string, or none; got {wrong[0]!r:.80}."
-            )
-        labels = column_of(strings)
-    _check_length(name, "labels", labels.ids, n_arcs)
+        labels = column_of(_strings(name, strings))
+    ids = np.asarray(labels.ids)
+    _check_length(name, "labels", ids, n_arcs)
+    if n_arcs and ids.dtype.kind not in "iu":
+        raise TypeError(f"Context {name} must give whole numbers as its labels' ids; got {ids.dtype}.")
+    if n_arcs and not 0 <= ids.min() <= ids.max() < len(labels.names):
+        raise ValueError(
+            f"Context {name} must give label ids from 0 to {len(labels.names) - 1}; got {ids.min()} to {ids.max()}."
+        )
+    used = decode(ids.astype(np.int32), labels.names.__getitem__)
+    return Column(used.ids, _strings(name, used.names))
+
+
+def _strings(name: str, labels: Sequence[Any]) -> Sequence[str]:
+    if wrong := [label for label in labels if not isinstance(label, str)]:
+        raise TypeError(f"Context {name} must label every arc with a string, or none; got {wrong[0]!r:.80}.")
     return labels
 
 

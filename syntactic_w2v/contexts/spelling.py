@@ -33,7 +33,7 @@ def read_spelling(text: str, lookup: Lookup) -> Context:
         raise ValueError(f"A context's spelling may have up to {MAX_LENGTH:,} characters; got {len(text):,}.")
     try:
         with warnings.catch_warnings(action="ignore"):
-            tree = ast.parse(text.strip(), mode="eval")
+            tree = ast.parse(f"({text}\n)", mode="eval")  # In brackets, it may have line breaks.
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         if function := _UNREGISTERED.search(text):
             raise ValueError(

@@ -1,6 +1,6 @@
 """Which string stands for a word: its form, its lemma, a tag or a feature."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -29,6 +29,12 @@ class Token:
             return None if value == "_" else value
         start = self.name.removeprefix(_FEATURE) + "="
         return next((feature for feature in value.split("|") if feature.startswith(start)), None)
+
+    def spell_all(self, values: Iterable[str]) -> Iterable[str | None]:
+        """`spell` of each value, but quicker."""
+        if self.name in WORD_TOKENS:
+            return map(str.lower, values) if self.name == "lower" else values
+        return map(self.spell, values)
 
     def check(self, columns: Collection[str]) -> None:
         """Refuse a corpus that has nothing in this token's column."""

@@ -1,13 +1,14 @@
 """Contexts that are read off the dependency tree."""
 
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
 from . import _dependencies, _trees
 from ._dependencies import Part
 from .arcs import ArcTable, both_ways
-from .column import decode
+from .column import Column
 from .passage import Mask, Passage
 from .rules import Kin, Rule, as_bytes
 
@@ -56,15 +57,13 @@ class Dependencies(Rule):
     def arcs(self, passage: Passage, mask: Mask) -> ArcTable:
         relations, forms = passage.column("relation"), passage.column("form")
         parts = np.array([_part(name) for name in relations.names], np.uint8)
-        dependents, heads, codes = _dependencies.fold(
+        dependents, heads, labels, folded = _dependencies.fold(
             passage.head, relations.ids, parts, forms.ids, as_bytes(passage.present)
         )
-
-        def spell(code: int) -> str:
-            relation, preposition = relations.names[code & 0xFFFFFFFF], code >> 32
-            return (f"{relation}:{forms.names[preposition - 1]}" if preposition else relation).lower()
-
-        return both_ways(dependents, heads, decode(codes, spell))
+        names = [
+            f"{relations.names[code & 0xFFFFFFFF]}:{forms.names[code >> 32]}" for code in folded.tolist()
+        ]
+        return both_ways(dependents, heads, Column(labels, list(map(str.lower, [*relations.names, *names]))))
 
 
 # In UD the noun heads its preposition. In ClearNLP's and Google's relations the preposition heads its object.
@@ -81,6 +80,7 @@ _PARTS = {
 }
 
 
+@cache
 def _part(relation: str) -> Part:
     base, _, subtype = relation.lower().partition(":")
     return Part.OTHER if subtype == "poss" else _PARTS.get(base, Part.OTHER)

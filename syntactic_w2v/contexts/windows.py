@@ -46,25 +46,26 @@ class Window(Rule):
         return replace(self, size=self.size or size, weighting=self.weighting or weighting)
 
     @cached_property
-    def _profile(self) -> NDArray[np.float64]:
+    def profile(self) -> NDArray[np.float64]:
+        """The weight of each distance from 1."""
         size = self.size or DEFAULT_SIZE
         return _WEIGHTINGS[self.weighting or DEFAULT_WEIGHTING](np.arange(1, size + 1), size)
 
     @property
     def density(self) -> float:
-        return len(self._profile) * (self.left + self.right)
+        return len(self.profile) * (self.left + self.right)
 
     def arcs(self, passage: Passage, mask: Mask, draws: NDArray[np.float64] | None = None) -> ArcTable:
         """With `draws`, only the arcs that weigh more than their context's draw, and without weights."""
         if draws is None and self.weighting == "uniform":
             draws = np.zeros(passage.n_words)
         kept, offsets = as_bytes(mask.kept), passage.span.offsets
-        words, contexts, weights = window(kept, offsets, self._profile, self.left, self.right, draws)
+        words, contexts, weights = window(kept, offsets, self.profile, self.left, self.right, draws)
         return ArcTable(words, contexts, None, weights)
 
     def labels(self, passage: Passage, mask: Mask, arcs: ArcTable) -> Column:
         """How many kept words away the context is: -1 for the one before, +1 for the one after."""
-        reach = min(len(self._profile), passage.n_words)
+        reach = min(len(self.profile), passage.n_words)
         place = np.cumsum(mask.kept, dtype=np.int32)
         ids = (place + reach).take(arcs.contexts)
         ids -= place.take(arcs.words)

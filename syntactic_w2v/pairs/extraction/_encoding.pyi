@@ -1,5 +1,7 @@
-"""A `table` has two columns: an id or a `State`, and a threshold, which is the chance to survive times 2**31,
-less 1. `places` are the positions of contexts."""
+"""A row is an id or a `State`, and a threshold: the chance to survive times 2**31, less 1.
+
+`places` are the positions of contexts.
+"""
 
 from enum import IntEnum
 
@@ -23,7 +25,10 @@ def count_tokens(ids: _Ints, present: NDArray[np.uint8], counts: NDArray[np.int6
     """Add the present ids to `counts`."""
 
 def states(ids: _Ints, present: NDArray[np.uint8], table: _Ints, key: int) -> _Ints:
-    """Each position's id or `State`, after subsampling."""
+    """Each position's id or `State` after subsampling, in one array for each side that `table` has.
+
+    `table[id + 1]` holds a row for each side. `table[0]` is for the positions that are not present.
+    """
 
 def draws(n: int, key: int, lap: int, n_laps: int) -> _Floats:
     """Numbers from 0 to `n_laps`. Over the laps, a position keeps its fraction and has each whole part once."""
@@ -40,19 +45,33 @@ def labelled_pairs(
     labels: _Ints,
     label_numbers: _Ints,
     word_states: _Ints,
+    context_states: _Ints,
+    values: _Ints,
     types: _Ints,
 ) -> tuple[_Ints, NDArray[np.int64], _Ints, _Floats | None]:
-    """Word ids, codes (`label number << 32 | type`), places and weights of the arcs that have all three."""
+    """Word ids, codes (`label number << 32 | types[values[place]]`), places and weights.
 
-def thin(
-    words: _Ints, contexts: _Ints, places: _Ints, weights: _Floats | None, table: _Ints, key: int
-) -> int:
-    """Look up `contexts + 1` in `table` and subsample, in place. Returns how many pairs are left."""
+    Arcs that lack one of those are left out, and so are those to a position that is rare on both sides.
+    """
+
+def thin(words: _Ints, rows: NDArray[np.int64], places: _Ints, weights: _Floats | None, key: int) -> _Ints:
+    """The ids of the contexts that survive, given rows of `threshold << 32 | id`, or -1.
+
+    The other columns are compacted in place to match. Arcs to one context at one place share their draw.
+    """
 
 def repeat(
     words: _Ints, contexts: _Ints, places: _Ints, weights: _Floats, draws: _Floats, n_laps: int
 ) -> tuple[_Ints, _Ints, _Ints]:
     """Each pair `ceil((weight - draws[place]) / n_laps)` times."""
+
+def bags(
+    words: _Ints, contexts: _Ints, places: _Ints, n_words: int, mixed: bool
+) -> tuple[_Ints, _Ints, _Ints]:
+    """The words in order of their bags, and each bag's context and size.
+
+    With `mixed`, one place may have several contexts, as it does under different labels.
+    """
 
 def add_up(ids: _Ints, weights: _Floats | None, totals: _Floats) -> None:
     """Add each weight, or 1, to `totals[id]`."""

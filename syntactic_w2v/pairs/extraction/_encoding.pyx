@@ -1,10 +1,12 @@
 """From arcs between positions to pairs of ids.
 
-Masks are unpredictable, so the loops write every candidate and advance only past those that count. Random
-numbers are hashes of a key and a position: any loop can have any of them, and threads share no state.
+Masks are unpredictable, so the loops write every candidate and advance only past those that count.
 """
 
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
+from libc.stdlib cimport qsort
+
+from ._random cimport scramble
 
 import numpy as np
 
@@ -17,16 +19,16 @@ cpdef enum State:
     UNUSED = -1
 
 
-cdef inline uint64_t scramble(uint64_t key, uint64_t counter) noexcept nogil:
-    """The `counter`th number of the SplitMix64 sequence that starts at `key`."""
-    cdef uint64_t bits = key + (counter + 1) * 0x9E3779B97F4A7C15ULL
-    bits = (bits ^ (bits >> 30)) * 0xBF58476D1CE4E5B9ULL
-    bits = (bits ^ (bits >> 27)) * 0x94D049BB133111EBULL
-    return bits ^ (bits >> 31)
+cdef extern from *:
+    void __builtin_prefetch(const void*) nogil
+
+cdef enum:
+    AHEAD = 32  # How many words ahead to fetch a table's row.
 
 
-cdef inline bint survives(uint64_t key, uint64_t counter, int32_t threshold) noexcept nogil:
-    return <int32_t>(scramble(key, counter) >> 33) <= threshold
+cdef inline int32_t masked(const int32_t* row, int32_t draw) noexcept nogil:
+    """The row's id or state if `draw` is at most its threshold, and otherwise no better than SKIPPED."""
+    return min(row[0], <int32_t>SKIPPED + <int32_t>(<uint32_t>((draw - 1 - <int64_t>row[1]) >> 32) >> 1))
 
 
 cdef inline int within(int32_t index, Py_ssize_t n) except -1 nogil:
@@ -55,20 +57,24 @@ def count_tokens(const int32_t[::1] ids, const uint8_t[::1] present, int64_t[::1
 
 
 def states(const int32_t[::1] ids, const uint8_t[::1] present, const int32_t[:, ::1] table, uint64_t key):
-    cdef Py_ssize_t i, n = ids.shape[0]
+    cdef Py_ssize_t i, n = ids.shape[0], width = table.shape[1], n_rows = table.shape[0]
     same_length(n, (present,))
-    same_length(2, (table.T,))
-    result = np.empty(n, np.int32)
-    cdef int32_t[::1] out = result
+    if n_rows == 0 or width not in (2, 4):
+        raise ValueError("This table has the wrong shape.")
+    result = np.empty((width // 2, n), np.int32)
+    cdef int32_t[:, ::1] out = result
+    cdef const int32_t* rows = &table[0, 0]
     cdef const int32_t* row
-    cdef int32_t ceiling
+    cdef int32_t number, draw
     with nogil:
         for i in range(n):
-            within(ids[i], table.shape[0])
-            row = &table[0, 0] + 2 * <Py_ssize_t>ids[i]
-            ceiling = <int32_t>SKIPPED + (-survives(key, i, row[1]) & 0x7FFFFFFF)
-            ceiling = <int32_t>RARE ^ ((ceiling ^ <int32_t>RARE) & -(present[i] != 0))
-            out[i] = min(row[0], ceiling)
+            __builtin_prefetch(rows + width * (<size_t>ids[min(i + AHEAD, n - 1)] + 1))
+            number = (ids[i] + 1) & -<int32_t>present[i]
+            within(number, n_rows)
+            row, draw = rows + width * number, scramble(key, i) >> 33
+            out[0, i] = masked(row, draw)
+            if width == 4:
+                out[1, i] = masked(row + 2, draw)
     return result
 
 
@@ -121,11 +127,13 @@ def labelled_pairs(
     const int32_t[::1] labels,
     const int32_t[::1] label_numbers,
     const int32_t[::1] word_states,
+    const int32_t[::1] context_states,
+    const int32_t[::1] values,
     const int32_t[::1] types,
 ):
     cdef Py_ssize_t i, count = 0, n = words.shape[0], n_words = word_states.shape[0]
     same_length(n, (contexts, weights, labels))
-    same_length(n_words, (types,))
+    same_length(n_words, (context_states, values))
     cdef bint weighted = weights is not None
     ids_out, codes_out = np.empty((2, n), np.int32), np.empty(n, np.int64)
     weights_out = np.empty(n if weighted else 0)
@@ -139,38 +147,32 @@ def labelled_pairs(
             within(words[i], n_words)
             within(place, n_words)
             within(labels[i], label_numbers.shape[0])
-            word, label, token = word_states[words[i]], label_numbers[labels[i]], types[place]
+            within(values[place], types.shape[0])
+            word, label, token = word_states[words[i]], label_numbers[labels[i]], types[values[place]]
             word_ids[count], places[count] = word, place
             codes[count] = <uint64_t>label << 32 | <uint32_t>token
             if weighted:
                 kept_weights[count] = weights[i]
-            count += (word | label | token) >= 0
+            count += (word | label | token | (max(word_states[place], context_states[place]) - <int32_t>SKIPPED)) >= 0
     return ids_out[0, :count], codes_out[:count], ids_out[1, :count], weights_out[:count] if weighted else None
 
 
-def thin(
-    int32_t[::1] words,
-    int32_t[::1] contexts,
-    int32_t[::1] places,
-    double[::1] weights,
-    const int32_t[:, ::1] table,
-    uint64_t key,
-):
+def thin(int32_t[::1] words, const int64_t[::1] rows, int32_t[::1] places, double[::1] weights, uint64_t key):
     cdef Py_ssize_t i, count = 0, n = words.shape[0]
-    same_length(n, (contexts, places, weights))
-    same_length(2, (table.T,))
+    same_length(n, (rows, places, weights))
     cdef bint weighted = weights is not None
-    cdef const int32_t* row
-    cdef int32_t place
+    result = np.empty(n, np.int32)
+    cdef int32_t[::1] contexts = result
+    cdef int32_t place, context, draw
     with nogil:
         for i in range(n):
-            within(contexts[i] + 1, table.shape[0])
-            row, place = &table[0, 0] + 2 * (<Py_ssize_t>contexts[i] + 1), places[i]
-            words[count], contexts[count], places[count] = words[i], row[0], place
+            context, place = <int32_t>rows[i], places[i]
+            words[count], contexts[count], places[count] = words[i], context, place
             if weighted:
                 weights[count] = weights[i]
-            count += (row[0] >= 0) & survives(key, <uint64_t>row[0] << 32 | <uint32_t>place, row[1])
-    return count
+            draw = scramble(key, <uint64_t>context << 32 | <uint32_t>place) >> 33
+            count += draw <= rows[i] >> 32
+    return result[:count]
 
 
 def repeat(
@@ -206,6 +208,51 @@ def repeat(
                 out_words[k], out_contexts[k], out_places[k] = words[i], contexts[i], places[i]
             count += repeats[i]
     return tuple(result[:, :count])
+
+
+def bags(
+    const int32_t[::1] words, const int32_t[::1] contexts, const int32_t[::1] places, Py_ssize_t n_words, bint mixed
+):
+    cdef Py_ssize_t i, start = 0, n_bags = 0, n = words.shape[0]
+    same_length(n, (contexts, places))
+    result = np.empty((3, n + 1), np.int32)
+    cdef int32_t[::1] out_words = result[0], out_contexts = result[1], ends = result[2]
+    cdef int32_t[::1] next_free = np.zeros(n_words + 1, np.int32)
+    cdef uint64_t[::1] pairs = np.empty(n + 1, np.uint64)
+    cdef uint8_t[::1] opens = np.zeros(n + 1, np.uint8)
+    with nogil:
+        for i in range(n):
+            within(places[i], n_words)
+            next_free[places[i] + 1] += 1
+        for i in range(n_words):
+            next_free[i + 1] += next_free[i]
+            opens[next_free[i + 1]] = True
+        for i in range(n):
+            pairs[next_free[places[i]]] = <uint64_t>contexts[i] << 32 | <uint32_t>words[i]
+            next_free[places[i]] += 1
+        for i in range(n_words * mixed):
+            sort(&pairs[start], next_free[i] - start)
+            start = next_free[i]
+        pairs[n] = 0
+        for i in range(n):
+            out_words[i] = <int32_t>pairs[i]
+            out_contexts[n_bags], ends[n_bags] = <int32_t>(pairs[i] >> 32), <int32_t>(i + 1)
+            n_bags += opens[i + 1] | (pairs[i + 1] >> 32 != pairs[i] >> 32)
+    return result[0, :n], result[1, :n_bags], np.diff(result[2, :n_bags], prepend=np.int32(0))
+
+
+cdef inline void sort(uint64_t* values, Py_ssize_t n) noexcept nogil:
+    cdef Py_ssize_t i, k
+    if n > 16:
+        qsort(values, n, sizeof(uint64_t), compare)
+        return
+    for i in range(1, n):
+        for k in range(i, 0, -1):
+            values[k - 1], values[k] = min(values[k - 1], values[k]), max(values[k - 1], values[k])
+
+
+cdef int compare(const void* a, const void* b) noexcept nogil:
+    return ((<uint64_t*>a)[0] > (<uint64_t*>b)[0]) - ((<uint64_t*>a)[0] < (<uint64_t*>b)[0])
 
 
 def add_up(const int32_t[::1] ids, const double[::1] weights, double[::1] totals):

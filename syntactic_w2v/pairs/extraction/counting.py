@@ -5,7 +5,7 @@ rare ones are only known then, and a third counts the pairs that are left withou
 """
 
 import warnings
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import reduce
 from pathlib import Path
 
@@ -53,7 +53,7 @@ def take_census(reader: Reader, select_words: Selector, select_contexts: Selecto
     spool = None if folder is None else Spool(folder, tally.records)
     term_arcs, has_labels = tally.term_arcs, len(tally.labelled.codes) > 0
     if has_labels:
-        sides = replace(sides, contexts=_with_labelled(sides, tally, select_contexts), has_labels=True)
+        sides = sides.with_labelled(_with_labelled(sides, tally, select_contexts))
         del tally
         tally = _count_pairs("Counting frequent pairs", sides, False, spool, runner)
     _check_pairs(reader, tally.n_pairs, term_arcs)

@@ -14,9 +14,11 @@ from ...contexts.passage import Passage
 from ...contexts.rules import as_bytes
 from ...contexts.tokens import Token
 from ...contexts.union import union
+from ...contexts.windows import Window
 from . import _encoding
 from ._encoding import State, subkey
-from .labelled import LabelledContexts
+from ._window import Neighbours
+from .labelled import Discovered, Known
 from .reader import Reader
 
 Ints = NDArray[np.int32]
@@ -43,13 +45,17 @@ class Chance:
     lap: int
     n_laps: int
 
+    @property
+    def draw_key(self) -> int:
+        return subkey(self.key, _WEIGHT_DRAWS)
+
     @cached_property
     def draws(self) -> NDArray[np.float64]:
         """One number for each position, which decides the repeats of all the arcs that have it as context.
 
         Under a dynamic window that is word2vec's own scheme, in which each centre word draws one radius.
         """
-        return _encoding.draws(self.n_words, subkey(self.key, _WEIGHT_DRAWS), self.lap, self.n_laps)
+        return _encoding.draws(self.n_words, self.draw_key, self.lap, self.n_laps)
 
 
 @dataclass(frozen=True)
@@ -59,12 +65,9 @@ class _Mask:
     chance: Chance | None
 
     @cached_property
-    def best(self) -> Ints:
-        return self.words if self.words is self.contexts else np.maximum(self.words, self.contexts)
-
-    @cached_property
     def kept(self) -> NDArray[np.bool_]:
-        return self.best > State.SKIPPED.value
+        best = self.words if self.words is self.contexts else np.maximum(self.words, self.contexts)
+        return best > State.SKIPPED.value
 
     @property
     def draws(self) -> NDArray[np.float64] | None:
@@ -73,47 +76,58 @@ class _Mask:
 
 @dataclass(frozen=True)
 class Encoder:
-    """The tables that give ids. Each is indexed by the ids of its token's column, and described in `_encoding`.
+    """The tables that give ids.
 
     Attributes:
-        types: Each context token's types, as they appear in the codes of labelled contexts.
-        labelled_table: Indexed by one more than a number in `labelled`. Without it, those numbers are the ids.
+        tables: For each context token, a table for each column that it and the words are read from. Together
+            they hold the words' side and then the contexts', or just one side if the two are alike.
+        types: For each context token, the type of each id in its column, as it appears in codes.
+        labelled: If `Discovered`, labelled contexts get its numbers as their ids.
     """
 
     reader: Reader
-    word_table: Ints
-    context_tables: dict[Token, Ints]
+    tables: dict[Token, dict[str, Ints]]
     types: dict[Token, Ints]
-    labelled: LabelledContexts
-    labelled_table: Ints | None
+    labelled: Discovered | Known
 
     def encode(self, passage: Passage, key: int = 0, chance: Chance | None = None) -> Iterator[Encoded]:
-        """The pairs that survive subsampling by `key`. With `chance`, windows have had their draws already."""
-        present, word_token = as_bytes(passage.present), self.reader.word_token
-        # Both sides of a position share one draw, so that a word is subsampled as a whole.
-        token_key = subkey(key, _TOKEN_DRAWS)
-        words = _encoding.states(passage.column(word_token.column).ids, present, self.word_table, token_key)
+        """The pairs that survive subsampling by `key`. Given `chance`, windows may have used its draws."""
         for token, terms in self.reader.groups.items():
-            ids, table = passage.column(token.column).ids, self.context_tables[token]
-            contexts = words if table is self.word_table else _encoding.states(ids, present, table, token_key)
-            mask = _Mask(words, contexts, chance)
+            mask = self._mask(passage, token, subkey(key, _TOKEN_DRAWS), chance)
             for arcs in union(terms, passage, mask):
                 if arcs.labels is None:
-                    yield Encoded(*_encoding.plain_pairs(*arcs[:2], arcs.weights, words, contexts), False)
+                    found = _encoding.plain_pairs(*arcs[:2], arcs.weights, mask.words, mask.contexts)
+                    yield Encoded(*found, labelled=False)
                 else:
-                    types = self.types[token].take(ids)
-                    types |= -(mask.best == State.RARE.value).view(np.int8)
-                    yield self._labelled(arcs, arcs.labels, words, types, subkey(key, _LABEL_DRAWS))
+                    tokens = passage.column(token.column).ids, self.types[token]
+                    yield self._labelled(arcs, arcs.labels, mask, tokens, subkey(key, _LABEL_DRAWS))
 
-    def _labelled(self, arcs: ArcTable, labels: Column, states: Ints, types: Ints, key: int) -> Encoded:
+    def neighbours(self, passage: Passage, window: Window, key: int = 0) -> Neighbours:
+        """For a context that is `window` alone, the short way to what `encode` gives."""
+        (token,) = self.tables
+        mask = self._mask(passage, token, subkey(key, _TOKEN_DRAWS), None)
+        offsets = passage.span.offsets
+        return Neighbours(mask.words, mask.contexts, offsets, window.profile, window.left, window.right)
+
+    def _mask(self, passage: Passage, token: Token, key: int, chance: Chance | None) -> _Mask:
+        # Both sides of a position share one draw, so that a word is subsampled as a whole.
+        sides = [
+            side
+            for column, table in self.tables[token].items()
+            for side in _encoding.states(passage.column(column).ids, as_bytes(passage.present), table, key)
+        ]
+        return _Mask(sides[0], sides[-1], chance)
+
+    def _labelled(
+        self, arcs: ArcTable, labels: Column, mask: _Mask, tokens: tuple[Ints, Ints], key: int
+    ) -> Encoded:
         numbers = self.labelled.label_numbers(labels.names)
         words, codes, places, weights = _encoding.labelled_pairs(
-            arcs.words, arcs.contexts, arcs.weights, labels.ids, numbers, states, types
+            *arcs[:2], arcs.weights, labels.ids, numbers, mask.words, mask.contexts, *tokens
         )
-        contexts = self.labelled.numbers(codes)
-        if self.labelled_table is None:
-            return Encoded(words, contexts, places, weights, True)
-        left = slice(_encoding.thin(words, contexts, places, weights, self.labelled_table, key))
-        return Encoded(
-            words[left], contexts[left], places[left], None if weights is None else weights[left], True
-        )
+        if isinstance(self.labelled, Discovered):
+            contexts = self.labelled.codes.add(codes)
+        else:
+            contexts = _encoding.thin(words, self.labelled.rows.find(codes), places, weights, key)
+        left = slice(len(contexts))
+        return Encoded(words[left], contexts, places[left], None if weights is None else weights[left], True)

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, repeat
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ...contexts._codes import Codes
-from .lexicon import Lexicon
+from ...contexts._codes import Codes, Lookup
+from .lexicon import Lexicon, thresholds
 
 
 def first_types(lexicons: Sequence[Lexicon]) -> list[int]:
@@ -16,34 +16,46 @@ def first_types(lexicons: Sequence[Lexicon]) -> list[int]:
     return [0, *accumulate(len(lexicon.keys) for lexicon in lexicons[:-1])]
 
 
-class LabelledContexts:
-    """A set of labelled contexts, numbered in order of arrival. An `open` set takes in whatever it is asked."""
+class Discovered:
+    """Labelled contexts, numbered in order of arrival."""
 
-    def __init__(self, *, open: bool) -> None:
-        self.open = open
+    def __init__(self) -> None:
         self.labels: dict[str, int] = {}
         self.codes = Codes()
 
     def label_numbers(self, names: Sequence[str]) -> NDArray[np.int32]:
-        if self.open:
-            return np.array([self.labels.setdefault(name, len(self.labels)) for name in names], np.int32)
-        return np.fromiter(map(self.labels.get, names, repeat(-1)), np.int32, len(names))
-
-    def numbers(self, codes: NDArray[np.int64]) -> NDArray[np.int32]:
-        return self.codes.add(codes) if self.open else self.codes.find(codes)
+        return np.array([self.labels.setdefault(name, len(self.labels)) for name in names], np.int32)
 
     def absorb(self, labels: Sequence[str], codes: NDArray[np.int64]) -> NDArray[np.int32]:
-        """The numbers here of another set's contexts."""
+        """The numbers here of what another discovered."""
         renumbered = self.label_numbers(labels).astype(np.int64)[codes >> 32]
-        return self.numbers(renumbered << 32 | codes & 0xFFFFFFFF)
+        return self.codes.add(renumbered << 32 | codes & 0xFFFFFFFF)
 
 
-def read_keys(keys: Sequence[str], lexicons: Sequence[Lexicon]) -> tuple[LabelledContexts, NDArray[np.intp]]:
-    """Every way to read one of `keys` as `label_token`, and the position of the key that each reading is of.
+class Readings(NamedTuple):
+    """Codes, with the id of the key that each spells. `labels` gives the labels' numbers."""
 
-    Labels and tokens may hold underscores themselves, so a key can have several readings.
-    """
-    found, owners = LabelledContexts(open=True), [np.zeros(0, np.intp)]
+    labels: dict[str, int]
+    codes: NDArray[np.int64]
+    ids: NDArray[np.int64]
+
+
+class Known:
+    """The labelled contexts of a vocabulary, with their rows for `thin`."""
+
+    def __init__(self, readings: Readings, probabilities: NDArray[np.float64]) -> None:
+        self._labels = readings.labels
+        order = np.argsort(readings.ids)
+        ids = readings.ids[order]
+        self.rows = Lookup(readings.codes[order], thresholds(probabilities[ids]) << 32 | ids)
+
+    def label_numbers(self, names: Sequence[str]) -> NDArray[np.int32]:
+        return np.fromiter(map(self._labels.get, names, repeat(-1)), np.int32, len(names))
+
+
+def read_keys(keys: Sequence[str], lexicons: Sequence[Lexicon]) -> Readings:
+    """Every way to read one of `keys` as `label_token`. Both parts may hold underscores, so there can be several."""
+    found, codes, ids = Discovered(), [np.zeros(0, np.int64)], [np.zeros(0, np.int64)]
     cuts = {position: key.find("_") for position, key in enumerate(keys) if "_" in key}
     while cuts:
         labels = found.label_numbers([keys[position][:cut] for position, cut in cuts.items()])
@@ -51,21 +63,20 @@ def read_keys(keys: Sequence[str], lexicons: Sequence[Lexicon]) -> tuple[Labelle
         for lexicon, first in zip(lexicons, first_types(lexicons), strict=True):
             types = lexicon.find(tokens)
             known = types >= 0
-            found.numbers(labels[known].astype(np.int64) << 32 | types[known] + first)
-            owners.append(np.fromiter(cuts, np.intp, len(cuts))[known])
+            codes.append(labels[known].astype(np.int64) << 32 | types[known] + first)
+            ids.append(np.fromiter(cuts, np.int64, len(cuts))[known])
         cuts = {
             position: cut + 1 + token.find("_")
             for (position, cut), token in zip(cuts.items(), tokens, strict=True)
             if "_" in token
         }
-    found.open = False
-    return found, np.concatenate(owners)
+    return Readings(found.labels, np.concatenate(codes), np.concatenate(ids))
 
 
 class Keys(Sequence[str]):
     """Plain keys, then the keys of labelled contexts. Most of those are too rare ever to be spelled out."""
 
-    def __init__(self, plain: list[str], labelled: LabelledContexts, lexicons: Sequence[Lexicon]) -> None:
+    def __init__(self, plain: list[str], labelled: Discovered, lexicons: Sequence[Lexicon]) -> None:
         self._plain, self._codes = plain, labelled.codes.codes
         self._labels = [f"{label}_" for label in labelled.labels]
         self._tokens = [key for lexicon in lexicons for key in lexicon.keys]

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import repeat
+from itertools import count, islice, repeat
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,18 +23,32 @@ class Lexicon:
     def __init__(self, token: Token, values: Sequence[str], value_counts: NDArray[np.int64]) -> None:
         self.token = token
         seen = np.flatnonzero(value_counts)
-        index: dict[str, int] = {}
-        strings = map(token.spell, map(values.__getitem__, seen.tolist()))
+        strings = token.spell_all(map(values.__getitem__, seen.tolist()))
+        # Each string is entered under its first place among them, so that no Python runs for it.
+        self._places: dict[Any, int] = {None: -1}
+        firsts = np.fromiter(map(self._places.setdefault, strings, count()), np.int32, len(seen))
+        self._types_at = np.append(np.cumsum(firsts == np.arange(len(seen))) - 1, -1).astype(np.int32)
+        self.keys: list[str] = list(islice(self._places, 1, None))
         self.types = np.full(len(values), -1, np.int32)
-        self.types[seen] = [-1 if key is None else index.setdefault(key, len(index)) for key in strings]
-        self.index, self.keys = index, list(index)
-        counts = np.zeros(len(index) + 1, np.int64)
+        self.types[seen] = self._types_at[firsts]
+        counts = np.zeros(len(self.keys) + 1, np.int64)
         np.add.at(counts, self.types, value_counts)
         self.counts = counts[:-1]
+        self._latest: tuple[list[str], NDArray[np.int32]] = [], self.types[:0]
 
-    def find(self, keys: Sequence[str]) -> NDArray[np.int32]:
-        """The type of each key, or -1."""
-        return np.fromiter(map(self.index.get, keys, repeat(-1)), np.int32, len(keys))
+    def find(self, keys: list[str]) -> NDArray[np.int32]:
+        """The type of each key, or -1. One vocabulary is asked for several times over, so the last is kept."""
+        known, types = self._latest
+        if keys != known:
+            types = self._types_at[np.fromiter(map(self._places.get, keys, repeat(-1)), np.int32, len(keys))]
+            self._latest = keys.copy(), types
+        return types
+
+    def take(self, types: NDArray[np.intp]) -> list[str]:
+        """The keys of these types."""
+        keys = list(map(self.keys.__getitem__, types.tolist()))
+        self._latest = keys.copy(), types.astype(np.int32)
+        return keys
 
 
 @dataclass(frozen=True)
@@ -47,7 +62,7 @@ class Selection:
     @classmethod
     def make(cls, lexicon: Lexicon, select: Selector) -> "Selection":
         types = np.flatnonzero(select(lexicon.keys, lexicon.counts))
-        keys = list(map(lexicon.keys.__getitem__, types.tolist()))
+        keys = lexicon.take(types)
         return cls(
             lexicon,
             types,
@@ -55,7 +70,7 @@ class Selection:
         )
 
     def table(self, own: Vocabulary, wanted: Vocabulary, sample: float) -> NDArray[np.int32]:
-        """For each id in the column, its id in `wanted` or a `State`, and its threshold for subsampling.
+        """The table for `states`, which gives the column's ids in `wanted`.
 
         `own` is what came of this selection. The types that it lacks had no pair, but they took up a place in
         windows when the pairs were counted, and still must.
@@ -64,20 +79,20 @@ class Selection:
         table = np.zeros((len(self.lexicon.keys) + 1, 2), np.int32)
         own_types = self.lexicon.find(own.keys)
         table[:, 0] = State.RARE
-        table[self.types] = rows(State.UNUSED, self.vocabulary.keep_probabilities(sample))
+        table[self.types, 0] = State.UNUSED
+        table[self.types, 1] = thresholds(self.vocabulary.keep_probabilities(sample))
         table[own_types, 0] = State.RARE
-        wanted_types = own_types if wanted.keys is own.keys else self.lexicon.find(wanted.keys)
-        table[wanted_types] = rows(np.arange(len(wanted)), wanted.keep_probabilities(sample))
+        wanted_types = self.lexicon.find(wanted.keys)
+        table[wanted_types, 0] = np.arange(len(wanted))
+        table[wanted_types, 1] = thresholds(wanted.keep_probabilities(sample))
         # A rare token is still rare if it happens to be spelled like a context of another kind.
         lookalike = np.zeros(len(table), bool)
         lookalike[own_types] = True
         lookalike[self.types], lookalike[-1] = False, True
         table[lookalike] = State.RARE, 0
-        return table.take(self.lexicon.types, axis=0)
+        return table.take(np.append(-1, self.lexicon.types), axis=0)
 
 
-def rows(ids: NDArray[np.integer] | int, probabilities: NDArray[np.float64]) -> NDArray[np.int32]:
-    """Rows of a table as the kernels take it."""
-    table = np.empty((len(probabilities), 2), np.int32)
-    table[:, 0], table[:, 1] = ids, np.round(probabilities * 2**31) - 1
-    return table
+def thresholds(probabilities: NDArray[np.float64]) -> NDArray[np.int64]:
+    """Chances to survive, as the kernels take them."""
+    return np.ceil(probabilities * 2**31).astype(np.int64) - 1

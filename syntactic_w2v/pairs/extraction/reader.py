@@ -8,8 +8,10 @@ import numpy as np
 from ...contexts.context import Context, terms_of
 from ...contexts.limits import TooManyArcs
 from ...contexts.passage import Passage
+from ...contexts.terms import Term
 from ...contexts.tokens import Token
 from ...contexts.union import terms_by_token
+from ...contexts.windows import Window
 from ...corpus import Corpus
 
 T = TypeVar("T")
@@ -24,6 +26,9 @@ class Reader:
 
     Attributes:
         groups: The context's numbered terms, by the token that spells their contexts.
+        window: The context's rule if it is a window and no more, which is counted and drawn without arcs.
+        batch_words: The size of a batch to count or draw.
+        listed_words: The size of a batch whose arcs are listed.
     """
 
     def __init__(
@@ -35,7 +40,11 @@ class Reader:
         self.word_token.check(corpus.columns)
         self.terms = terms_of(context)
         density = sum(term.rule.density for term in self.terms)
-        self.batch_words = int(np.clip(_BATCH_ARCS / density, *_BATCH_WORDS))
+        self.listed_words = int(np.clip(_BATCH_ARCS / density, *_BATCH_WORDS))
+        rule = self.terms[0].rule
+        alone = self.terms == (Term(rule, token=self.terms[0].token),)
+        self.window = rule if alone and isinstance(rule, Window) else None
+        self.batch_words = _BATCH_WORDS[1] if self.window else self.listed_words
 
     @property
     def tokens(self) -> list[Token]:

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from ...contexts.tokens import Token
 from ..vocabulary import Vocabulary
 from .encoder import Encoder
-from .labelled import LabelledContexts, first_types, read_keys
-from .lexicon import Lexicon, Selection, rows
+from .labelled import Known, Readings, first_types, read_keys
+from .lexicon import Lexicon, Selection
 from .reader import Reader
 
 
@@ -19,7 +19,7 @@ class Sides:
     """The tokens that were selected on each side, and the vocabularies that came of them so far.
 
     Attributes:
-        has_labels: Whether `contexts` includes labelled ones.
+        readings: The codes of `contexts`, unless no labelled arc was seen.
     """
 
     reader: Reader
@@ -27,7 +27,7 @@ class Sides:
     context_selections: dict[Token, Selection]
     words: Vocabulary
     contexts: Vocabulary
-    has_labels: bool = False
+    readings: Readings | None = None
 
     @property
     def context_lexicons(self) -> list[Lexicon]:
@@ -37,13 +37,16 @@ class Sides:
         """These sides with only the keys that have some weight, most frequent first."""
         words, _ = _narrowed(self.words, word_weights)
         contexts, order = _narrowed(self.contexts, context_weights)
-        sides = replace(self, words=words, contexts=contexts)
-        # Reading millions of keys again would take longer than renumbering their readings.
         new_ids = np.full(len(self.contexts), -1)
         new_ids[order] = np.arange(len(order))
-        labelled, ids = self._own_readings
-        vars(sides)["_own_readings"] = labelled, new_ids[ids]
-        return sides
+        readings = self.readings
+        if readings is not None:
+            ids = new_ids[readings.ids]
+            readings = Readings(readings.labels, readings.codes[ids >= 0], ids[ids >= 0])
+        return replace(self, words=words, contexts=contexts, readings=readings)
+
+    def with_labelled(self, contexts: Vocabulary) -> "Sides":
+        return replace(self, contexts=contexts, readings=read_keys(contexts.keys, self.context_lexicons))
 
     @cached_property
     def own_encoder(self) -> Encoder:
@@ -51,26 +54,26 @@ class Sides:
         return self.encoder(self.words, self.contexts, 0)
 
     def encoder(self, words: Vocabulary, contexts: Vocabulary, sample: float) -> Encoder:
+        word_column = self.reader.word_token.column
         word_table = self.word_selection.table(self.words, words, sample)
         tables, types = {}, {}
         for lexicon, first in zip(self.context_lexicons, first_types(self.context_lexicons), strict=True):
             token = lexicon.token
             table = self.context_selections[token].table(self.contexts, contexts, sample)
-            same = token == self.reader.word_token and np.array_equal(table, word_table)
-            tables[token] = word_table if same else table
+            if token.column != word_column:
+                tables[token] = {word_column: word_table, token.column: table}
+            else:
+                # Side by side, so that a word costs one cache miss.
+                alike = np.array_equal(table, word_table)
+                tables[token] = {word_column: table if alike else np.hstack([word_table, table])}
             types[token] = np.where(lexicon.types < 0, lexicon.types, lexicon.types + first)
-        labelled, ids = (
-            self._own_readings if contexts.keys == self.contexts.keys else self._readings(contexts)
-        )
-        labelled_table = rows(np.append(-1, ids), np.append(0, contexts.keep_probabilities(sample)[ids]))
-        return Encoder(self.reader, word_table, tables, types, labelled, labelled_table)
+        labelled = Known(self._readings(contexts), contexts.keep_probabilities(sample))
+        return Encoder(self.reader, tables, types, labelled)
 
-    @cached_property
-    def _own_readings(self) -> tuple[LabelledContexts, NDArray[np.intp]]:
-        return self._readings(self.contexts)
-
-    def _readings(self, contexts: Vocabulary) -> tuple[LabelledContexts, NDArray[np.intp]]:
-        return read_keys(contexts.keys if self.has_labels else [], self.context_lexicons)
+    def _readings(self, contexts: Vocabulary) -> Readings:
+        if self.readings is not None and contexts.keys == self.contexts.keys:
+            return self.readings
+        return read_keys([] if self.readings is None else contexts.keys, self.context_lexicons)
 
 
 def _narrowed(vocabulary: Vocabulary, weights: NDArray[np.float64]) -> tuple[Vocabulary, NDArray[np.intp]]:

@@ -64,7 +64,7 @@ class CorpusSource:
         runner = Runner(corpus, whole_number("workers", workers, 1), executor, progress)
         self._census = take_census(self._reader, select_words, select_contexts, runner)
         self._scratch = runner.scratch if self._census.spool else None
-        self._bounds = corpus.bounds(self._reader.batch_words)
+        self._bounds = corpus.bounds(self._reader.listed_words)
         self.words, self.contexts = self._census.sides.words, self._census.sides.contexts
         self.dropped_words, self.n_pairs = self._census.dropped_words, self._census.n_pairs
         self.n_parts = len(self._bounds) - 1

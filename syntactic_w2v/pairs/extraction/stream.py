@@ -1,23 +1,20 @@
 """A corpus's pairs as a model trains on them."""
 
 import math
-from collections.abc import Callable, Iterable
-from itertools import pairwise
-from typing import TypeVar
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, pairwise
 
 import numpy as np
 
-from ...contexts._arcs import stable_order
 from ...contexts.passage import Passage
 from ..source import Bags, Sampling
-from ._encoding import repeat, subkey
+from ._encoding import bags, repeat, subkey
 from .counting import Census
 from .encoder import Chance, Encoded, Encoder, Ints
 
-T = TypeVar("T")
-
 _PROBES, _PROBE_SENTENCES = 8, 200
 _MOST_ARCS_PER_PAIR = 4
+_NO_BAGS = np.zeros(0, np.int32)
 
 
 class CorpusStream:
@@ -38,34 +35,48 @@ class CorpusStream:
         per_lap = min(round(n_parts / self._n_laps), self._reader.corpus.n_sentences)
         cuts = np.interp(np.linspace(0, weight[-1], per_lap + 1)[1:-1], weight, self._bounds)
         self._cuts = np.unique([0, *np.round(cuts).astype(np.int64), self._bounds[-1]])
+        in_batches = np.interp(self._cuts, self._bounds, np.arange(len(self._bounds)))
+        self._n_batches = np.ceil(np.diff(in_batches))
         self.n_parts = self._n_laps * (len(self._cuts) - 1)
 
     def pairs(self, epoch: int, part: int) -> tuple[Ints, Ints]:
-        drawn = self._draw(epoch, part, lambda pairs, passage: pairs[:2])
-        return _joined(words for words, _ in drawn), _joined(contexts for _, contexts in drawn)
+        words, contexts, _ = self._draw(epoch, part, bagged=False)
+        return words, contexts
 
     def bags(self, epoch: int, part: int) -> Bags:
-        words, sizes, contexts = map(_joined, zip(*self._draw(epoch, part, _bagged), strict=True))
+        words, contexts, sizes = self._draw(epoch, part, bagged=True)
         offsets = np.zeros(len(sizes) + 1, np.int32)
         np.cumsum(sizes, out=offsets[1:])
         return Bags(words, offsets, contexts)
 
-    def _draw(self, epoch: int, part: int, finish: Callable[[Encoded, Passage], T]) -> list[T]:
-        """`finish` on each batch's pairs, subsampled and repeated."""
+    def _draw(self, epoch: int, part: int, bagged: bool) -> Iterator[Ints]:
+        """A part's words, contexts and bag sizes, subsampled and repeated."""
         if not 0 <= part < self.n_parts:
             raise IndexError(f"There is no part {part} among {self.n_parts}.")
         lap, run = divmod(part, len(self._cuts) - 1)
-        start, stop = self._cuts[run : run + 2].tolist()
-        inside = self._bounds[self._bounds.searchsorted(start, "right") : self._bounds.searchsorted(stop)]
 
-        def work(passage: Passage) -> list[T]:
+        def work(passage: Passage) -> list[tuple[Ints, Ints, Ints]]:
             key = subkey(subkey(self._seed, epoch), passage.span.start)
             chance = Chance(key, passage.n_words, lap, self._n_laps)
-            encoded = self._encoder.encode(self._filled(passage), key, chance)
-            return [finish(_repeated(pairs, chance), passage) for pairs in encoded]
+            if window := self._reader.window:
+                return [self._encoder.neighbours(passage, window, key).draw(chance.draw_key, bagged)]
+            found = [
+                _repeated(each, chance) for each in self._encoder.encode(self._filled(passage), key, chance)
+            ]
+            if bagged:
+                return [bags(*each[:3], passage.n_words, each.labelled) for each in found]
+            return [(each.words, each.contexts, _NO_BAGS) for each in found]
 
-        batches = pairwise([start, *inside.tolist(), stop])
-        return [each for batch in batches for piece in self._reader.in_pieces(*batch, work) for each in piece]
+        pieces = (piece for batch in self._batches(run) for piece in self._reader.in_pieces(*batch, work))
+        return map(_joined, zip(*chain.from_iterable(pieces), strict=True))
+
+    def _batches(self, run: int) -> Iterable[tuple[int, int]]:
+        start, stop = self._cuts[run : run + 2].tolist()
+        if self._spool is not None:  # Its records are the counting pass's batches.
+            inside = self._bounds[self._bounds.searchsorted(start, "right") : self._bounds.searchsorted(stop)]
+            return pairwise([start, *inside.tolist(), stop])
+        count = min(int(self._n_batches[run]), stop - start)
+        return pairwise(start + (stop - start) * cut // count for cut in range(count + 1))
 
     def _filled(self, passage: Passage) -> Passage:
         if self._spool is not None:
@@ -101,21 +112,5 @@ def _repeated(pairs: Encoded, chance: Chance) -> Encoded:
     return Encoded(*repeat(*pairs[:3], weights, chance.draws, chance.n_laps), None, pairs.labelled)
 
 
-def _bagged(pairs: Encoded, passage: Passage) -> tuple[Ints, Ints, Ints]:
-    """The words in order of their bags, and each bag's size and context."""
-    words, contexts, places = pairs[:3]
-    if pairs.labelled:
-        # One position is a different context under each of its labels.
-        order = np.argsort(places.astype(np.int64) << 32 | contexts, kind="stable")
-        words, contexts, places = words.take(order), contexts.take(order), places.take(order)
-    elif (places[1:] < places[:-1]).any():
-        order = stable_order(places, passage.n_words)  # type: ignore[assignment]
-        words, contexts, places = words.take(order), contexts.take(order), places.take(order)
-    edges = np.ones(len(words) + 1, bool)
-    edges[1:-1] = (places[1:] != places[:-1]) | (contexts[1:] != contexts[:-1])
-    offsets = np.flatnonzero(edges)
-    return words, np.diff(offsets).astype(np.int32), contexts.take(offsets[:-1])
-
-
-def _joined(arrays: Iterable[Ints]) -> Ints:
-    return np.concatenate(list(arrays))
+def _joined(arrays: Sequence[Ints]) -> Ints:
+    return arrays[0] if len(arrays) == 1 else np.concatenate(arrays)

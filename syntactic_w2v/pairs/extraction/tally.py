@@ -13,8 +13,9 @@ from ...contexts.passage import Passage
 from ...contexts.rules import as_bytes
 from ...storage import atomic_path
 from ._encoding import add_up, count_tokens
+from ._window import Neighbours
 from .encoder import Encoded, Encoder
-from .labelled import LabelledContexts
+from .labelled import Discovered
 from .reader import Reader
 from .spool import Record, Spool, write_record
 from .tasks import Result
@@ -62,7 +63,7 @@ class Tally:
 
     def __init__(self, job: PairJob) -> None:
         self.words, self.contexts = np.zeros(job.n_words), np.zeros(job.n_contexts)
-        self.labelled, self.labelled_counts = LabelledContexts(open=True), np.zeros(0)
+        self.labelled, self.labelled_counts = Discovered(), np.zeros(0)
         self.term_arcs = np.zeros(len(job.encoder.reader.terms), np.int64)
         self.batches: list[float] = []
         self.records: list[Record] = []
@@ -74,9 +75,19 @@ class Tally:
             self._count_labelled(pairs.contexts, None)
         else:
             add_up(pairs.contexts, pairs.weights, self.contexts)
-        self.n_pairs += len(pairs.words)
-        self.batches[-1] += len(pairs.words) if pairs.weights is None else float(pairs.weights.sum())
-        self.heaviest = max(self.heaviest, 1.0 if pairs.weights is None else pairs.weights.max(initial=0))
+        if pairs.weights is None:
+            self._note(len(pairs.words), len(pairs.words), 1.0)
+        else:
+            self._note(len(pairs.words), float(pairs.weights.sum()), float(pairs.weights.max(initial=0)))
+
+    def add_window(self, neighbours: Neighbours) -> None:
+        self._note(*neighbours.add_up(self.words, self.contexts), 1.0)
+        self.term_arcs += neighbours.n_arcs
+
+    def _note(self, n_pairs: int, weight: float, heaviest: float) -> None:
+        self.n_pairs += n_pairs
+        self.batches[-1] += weight
+        self.heaviest = max(self.heaviest, heaviest)
 
     def _count_labelled(self, numbers: NDArray[np.int32], counts: NDArray[np.float64] | None) -> None:
         if (size := len(self.labelled.codes)) > len(self.labelled_counts):
@@ -109,11 +120,14 @@ def tally_pairs(job: PairJob, bounds: list[int], check: Callable[[], None]) -> R
     """The sums over the pairs of these batches."""
     tally, encoder, reader = Tally(job), job.encoder, job.encoder.reader
     if job.discover:
-        encoder = replace(encoder, labelled=tally.labelled, labelled_table=None)
+        encoder = replace(encoder, labelled=tally.labelled)
     name = f"{bounds[0]}.arcs"
     slow_terms = [number for number, term in enumerate(reader.terms) if term.rule.worth_keeping]
 
     def count(passage: Passage) -> None:
+        if reader.window:
+            tally.add_window(encoder.neighbours(passage, reader.window))
+            return
         if isinstance(job.spool, Spool):
             job.spool.fill(passage)
         # Nothing is added until all is encoded, since a passage with too many arcs is tried again in halves.
