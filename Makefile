@@ -19,6 +19,17 @@ lint: $(VENV)/built $(VENV)/with-lint
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+.PHONY: docs installs compilers
+
+docs: $(VENV)/with-docs
+	$(BIN)/mkdocs build --strict
+
+installs:
+	PYTHON=$(PYTHON) .ci/installs
+
+compilers: $(VENV)/built
+	PYTHON=$(BIN)/python .ci/compilers clang aarch64-linux-gnu-gcc "clang --target=aarch64-linux-gnu"
+
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/python -m pip install --quiet 'pip>=25.1'
