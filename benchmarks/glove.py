@@ -1,10 +1,11 @@
 """GloVe beside Stanford's programs, from the same text with the same settings: seconds, loss and scores.
 
-python -m benchmarks.glove CORPUS FOLDER_OF_BUILT_PROGRAMS
+python -m benchmarks.glove CORPUS [--stanford FOLDER]
 """
 
 import argparse
 import re
+import shutil
 import subprocess
 import tempfile
 import time
@@ -33,8 +34,8 @@ class Stopwatch(CallbackAny2Vec):
 
 def figures(vectors: KeyedVectors, loss: float, training: float, whole: float) -> dict[str, float]:
     return {
-        "seconds training": round(training, 1),
-        "seconds from text": round(whole, 1),
+        "seconds training": round(training, 3),
+        "seconds from text": round(whole, 3),
         "words": len(vectors),
         "last loss": round(loss, 6),
         "Google analogies": round(evaluate_analogies(vectors).accuracy, 4),
@@ -54,7 +55,7 @@ def stanford(text: Path, options: argparse.Namespace) -> dict[str, float]:
     folder, seconds = text.parent, {}
 
     def run(program: str, source: str, target: str, **flags: Any) -> str:
-        command = [Path(options.programs, program).resolve()]
+        command = [Path(options.stanford, program).resolve()]
         command += [str(part) for name in flags for part in (f"-{name.replace('_', '-')}", flags[name])]
         with (folder / source).open("rb") as stdin, (folder / target).open("wb") as stdout:
             done, seconds[program] = timed(
@@ -83,7 +84,7 @@ def stanford(text: Path, options: argparse.Namespace) -> dict[str, float]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus")
-    parser.add_argument("programs", help="the folder of stanfordnlp/GloVe's four built programs")
+    parser.add_argument("--stanford", help="the folder of stanfordnlp/GloVe's four built programs")
     parser.add_argument("--epochs", type=int, default=25)
     parser.add_argument("--workers", type=int, default=2)
     parser.add_argument("--seed", type=int, default=1)
@@ -93,12 +94,17 @@ def main() -> None:
         text = Path(scratch, "text.txt")
         with text.open("w", encoding="utf-8") as file:
             file.writelines(" ".join(sentence) + "\n" for sentence in lower_cased_sentences(options.corpus))
-        mine, peer = ours(text, options), stanford(text, options)
-    ratios = {
-        name: round(peer[f"seconds {name}"] / mine[f"seconds {name}"], 1)
-        for name in ("training", "from text")
-    }
-    report({"epochs": options.epochs, "GloVe": mine, "Stanford": peer, "times as fast": ratios})
+        mine = ours(text, options)
+        found: dict[str, Any] = {"epochs": options.epochs, "GloVe": mine}
+        if options.stanford and shutil.which(Path(options.stanford, "glove").resolve()):
+            peer = found["Stanford"] = stanford(text, options)
+            found["times as fast"] = {
+                name: round(peer[f"seconds {name}"] / mine[f"seconds {name}"], 1)
+                for name in ("training", "from text")
+            }
+        else:
+            found["Stanford"] = "skipped: --stanford names no folder with its programs"
+    report(found)
 
 
 if __name__ == "__main__":
