@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from ..cluster import DaskExecutor
+from ..cluster.connection import is_local
 
 
 def scheduler_option(command: Callable[..., None]) -> Callable[..., None]:
@@ -21,7 +22,7 @@ def scheduler_option(command: Callable[..., None]) -> Callable[..., None]:
     def run(*arguments: Any, scheduler: str | None, **options: Any) -> None:
         if scheduler is None:
             return command(*arguments, executor=None, **options)
-        workers = options.get("workers") if scheduler.lower() == "local" else None
+        workers = options.get("workers") if is_local(scheduler) else None
         with DaskExecutor(scheduler, workers=workers) as executor:
             return command(*arguments, executor=executor, **options)
 

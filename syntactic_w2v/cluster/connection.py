@@ -1,30 +1,45 @@
 """From what the user names to a Dask client."""
 
 import logging
-from contextlib import ExitStack
+import os
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
 from ..extras import import_extra
 from ..tasks import thread_count
 
 _LOOPBACK = "127.0.0.1"
+_LOCAL_SETTINGS = {
+    # Workers hold no data that Dask could spill, so one that it paused would never go on.
+    "distributed.worker.memory.pause": False,
+    "distributed.worker.memory.spill": False,
+    "distributed.worker.memory.target": False,
+    # Dask's own value makes every large NumPy temporary a fresh mapping.
+    "distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": None,
+}
+
+
+def is_local(scheduler: Any) -> bool:
+    return isinstance(scheduler, str) and scheduler.lower() == "local"
 
 
 def connect(scheduler: Any, workers: int | None, stack: ExitStack) -> Any:
     """A client of `scheduler`. Whatever has to be started for it ends with `stack`."""
-    import_extra("dask", "dask")
-    distributed = import_extra("distributed", "dask")
-    if isinstance(scheduler, str) and scheduler.lower() == "local":
-        scheduler = stack.enter_context(
-            distributed.LocalCluster(
-                n_workers=thread_count(workers),
+    dask, distributed = import_extra("dask", "dask"), import_extra("distributed", "dask")
+    if is_local(scheduler):
+        count = thread_count(workers)
+        with dask.config.set(_LOCAL_SETTINGS), _environment_kept():
+            cluster = distributed.LocalCluster(
+                n_workers=count,
                 threads_per_worker=1,
+                memory_limit=distributed.system.MEMORY_LIMIT // count,
                 host=_LOOPBACK,
                 dashboard_address=f"{_LOOPBACK}:0",
                 worker_dashboard_address=f"{_LOOPBACK}:0",
-                silence_logs=logging.ERROR,
+                silence_logs=logging.CRITICAL,  # A task's error is raised, and need not be logged too.
             )
-        )
+        scheduler = stack.enter_context(cluster)
     elif workers is not None:
         raise ValueError("workers is the size of a 'local' cluster. Any other has its own, so leave it out.")
     if isinstance(scheduler, distributed.Client):
@@ -41,3 +56,15 @@ def connect(scheduler: Any, workers: int | None, stack: ExitStack) -> Any:
             f"Cannot reach a Dask scheduler at {scheduler!r} ({error}). Give the address that `dask scheduler` "
             "printed, such as tcp://host:8786, or 'local'."
         ) from error
+
+
+@contextmanager
+def _environment_kept() -> Iterator[None]:
+    """Dask sets variables such as OMP_NUM_THREADS=1 in this process, for its workers to inherit."""
+    before = dict(os.environ)
+    try:
+        yield
+    finally:
+        for name in os.environ.keys() - before.keys():
+            del os.environ[name]
+        os.environ.update(before)

@@ -1,53 +1,147 @@
-"""The executor."""
+"""Dask's futures as the standard library's."""
 
-import pickle
+import concurrent.futures
+import warnings
 from collections.abc import Callable
-from concurrent.futures import Future
-from contextlib import ExitStack
+from concurrent.futures import CancelledError, Future, InvalidStateError
+from contextlib import ExitStack, suppress
 from functools import partial
 from typing import Any, TypeVar
 
 from ..tasks import Cluster, Needs
 from .connection import connect
+from .envelope import sealed
+from .resources import MEMORY, THREADS, USABLE, declare_resources
 
 R = TypeVar("R")
 
 
 class DaskExecutor(Cluster):
-    """A Dask cluster, to pass as `executor=`. Use it in a `with` block, or call `shutdown`."""
+    """A Dask cluster, to pass as `executor=`. Use it in a `with` block, or call `shutdown`.
+
+    Before a stage starts, it checks that each worker has this release and sees the stage's folder. It keeps a
+    study's runs within each worker's threads and memory.
+
+    Args:
+        scheduler: "local" to start workers on this machine, listening on 127.0.0.1 only. Or a scheduler's
+            address, or a Dask client or cluster, any of which is left running at the end.
+        workers: For "local", how many processes of one thread share the memory. By default one for each core.
+
+    Attributes:
+        client: The `distributed.Client`.
+    """
 
     def __init__(self, scheduler: Any = "local", *, workers: int | None = None) -> None:
         with ExitStack() as stack:
             self.client = connect(scheduler, workers, stack)
             self._stack = stack.pop_all()
+        self._unfinished: set[Future[Any]] = set()
+        self._declared = self._closed = False
 
     def submit(self, fn: Callable[..., R], /, *args: Any, **kwargs: Any) -> Future[R]:
+        """Run `fn(*args, **kwargs)` on a worker."""
         return self._submit(partial(fn, *args, **kwargs))
 
     def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
-        self._stack.close()
+        """Wait for unfinished tasks or cancel them, and stop what this executor started."""
+        self._closed = True
+        with self._stack:
+            if wait and not cancel_futures:
+                concurrent.futures.wait(self._unfinished.copy())
+            for future in self._unfinished.copy():
+                future.cancel()
 
     def on_every_worker(self, check: Callable[[], object]) -> None:
-        self.client.run(check)
+        call = sealed(check)
+
+        def failure() -> Exception | None:
+            try:
+                call()
+            except Exception as error:
+                return error
+            return None
+
+        self._workers()
+        # What is ignored is a worker that has just died. One that joins later checks itself in its first task.
+        for error in filter(None, self.client.run(failure, on_error="ignore").values()):
+            raise error
 
     def worker_threads(self) -> int:
         return min(worker["nthreads"] for worker in self._workers())
 
     def submit_needing(self, needs: Needs, call: Callable[[], R]) -> Future[R]:
-        from .resources import MEMORY, THREADS, Declaration
-
-        self.client.register_plugin(Declaration())
-        return self._submit(call, resources={THREADS: needs.threads, MEMORY: needs.memory})
+        # Dask would keep a task that fits no worker waiting for ever.
+        limits = [worker["memory_limit"] for worker in self._workers() if worker["nthreads"] >= needs.threads]
+        if not limits:
+            raise ValueError(f"A task needs {needs.threads} threads, and no worker has that many.")
+        if all(limits) and needs.memory > int(USABLE * max(limits)):
+            raise ValueError(
+                f"A task needs about {needs.memory / 1e9:.3g} GB, and no worker can give over "
+                f"{USABLE * max(limits) / 1e9:.3g} GB ({USABLE:.0%} of its limit). Start fewer workers on each "
+                "machine, or raise their --memory-limit."
+            )
+        if not self._declared:
+            declare_resources(self.client)
+            self._declared = True
+        return self._submit(call, resources={THREADS: needs.threads, MEMORY: int(needs.memory)})
 
     def _workers(self) -> list[dict[str, Any]]:
-        self.client.wait_for_workers(1)
-        return list(self.client.scheduler_info(n_workers=-1)["workers"].values())
+        self._check_open()
+        while not (workers := self.client.scheduler_info(n_workers=-1)["workers"]):
+            warnings.warn("The Dask cluster has no worker yet. Waiting for one.", stacklevel=2)
+            self.submit(int).result()  # An adaptive cluster starts a worker only for a task.
+        return list(workers.values())
+
+    def _check_open(self) -> None:
+        if self._closed:
+            raise RuntimeError("This DaskExecutor has been shut down. Make a new one.")
+        if self.client.status != "running":
+            raise ConnectionError(_LOST)
 
     def _submit(self, call: Callable[[], R], **options: Any) -> Future[R]:
-        import cloudpickle
+        self._check_open()
+        remote = self.client.submit(sealed(call), pure=False, **options)
+        future: Future[R] = Future()
+        self._unfinished.add(future)
 
-        return self.client.get_executor(pure=False, **options).submit(task, cloudpickle.dumps(call))
+        def forget(_: Future[R]) -> None:
+            self._unfinished.discard(future)
+            remote.release()  # Cancels it, or stops Dask making the result again if its worker dies.
+            if future.cancelled():
+                future.set_running_or_notify_cancel()  # Wakes those who wait for it.
+
+        future.add_done_callback(forget)
+        remote.add_done_callback(partial(_settle, future))
+        return future
 
 
-def task(pickled: bytes) -> Any:
-    return pickle.loads(pickled)()
+_LOST = "The Dask scheduler has stopped or cannot be reached. Start it, and run this again."
+
+
+def _settle(future: Future[Any], remote: Any) -> None:
+    if future.done():
+        return
+    with suppress(InvalidStateError):  # It was cancelled meanwhile.
+        try:
+            result = remote.result()
+        except BaseException as error:
+            future.set_exception(_explained(error))
+        else:
+            future.set_result(result)
+
+
+def _explained(error: BaseException) -> BaseException:
+    from distributed import KilledWorker
+
+    explained: Exception
+    if isinstance(error, KilledWorker):
+        explained = ChildProcessError(
+            "Every worker that tried one of the tasks died, perhaps for want of memory. Start fewer workers on "
+            "each machine, or raise their --memory-limit, and run this again."
+        )
+    elif isinstance(error, CancelledError):
+        explained = ConnectionError(_LOST)
+    else:
+        return error
+    explained.__cause__ = error
+    return explained

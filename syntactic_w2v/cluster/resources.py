@@ -2,22 +2,32 @@
 
 from typing import Any
 
-import distributed
-
 THREADS, MEMORY = "syntactic-w2v-threads", "syntactic-w2v-memory"
-_USABLE = 0.8  # Past this share of its limit, Dask pauses a worker.
+USABLE = 0.8  # Past this share of its memory limit, Dask pauses a worker.
 
 
-def usable_memory(limit: int | None) -> float:
-    return _USABLE * limit if limit else 2.0**62
+def declare_resources(client: Any) -> None:
+    """Declare them on every worker, present or to come, so that none needs `--resources`."""
+    import distributed
 
+    # What is defined in here is pickled by value, so a scheduler does not need this package.
+    def resources(threads: int, limit: int | None) -> dict[str, int]:
+        return {THREADS: threads, MEMORY: int(USABLE * limit) if limit else 2**62}
 
-class Declaration(distributed.WorkerPlugin):  # type: ignore[misc]
-    """Declares them on every worker, present or to come, so that none needs `--resources`."""
+    class OnWorker(distributed.WorkerPlugin):
+        name, idempotent = "syntactic-w2v", True
 
-    name = "syntactic-w2v-resources"
-    idempotent = True
+        async def setup(self, worker: Any) -> None:
+            await worker.set_resources(**resources(worker.state.nthreads, worker.memory_manager.memory_limit))
 
-    async def setup(self, worker: Any) -> None:
-        memory = usable_memory(worker.memory_manager.memory_limit)
-        await worker.set_resources(**{THREADS: worker.state.nthreads, MEMORY: memory})
+    class OnScheduler(distributed.SchedulerPlugin):
+        """A task that no worker can take is looked at again when one joins, which is before its own plugins run."""
+
+        name, idempotent = "syntactic-w2v", True
+
+        def add_worker(self, scheduler: Any, worker: str) -> None:
+            state = scheduler.workers[worker]
+            scheduler.add_resources(worker, resources(state.nthreads, state.memory_limit))
+
+    client.register_plugin(OnWorker())
+    client.register_plugin(OnScheduler())
