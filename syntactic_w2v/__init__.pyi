@@ -3,6 +3,7 @@ from . import contexts as contexts
 from . import datasets as datasets
 from . import ensemble as ensemble
 from . import evaluation as evaluation
+from . import study as study
 from .contexts import Arcs as Arcs
 from .contexts import Batch as Batch
 from .contexts import register_context as register_context
@@ -22,3 +23,4 @@ from .models.svd import SVD as SVD
 from .models.word2vec import SyntacticWord2Vec as SyntacticWord2Vec
 from .pairs import Pairs as Pairs
 from .study import run_study as run_study
+from .study import search_contexts as search_contexts

@@ -22,7 +22,7 @@ def _items(context: click.Context, parameter: click.Parameter, lists: tuple[str,
 
 def _seeds(context: click.Context, parameter: click.Parameter, lists: tuple[str, ...]) -> list[int] | None:
     items = _items(context, parameter, lists) or []
-    return [click.INT.convert(item, parameter, context) for item in items] or None
+    return [click.INT(item, parameter, context) for item in items] or None
 
 
 def _settings(

@@ -15,7 +15,6 @@ from ..evaluation.groups import Groups
 from ..evaluation.tables import Row, Table
 from ..extras import import_extra
 from ..models.loading import load_model
-from ..progress import progress_bar
 from ..storage import StrPath
 from .combining import Combining, choose_members
 from .diagrams import choose_sentence, draw_contexts
@@ -117,7 +116,7 @@ def run_study(
     )
     variants = [variant for variant in variants if variant.name in surveys]
     coverage = coverage_rows(surveys, scoring)
-    _announce(coverage, scoring, on_coverage, progress, notes)
+    _announce(coverage, scoring, on_coverage or (print if crew.shows_progress else None), notes)
 
     runs = [
         Run(
@@ -207,7 +206,6 @@ def _announce(
     coverage: list[Row],
     scoring: Scoring,
     on_coverage: Callable[[Table], object] | None,
-    progress: bool | None,
     notes: list[str],
 ) -> None:
     if not any(row[OVERALL] for row in coverage):
@@ -218,11 +216,6 @@ def _announce(
         warnings.warn(notes[-1], stacklevel=3)
     if on_coverage is not None:
         on_coverage(coverage_table(coverage))
-        return
-    with progress_bar("", None, "", progress) as bar:
-        if not bar.disable:
-            bar.leave = False
-            bar.write(repr(coverage_table(coverage)))
 
 
 def _setup(corpus: Corpus, scoring: Scoring, seeds: list[int]) -> dict[str, Any]:

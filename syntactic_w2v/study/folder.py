@@ -56,7 +56,7 @@ def remove_drafts(finished: Iterable[Path]) -> None:
 
 def write_scores(path: Path, rows: list[Row]) -> None:
     """Write CSV in which no text is a formula to a spreadsheet."""
-    with atomic_path(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
+    with atomic_path(path) as draft, draft.open("w", encoding="utf-8", errors="replace", newline="") as file:
         writer = csv.writer(file)
         writer.writerow(rows[0])
         writer.writerows(map(_as_text, row.values()) for row in rows)

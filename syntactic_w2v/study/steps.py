@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Iterable
+from collections.abc import Generator, Iterable
 from concurrent.futures import Executor
 from contextlib import closing
 from dataclasses import dataclass
@@ -67,7 +67,7 @@ class Crew:
     """Who does the steps: this process, one after another, or an executor's workers."""
 
     def __init__(self, workers: int | None, executor: Executor | None, progress: bool | None) -> None:
-        self.executor, self.progress = executor, progress
+        self.executor, self.progress, self.shows_progress = executor, progress, False
         wanted = None if workers is None else thread_count(workers)
         self.threads = thread_count(wanted) if executor is None else threads_per_task(executor, wanted)
 
@@ -75,22 +75,24 @@ class Crew:
         """Do the steps that are not done yet, each once."""
         distinct = {step.path: step for step in steps}
         waiting = [step for step in distinct.values() if not step.is_done()]
-        if not waiting:
-            return
-        waiting[0].path.parent.mkdir(parents=True, exist_ok=True)
-        paths = run_tasks(
-            partial(_do, waiting, self.threads),
-            range(len(waiting)),
+        with progress_bar(description, len(distinct), "steps", self.progress) as bar:
+            self.shows_progress, bar.unit_scale = not bar.disable, False
+            bar.update(len(distinct) - len(waiting))
+            if waiting:
+                with closing(self._spread(waiting)) as paths:
+                    for _ in paths:
+                        bar.update()
+
+    def _spread(self, steps: list[Step]) -> Generator[tuple[int, Path], None, None]:
+        steps[0].path.parent.mkdir(parents=True, exist_ok=True)
+        return run_tasks(
+            partial(_do, steps, self.threads),
+            range(len(steps)),
             executor=self.executor,
-            folder=waiting[0].path.parent,
-            needs=lambda number: Needs(self.threads, waiting[number].memory()),
+            folder=steps[0].path.parent,
+            needs=lambda number: Needs(self.threads, steps[number].memory()),
             ordered=False,
         )
-        with closing(paths), progress_bar(description, len(distinct), "steps", self.progress) as bar:
-            bar.unit_scale = False
-            bar.update(len(distinct) - len(waiting))
-            for _ in paths:
-                bar.update()
 
 
 def _do(steps: list[Step], threads: int, number: int) -> Path:

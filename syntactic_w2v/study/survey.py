@@ -28,7 +28,7 @@ class Survey(Step):
         variant = self.variant
         return [
             self.corpus.fingerprint,
-            variant.context.fingerprint,
+            variant.fingerprint,
             variant.pair_options,
             self.scoring.identity,
         ]

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from inspect import signature
 from itertools import product
 from typing import Any
@@ -42,6 +42,11 @@ class Variant:
     context_name: str
     context: Context
     options: Options
+    fingerprint: str = field(init=False)
+
+    def __post_init__(self) -> None:
+        # Taken before the context has run, since a function may fill a cache that its fingerprint covers.
+        object.__setattr__(self, "fingerprint", self.context.fingerprint)
 
     @property
     def kind(self) -> Kind:
@@ -60,7 +65,7 @@ class Variant:
         """Everything but the corpus that decides the trained model. A default is the same as its value."""
         parameters = signature(self.kind.model).parameters.items()
         defaults = {name: each.default for name, each in parameters if _is_plain(each.default)}
-        return [self.model, self.context.fingerprint, defaults | self.with_seed(seed)]
+        return [self.model, self.fingerprint, defaults | self.with_seed(seed)]
 
     def train(self, corpus: Corpus, seed: int, workers: int, exact: bool, callbacks: list[Any]) -> Any:
         """The model. If it must be `exact`, one whose threads would race gets a single thread."""

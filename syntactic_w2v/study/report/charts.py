@@ -29,6 +29,8 @@ _STYLE = {
     "axes.axisbelow": True,
     "grid.color": "#e8e8e8",
     "legend.frameon": False,
+    "figure.constrained_layout.h_pad": 0.08,
+    "figure.constrained_layout.w_pad": 0.08,
 }
 _COLOURS = matplotlib.colormaps["tab10"].colors
 _MARKERS = "osD^v"
@@ -72,7 +74,8 @@ def chart(panels: Panels, series: Sequence[str], x_label: str, *, lines: bool = 
                     [math.nan if y is None else y for _, y in points],
                     color=_COLOURS[number % len(_COLOURS)],
                     marker=_MARKERS[(number + number // len(_COLOURS)) % len(_MARKERS)],
-                    markersize=3.5 if lines else 7,
+                    # Among a few series, each is smaller than the last, so that equal points all show.
+                    markersize=(9 - 2.5 * number if len(series) < 4 else 3.5) if lines else 7,
                     linewidth=1.3,
                     linestyle=("-" if number < len(_COLOURS) else "--") if lines else "none",
                     alpha=0.9,

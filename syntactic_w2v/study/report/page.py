@@ -52,6 +52,12 @@ class _Page:
         self.headline = [column for column in self.columns if column[0] != "category"]
         self.analogy_columns = [column for column in self.columns if column[0] != "similarity"]
         self.answerable = any(self.spread[name, "overall", OVERALL]["answerable"] for name in study.names)
+        tops = (
+            self.best(each, figure) or 0
+            for each in self.analogy_columns
+            for figure in ("mean", "common_mean")
+        )
+        self.brightest = max(0.1, *tops)
         self.table: ScoreTable | None = None
         if self.spread[first, "overall", OVERALL]["common_answerable"]:
             self.table = study.score_table()

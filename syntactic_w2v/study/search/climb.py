@@ -1,0 +1,219 @@
+"""A search that keeps the best mix so far, so that it can stop at any time."""
+
+import math
+import statistics
+import tempfile
+import time
+from collections.abc import Callable, Iterable
+from concurrent.futures import Executor
+from contextlib import ExitStack
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from ...arguments import finite_number, whole_number
+from ...contexts.limits import MAX_REACH
+from ...corpus import Corpus, open_corpus
+from ...evaluation import analogy_coverage, load_analogies, similarity_coverage
+from ...evaluation.analogy_files import AnalogySource
+from ...evaluation.questions import Analogies
+from ...evaluation.tables import Table
+from ...pairs import Pairs
+from ...storage import StrPath, check_writable
+from ..folder import shared_corpus
+from ..profile import profile_context
+from ..scoring import similarity_sets
+from ..steps import STEPS, Crew, Record
+from ..variants import Variant, cross, listed
+from .mixes import Mix, Mixes, Move
+from .result import ContextSearch
+from .trial import Split, Trial
+
+_LEAST_ANSWERABLE = 4
+
+
+def search_contexts(
+    corpus: Any,
+    *,
+    similarity: Any = None,
+    analogies: AnalogySource = None,
+    time_budget: float | None = 600,
+    max_trials: int | None = None,
+    relations: Iterable[str] | None = None,
+    windows: Iterable[int] = (1, 2, 5, 10),
+    test_size: float = 0.5,
+    model: str = "skipgram",
+    seed: int = 1,
+    out: StrPath | None = None,
+    workers: int | None = None,
+    executor: Executor | None = None,
+    progress: bool | None = None,
+    **options: Any,
+) -> ContextSearch:
+    """Find the mix of a window, `dep2h` and labelled relations that scores best on your own sets.
+
+    Each set is split by its word pairs. The mean score on one part guides the search, and the other part is
+    only reported. The candidates come in a fixed order, so the limits decide only how far the search gets.
+
+    Args:
+        corpus: A `Corpus`, a path to CoNLL-U or to a saved corpus, or token lists.
+        similarity, analogies: As in `run_study`. With neither, the set is SimLex-999.
+        time_budget: Seconds, after which no trial and no epoch starts; None for no limit. The first trial is
+            always finished.
+        max_trials: The most contexts to try.
+        relations: Those to weigh one by one; the rest go together. By default the 12 most frequent.
+        windows: The sizes to try.
+        test_size: The share of the word pairs to hold out.
+        model, seed, **options: What each trial trains, as in `run_study`.
+        out: A folder that keeps the trials' scores, so that a later call goes on from them.
+        workers, executor, progress: As in `run_study`. Workers on other machines need `out`.
+    """
+    budget = math.inf if time_budget is None else finite_number("time_budget", time_budget, 0)
+    deadline = time.time() + budget
+    most = math.inf if max_trials is None else whole_number("max_trials", max_trials, 1)
+    sizes = [whole_number("A window's size", size, 1, MAX_REACH) for size in listed(windows)]
+    if not sizes or "window" in options:
+        raise ValueError("The search chooses the window. Give one or more sizes to try as windows=[...].")
+    if not isinstance(model, str):
+        raise TypeError(f"model is the name of one model, such as 'skipgram'; got {model!r:.80}.")
+    (template,), seed = cross("window", model, None, options), whole_number("seed", seed, 0)
+    sets = _sets(similarity, analogies)
+    splits = [each.split(test_size) for each in sets]
+    crew = Crew(workers, executor, progress)
+
+    with ExitStack() as stack:
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory()) if out is None else out)
+        folder = folder.expanduser().resolve()
+        check_writable(folder / STEPS / "trial.json")
+        corpus = open_corpus(corpus, workers=workers, progress=progress)
+        corpus = corpus if executor is None else shared_corpus(corpus, folder)
+        mixes = _mixes(corpus, template, sizes, None if relations is None else listed(relations), workers)
+        counted = _count(corpus, template, splits, workers)
+        first = Trial(folder, corpus, template, seed, workers is None, splits, math.inf, counted)
+        climb = _Climb(mixes, first, crew, deadline, most)
+        climb.run()
+    return climb.result([each.name for each in sets])
+
+
+def _sets(similarity: Any, analogies: AnalogySource) -> list[Any]:
+    sets: list[Any] = [] if analogies is None else [load_analogies(analogies)]
+    if similarity is not None or not sets:
+        sets += similarity_sets("simlex999" if similarity is None else similarity)
+    names = [each.name for each in sets]
+    if not sets or len({*names, "context", "development"}) < len(names) + 2:
+        raise ValueError(
+            f"Give at least one set, and each a name of its own, as similarity={{name: source}}; got {names}."
+        )
+    return sets
+
+
+def _mixes(
+    corpus: Corpus, template: Variant, sizes: list[int], relations: list[str] | None, workers: int | None
+) -> Mixes:
+    if "head" not in corpus.columns and not relations:
+        return Mixes.of(sizes, {}, None)
+    switches = {name: bool(template.options.get(name)) for name in ("keep_punct", "multiword")}
+    return Mixes.of(sizes, profile_context(corpus, "deps", workers=workers, **switches).labels, relations)
+
+
+def _count(corpus: Corpus, template: Variant, splits: list[Split], workers: int | None) -> Record:
+    """The sizes of a typical trial. Refuses a set that the vocabulary cannot answer."""
+    pairs = Pairs.from_corpus(corpus, "window(1)", workers=workers, progress=False, **template.pair_options)
+    words = [*pairs.words.keys, *pairs.dropped_words]
+    for part in (part for split in splits for part in split):
+        covered = (
+            analogy_coverage(words, part).overall
+            if isinstance(part, Analogies)
+            else similarity_coverage(words, part)
+        )
+        if covered.answerable < _LEAST_ANSWERABLE:
+            raise ValueError(
+                f"The corpus has the words for only {covered.answerable} of the {covered.total:,} items of "
+                f"{part.name}, and a search needs {_LEAST_ANSWERABLE}. Give a larger set, or lower min_count."
+            )
+    # Labels make several contexts of a word, and the widest mix has several times the pairs of window(1).
+    return {"words": len(words), "contexts": 4 * len(words), "pairs": 6 * len(pairs)}
+
+
+def _mean(figures: list[Record]) -> float:
+    """A correlation that is undefined, since every cosine is the same, counts as none at all."""
+    return statistics.fmean(each["score"] or 0 for each in figures)
+
+
+class _Climb:
+    """Each round tries every move of one kind from the best mix, and then all that helped, together."""
+
+    def __init__(self, mixes: Mixes, first: Trial, crew: Crew, deadline: float, most: float) -> None:
+        self._mixes, self._first, self._crew, self._deadline, self._most = mixes, first, crew, deadline, most
+        self._records: dict[Mix, Record] = {}
+        self._stopped = False
+
+    def run(self) -> None:
+        self._try(self._mixes.starts())
+        if "problem" in (record := next(iter(self._records.values()))):
+            raise ValueError(record["problem"])
+        start = None
+        while start != self._best():
+            start = self._best()
+            for moves_from in self._mixes.rounds():
+                self._round(moves_from)
+
+    def result(self, names: list[str]) -> ContextSearch:
+        best, records = self._best(), self._records
+        trials = [
+            {"context": str(self._mixes.context(mix)), "development": _mean(record["development"])}
+            | {name: each["score"] for name, each in zip(names, record["development"], strict=True)}
+            for mix, record in records.items()
+            if "problem" not in record
+        ]
+        starts = [mix for mix in self._mixes.starts() if "held_out" in records.get(mix, ())]
+        held_out = [
+            {"context": label, "set": name, "development": records[mix]["development"][number]["score"]}
+            | {
+                "held out": figures["score"],
+                **{column: figures[column] for column in ("low", "high", "answerable")},
+            }
+            for number, name in enumerate(names)
+            for label, mix in [("best", best), *((str(self._mixes.context(mix)), mix) for mix in starts)]
+            for figures in [records[mix]["held_out"][number]]
+        ]
+        return ContextSearch(
+            self._mixes.context(best),
+            self._score(best),
+            _mean(records[best]["held_out"]),
+            not self._stopped,
+            Table("Trials, scored on the development parts", trials),
+            Table("Scores on the held-out parts", held_out),
+        )
+
+    def _round(self, moves_from: Callable[[Mix], list[Move]]) -> None:
+        origin = self._best()
+        moves = {self._mixes.moved(origin, [move]): move for move in moves_from(origin)}
+        self._try(moves)
+        helped = sorted((mix for mix in moves if self._score(mix) > self._score(origin)), key=self._score)
+        self._try([self._mixes.moved(origin, (moves[mix] for mix in helped))])
+
+    def _try(self, candidates: Iterable[Mix | None]) -> None:
+        new = [mix for mix in candidates if mix is not None and mix not in self._records]
+        if self._stopped or not new:
+            return
+        allowed = new[: int(min(len(new), self._most - len(self._records)))]
+        trials = [
+            replace(
+                self._first,
+                variant=replace(self._first.variant, context=self._mixes.context(mix)),
+                deadline=self._deadline if self._records or number else math.inf,
+            )
+            for number, mix in enumerate(allowed)
+        ]
+        self._crew.finish(f"Trials from {len(self._records) + 1}", trials)
+        records = {mix: trial.read() for mix, trial in zip(allowed, trials, strict=True)}
+        self._records |= {mix: record for mix, record in records.items() if "unfinished" not in record}
+        self._stopped = not all(mix in self._records for mix in new)
+
+    def _score(self, mix: Mix | None) -> float:
+        record = self._records.get(mix or (), {})
+        return _mean(record["development"]) if "development" in record else -math.inf
+
+    def _best(self) -> Mix:
+        return max(self._records, key=self._score)

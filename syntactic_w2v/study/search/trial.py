@@ -1,0 +1,93 @@
+"""Training one candidate and scoring it."""
+
+import time
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from gensim.models.callbacks import CallbackAny2Vec
+from scipy import sparse
+
+from ...corpus import Corpus
+from ...evaluation import Analogies, Judgements, evaluate_analogies, evaluate_similarity
+from ..run import memory_needed
+from ..steps import Record, Step
+from ..variants import Variant
+from ..vectors import Vectors, vectors_of
+
+Split = tuple[Analogies, Analogies] | tuple[Judgements, Judgements]
+
+
+@dataclass(frozen=True)
+class Trial(Step):
+    """The scores on both parts of each set. The model is not kept.
+
+    Attributes:
+        deadline: The `time.time()` at which to give up, leaving an "unfinished" record.
+        sizes: About how many words, contexts and pairs there will be.
+    """
+
+    corpus: Corpus
+    variant: Variant
+    seed: int
+    exact: bool
+    splits: list[Split]
+    deadline: float
+    sizes: Record
+
+    def identity(self) -> list[Any]:
+        parts = [part.fingerprint for split in self.splits for part in split]
+        return [self.corpus.fingerprint, self.variant.identity(self.seed), parts]
+
+    def memory(self) -> int:
+        return memory_needed(self.variant, self.sizes)
+
+    def accepts(self, record: Record) -> bool:
+        return "unfinished" not in record
+
+    def make(self, workers: int) -> Record:
+        clock = _Clock(self.deadline)
+        try:
+            clock.on_epoch_begin(None)
+            model = self.variant.train(self.corpus, self.seed, workers, self.exact, [clock])
+        except _OutOfTime:
+            return {"unfinished": True}
+        except (ValueError, FloatingPointError) as error:  # Such as a rare relation that leaves no pairs.
+            return {"problem": str(error)}
+        vectors = _with_dropped_words(vectors_of(model), model.dropped_words)
+        development, held_out = (
+            [_score(vectors, part) for part in parts] for parts in zip(*self.splits, strict=True)
+        )
+        return {"development": development, "held_out": held_out}
+
+
+class _OutOfTime(Exception):
+    pass
+
+
+@dataclass
+class _Clock(CallbackAny2Vec):
+    deadline: float
+
+    def on_epoch_begin(self, model: Any) -> None:
+        if time.time() > self.deadline:
+            raise _OutOfTime
+
+
+def _with_dropped_words(vectors: Any, dropped: list[str]) -> Vectors:
+    """Zeros for the words that had no pair, so that no candidate gains by leaving out the hard questions."""
+    matrix = vectors.vectors
+    shape = len(dropped), matrix.shape[1]
+    if sparse.issparse(matrix):
+        padded = sparse.vstack([matrix, sparse.csr_array(shape, dtype=matrix.dtype)], format="csr")
+    else:
+        padded = np.vstack([matrix, np.zeros(shape, matrix.dtype)])
+    return Vectors([*vectors.index_to_key, *dropped], padded)
+
+
+def _score(vectors: Vectors, part: Analogies | Judgements) -> Record:
+    if isinstance(part, Analogies):
+        figures, name = evaluate_analogies(vectors, part).overall.to_dict(), "accuracy"
+    else:
+        figures, name = evaluate_similarity(vectors, part).to_dict(), "spearman"
+    return {"score": figures[name]} | {column: figures[column] for column in ("low", "high", "answerable")}
