@@ -21,11 +21,8 @@ GROUPS = {
     "frame": ("word", "label"),
     "multiword": ("word", "size", "form"),
     "document": ("word", "size", "text"),
-    "empty": (
-        "word",
-        "size",
-        "text",
-    ),  # Empty nodes, as their first nine fields, at the sentence's first word.
+    # Empty nodes, as their first nine fields, at the sentence's first word.
+    "empty": ("word", "size", "text"),
 }
 # The string table of each array that holds ids.
 TABLE_OF = {

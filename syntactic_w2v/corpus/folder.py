@@ -105,8 +105,6 @@ def _locked(folder: Path) -> Iterator[int]:
             pass  # Some network file systems cannot lock a folder.
         yield descriptor
     finally:
-        with suppress(OSError):
-            fcntl.flock(
-                descriptor, fcntl.LOCK_UN
-            )  # Closing would not release it if a worker was forked meanwhile.
+        with suppress(OSError):  # Closing would not release the lock if a worker was forked meanwhile.
+            fcntl.flock(descriptor, fcntl.LOCK_UN)
         os.close(descriptor)

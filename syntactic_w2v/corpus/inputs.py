@@ -23,14 +23,12 @@ def find_files(
     names: Any = source if isinstance(source, Iterable) and not isinstance(source, str | bytes) else [source]
     if isinstance(names, set | frozenset):
         names = sorted(names, key=str)  # A set's order changes from run to run, and the ids would with it.
-    files = []
+    files: list[Path] = []
     for name in names:
         found = (
             _files_in(match, suffixes, kind) if match.is_dir() else [match] for match in _matches(name, kind)
         )
-        files += list(
-            dict.fromkeys(file for group in found for file in group)
-        )  # `data/**` names files twice.
+        files += dict.fromkeys(file for group in found for file in group)  # `data/**` names files twice.
     if not files:
         raise ValueError(f"The list of {kind} files is empty.")
     return files

@@ -82,9 +82,8 @@ def _stream(path: Path, plain: bool) -> Iterator[tuple[Place, bytes]]:
 
 def _rest_of_sentence(stream: IO[bytes], path: Path, plain: bool) -> bytearray:
     limit = MAX_LINE_BYTES if plain else MAX_SENTENCE_BYTES
-    rest = bytearray(
-        stream.readline(limit)
-    )  # This may be only the end of a line, so it is never the blank one.
+    # This may be only the end of a line, so it is never the blank one.
+    rest = bytearray(stream.readline(limit))
     while not plain and len(rest) < limit:
         line = stream.readline(limit)
         rest += line

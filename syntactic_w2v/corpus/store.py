@@ -75,9 +75,8 @@ class Store:
 
     def copy_to(self, folder: Path) -> None:
         for name in self.manifest.files:
-            SealedFile(
-                self.folder / name, set()
-            ).check_all()  # A damaged corpus must not replace a sound one.
+            # A damaged corpus must not replace a sound one.
+            SealedFile(self.folder / name, set()).check_all()
             with atomic_path(folder / name) as draft:
                 shutil.copyfile(self.folder / name, draft)
         self.manifest.write(folder)

@@ -5,13 +5,15 @@ import numpy as np
 from cpython.unicode cimport PyUnicode_DecodeUTF8
 from libc.math cimport powl
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
-from libc.stdlib cimport calloc, free
 from libc.string cimport memcpy
 
 from ..corpus._buffers cimport Table, Text, free_table, string_id
 
 cdef extern from "Python.h":
     const bint PY_LITTLE_ENDIAN
+
+cdef extern from *:
+    void prefetch "__builtin_prefetch"(const void*) noexcept nogil
 
 cpdef enum Layout:
     PLAIN
@@ -25,7 +27,8 @@ cdef enum:
     SPACE = 32
     SHORT = 24  # Keys of fewer bytes are looked up as three integers.
     MARGIN = 96  # More than `quick_line` can read.
-    CACHE_BITS = 17
+    CACHE_BITS = 16  # Of sets, each of two keys in one line of the processor's cache.
+    BATCH = 32  # Lines whose keys are fetched from memory together.
 
 cdef uint64_t ONES = 0x0101010101010101ULL
 cdef double MOST_COUNT = 2.0**53
@@ -45,23 +48,29 @@ cdef struct Row:
     int32_t context
     double count
 
+cdef struct QuickLine:  # A line that is cut into a word and a context, which are not yet looked up.
+    Short keys[2]
+    Text texts[2]
+    Short* sets[2]
+    int64_t count
+
 
 cdef class LineReader:
     cdef Side sides[2]
     cdef Layout layout
+    cdef int64_t[:, ::1] caches
 
     def __cinit__(self, Layout layout):
         self.layout = layout
+        self.caches = np.zeros((2, (8 << CACHE_BITS) + 8), np.int64)  # NumPy asks for huge pages.
+        cdef int side
         for side in range(2):
-            self.sides[side].cache = <Short*>calloc(1 << CACHE_BITS, sizeof(Short))
-            if self.sides[side].cache == NULL:
-                raise MemoryError
+            self.sides[side].cache = <Short*>(<size_t>&self.caches[side, 7] & ~<size_t>63)
 
     def __dealloc__(self):
         cdef int side
         for side in range(2):
             free_table(&self.sides[side].table)
-            free(self.sides[side].cache)
 
     def read(self, const uint8_t[::1] text):
         cdef Py_ssize_t room = text.shape[0] // 4 + 1  # No line with a pair is shorter than "a b\n".
@@ -74,15 +83,26 @@ cdef class LineReader:
         cdef const uint8_t* after
         cdef Layout layout = self.layout
         cdef bint quick = PY_LITTLE_ENDIAN and layout != COUNT_FIRST
-        cdef Py_ssize_t n_rows = 0, n_lines = 0
+        cdef Py_ssize_t n_rows = 0, n_lines = 0, n_quick, i
         cdef Row row = Row(0, 0, 0)
+        cdef QuickLine batch[BATCH]
         with nogil:
             while at < end:
-                after = NULL
-                if quick and end - at >= MARGIN:
-                    after = quick_line(self.sides, at, layout, &row)
-                if after == NULL:
-                    after = any_line(self.sides, at, end, layout, &row)
+                n_quick = 0
+                while quick and n_quick < BATCH and end - at >= MARGIN:
+                    after = quick_line(self.sides, at, layout, batch + n_quick)
+                    if after == NULL:
+                        break
+                    at, n_quick = after, n_quick + 1
+                for i in range(n_quick):
+                    ids[n_rows + i, 0] = cached_id(self.sides, batch + i, 0)
+                    ids[n_rows + i, 1] = cached_id(self.sides, batch + i, 1)
+                    if layout != PLAIN:
+                        counts[n_rows + i] = batch[i].count
+                n_rows, n_lines = n_rows + n_quick, n_lines + n_quick
+                if n_quick == BATCH or at == end:
+                    continue
+                after = any_line(self.sides, at, end, layout, &row)
                 if after == NULL:
                     break
                 if row.word >= 0:
@@ -104,13 +124,12 @@ cdef class LineReader:
         ]
 
 
-cdef inline const uint8_t* quick_line(Side* sides, const uint8_t* at, Layout layout, Row* row) except? NULL nogil:
-    """Read the usual line, of short keys with one separator. Gives where the next starts, or NULL for any other."""
-    cdef Short word, context
-    cdef Text word_text = Text(at, short_key(at, &word))
+cdef inline const uint8_t* quick_line(Side* sides, const uint8_t* at, Layout layout, QuickLine* line) noexcept nogil:
+    """Cut the usual line, of short keys with one separator. Gives where the next starts, or NULL for any other."""
+    cdef Text word_text = Text(at, short_key(at, &line.keys[0]))
     at += word_text.size
     cdef uint8_t separator = at[0]
-    cdef Text context_text = Text(at + 1, short_key(at + 1, &context))
+    cdef Text context_text = Text(at + 1, short_key(at + 1, &line.keys[1]))
     at += 1 + context_text.size
     if word_text.start[0] == 0xEF:  # Perhaps a byte order mark.
         return NULL
@@ -129,19 +148,27 @@ cdef inline const uint8_t* quick_line(Side* sides, const uint8_t* at, Layout lay
         at += 1
     if at[0] != LF:
         return NULL
-    row.word, row.context = cached_id(sides, &word, word_text), cached_id(sides + 1, &context, context_text)
-    row.count = count
+    line.texts[0], line.texts[1], line.count = word_text, context_text, count
+    line.sets[0], line.sets[1] = set_of(sides, &line.keys[0]), set_of(sides + 1, &line.keys[1])
+    prefetch(line.sets[0])
+    prefetch(line.sets[1])
     return at + 1
 
 
 cdef inline Py_ssize_t short_key(const uint8_t* at, Short* key) noexcept nogil:
     """Copy the bytes before the first space or control character, `SHORT` at most, with no branch. Gives how many."""
-    memcpy(key, at, SHORT)
-    cdef uint64_t a = before_space(key.a)
-    cdef uint64_t b = before_space(key.b) & -(a >> 63)
-    cdef uint64_t c = before_space(key.c) & -(b >> 63)
-    key.a, key.b, key.c = key.a & a, key.b & b, key.c & c
+    cdef uint64_t first = eight_bytes(at), second = eight_bytes(at + 8), third = eight_bytes(at + 16)
+    cdef uint64_t a = before_space(first)
+    cdef uint64_t b = before_space(second) & -(a >> 63)
+    cdef uint64_t c = before_space(third) & -(b >> 63)
+    key.a, key.b, key.c = first & a, second & b, third & c
     return ((a & ONES) + (b & ONES) + (c & ONES)) * ONES >> 56
+
+
+cdef inline uint64_t eight_bytes(const uint8_t* at) noexcept nogil:
+    cdef uint64_t eight
+    memcpy(&eight, at, 8)
+    return eight
 
 
 cdef inline uint64_t before_space(uint64_t eight) noexcept nogil:
@@ -150,15 +177,27 @@ cdef inline uint64_t before_space(uint64_t eight) noexcept nogil:
     return ((found & -found) >> 7) - 1
 
 
-cdef inline int32_t cached_id(Side* side, Short* key, Text text) except -1 nogil:
+cdef inline Short* set_of(const Side* side, const Short* key) noexcept nogil:
     cdef uint64_t hashed = (
         key.a * 0x9E3779B97F4A7C15ULL + key.b * 0xD6E8FEB86659FD93ULL + key.c * 0xBF58476D1CE4E5B9ULL
     )
-    cdef Short* slot = side.cache + (hashed >> (64 - CACHE_BITS))
-    if (slot.a ^ key.a) | (slot.b ^ key.b) | (slot.c ^ key.c):
-        key.id = string_id(&side.table, text)
+    return side.cache + 2 * (hashed >> (64 - CACHE_BITS))
+
+
+cdef inline int32_t cached_id(Side* sides, QuickLine* line, int side) except -1 nogil:
+    cdef Short* key = &line.keys[side]
+    cdef Short* slot = line.sets[side]
+    slot += differ(slot, key)
+    if differ(slot, key):
+        # The first key to come is likely the most frequent, so it keeps its place.
+        slot -= line.sets[side].a == 0
+        key.id = string_id(&sides[side].table, line.texts[side])
         slot[0] = key[0]
     return <int32_t>slot.id
+
+
+cdef inline bint differ(const Short* one, const Short* other) noexcept nogil:
+    return ((one.a ^ other.a) | (one.b ^ other.b) | (one.c ^ other.c)) != 0
 
 
 cdef const uint8_t* any_line(

@@ -25,9 +25,8 @@ from .tasks import in_executor, in_threads
 
 _RUN_PAIRS = 1 << 22
 _MOST_BANDS = 512  # Each band opens every run.
-_KEYS_PER_RUN_SENT = (
-    100_000  # An executor's task carries the vocabularies, so large ones get more runs a task.
-)
+# An executor's task carries the vocabularies, so large ones get more runs a task.
+_KEYS_PER_RUN_SENT = 100_000
 _IN_FLIGHT = 128
 
 

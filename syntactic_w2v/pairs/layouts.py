@@ -2,13 +2,22 @@
 
 import re
 
+import numpy as np
+
 from ._lines import Layout
-from .rows import MOST_PAIRS
+from .rows import MOST_PAIRS, Rows
 
-NOT_UTF8 = "This line is not UTF-8. Save the file as UTF-8."
+NOT_UTF8 = "This line is not UTF-8 text. Save the file as UTF-8, or give a compressed file its suffix."
+COUNT_NAMES = ("count", "weight", "frequency", "freq")
 
-_NUMBER = re.compile(r"(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", re.ASCII)
+_NOT_TEXT = re.compile("[\0\udc80-\udcff]")  # A NUL, as in UTF-16, or bytes that did not decode.
+_NUMBER = re.compile(r"(\d+(\.\d*)?|\.\d+)([eE][-+]?\d+)?", re.ASCII)
 _PADDED_COUNT = re.compile(r" {2,}\d+ [^ ]", re.ASCII)  # As `uniq -c` begins a line.
+_HEADERS = {
+    ("word", "context"): Layout.PLAIN,
+    **{("word", "context", name): Layout.COUNT_LAST for name in COUNT_NAMES},
+    **{(name, "word", "context"): Layout.COUNT_FIRST for name in COUNT_NAMES},
+}
 _SPACED_KEYS = "If a word or context has a space in it, put tabs between the columns."
 
 
@@ -20,15 +29,54 @@ def columns(line: str) -> list[str]:
 
 def count_in(text: str) -> float | None:
     """The number that `text` spells, if it is a count."""
-    return float(text) if _NUMBER.fullmatch(text) else None
+    return float(text) if (text.isdigit() and text.isascii()) or _NUMBER.fullmatch(text) else None
 
 
-def is_header(line: str) -> bool:
-    """Whether the line names three columns. With two, "word context" may well be a pair."""
-    names = columns(line.lower())
-    return (
-        len(names) == 3 and names[:2] == ["word", "context"] and names[2] in ("count", "weight", "frequency")
-    )
+def layout_named(line: str) -> Layout | None:
+    """The layout that `line` names, if it is a header."""
+    return _HEADERS.get(tuple(columns(line.lower())))
+
+
+def doubt_about_opening(first: str, second: str) -> str | None:
+    """Why the first of a file's pairs, which may read well enough, is likely to be something else."""
+    if _NOT_TEXT.search(first):
+        return NOT_UTF8
+    if [name for name in columns(first.lower()) if name not in COUNT_NAMES] == ["context", "word"]:
+        return "This header puts the context before the word. Swap the two columns."
+    if "\t" in second.strip(" \t") and "\t" not in first.strip(" \t"):
+        return (
+            f"{first[:60]!r} has no tab between its columns, and the next line has. "
+            "If it is a title, remove it. If it is a pair, separate its columns alike."
+        )
+    return None
+
+
+def doubt_about_rows(rows: Rows, layout: Layout) -> str | None:
+    """Why a file whose every line fits is likely to be of another form. One or two lines say too little."""
+    ids, counts = rows.table
+    if len(ids) <= 2:
+        return None
+    words = [word for word, total in zip(rows.word_keys, rows.word_totals.tolist(), strict=True) if total]
+    if all(len(key) > 2 and key[0] == key[-1] == '"' for keys in (words, rows.context_keys) for key in keys):
+        return (
+            "Every word and context is in quotes, which would be part of it. Save the file without quoting."
+        )
+    if layout == Layout.COUNT_FIRST and counts is not None and _are_row_numbers(counts[:1000]):
+        return "The first column numbers the rows, and would be taken for counts. Save the file without it."
+    if (
+        layout == Layout.PLAIN
+        and all(count_in(context) is not None for context in rows.context_keys)
+        and all(" " in word for word in words)
+    ):
+        return (
+            "Every word has a space in it and every context is a number, so these look like pairs with counts. "
+            "Separate all three columns alike. If they are pairs, add a third column of 1."
+        )
+    return None
+
+
+def _are_row_numbers(counts: np.ndarray) -> bool:
+    return np.array_equal(counts, np.arange(1, len(counts) + 1))
 
 
 def layout_of(line: str) -> Layout:
@@ -42,7 +90,7 @@ def layout_of(line: str) -> Layout:
 
 def explain(line: str, layout: Layout, first_line: int) -> str:
     """Why the reader stopped at `line`, where line number `first_line` gave the layout."""
-    if re.search("[\0\udc80-\udcff]", line):
+    if _NOT_TEXT.search(line):
         return NOT_UTF8
     cells = _columns_after_count(line) if layout == Layout.COUNT_FIRST else columns(line)
     shown = repr(line if len(line) <= 60 else line[:57] + "...")

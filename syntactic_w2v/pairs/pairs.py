@@ -280,9 +280,9 @@ class Pairs:
 def min_counts(min_count: int, context_min_count: int | None) -> tuple[int, int]:
     """The two minimum counts, checked, with the second defaulting to the first."""
     least = whole_number("min_count", min_count, 0)
-    return least, least if context_min_count is None else whole_number(
-        "context_min_count", context_min_count, 0
-    )
+    if context_min_count is None:
+        return least, least
+    return least, whole_number("context_min_count", context_min_count, 0)
 
 
 def _selectors(min_count: int, context_min_count: int | None) -> list[Selector]:

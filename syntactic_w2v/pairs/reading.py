@@ -2,6 +2,7 @@
 
 import re
 import threading
+import warnings
 from collections.abc import Iterator
 from contextlib import closing
 from itertools import chain
@@ -16,7 +17,16 @@ from ..storage import StrPath, open_input, read_lines
 from . import _rows
 from ._lines import Layout, LineReader
 from .inputs import Numbering
-from .layouts import NOT_UTF8, count_in, explain, is_header, layout_of
+from .layouts import (
+    COUNT_NAMES,
+    NOT_UTF8,
+    count_in,
+    doubt_about_opening,
+    doubt_about_rows,
+    explain,
+    layout_named,
+    layout_of,
+)
 from .rows import MOST_PAIRS, Block, Rows, spool_rows
 from .supplied import Listing, whole_counts
 from .tasks import in_threads
@@ -31,7 +41,7 @@ _NO_PAIRS = "There are no pairs in this file. Each line needs a word and a conte
 def read_rows(path: StrPath, known_words: list[str], workers: int, progress: bool | None) -> Rows:
     """The rows of a pair file. `known_words` are among their keys even if they never occur."""
     with open_input(path) as stream, progress_bar("Reading pairs", None, "pairs", progress) as bar:
-        n_skipped, layout, texts = _from_first_pair(path, _texts(stream))
+        layout, layout_line, n_skipped, texts = _from_first_pair(path, _texts(stream))
         reader = _Reader(layout, known_words)
 
         def blocks(results: Iterator[_Read]) -> Iterator[Block]:
@@ -39,19 +49,14 @@ def read_rows(path: StrPath, known_words: list[str], workers: int, progress: boo
             for block, more_lines, faulty in results:
                 n_lines += more_lines
                 if faulty is not None:
-                    raise InputError(path, n_lines + 1, _fault(faulty, layout, n_skipped + 1))
+                    raise InputError(path, n_lines + 1, _fault(faulty, layout, layout_line))
                 bar.update(len(block.ids))
                 yield block
 
         with closing(in_threads(reader.read, texts, min(workers, _MOST_THREADS))) as results:
             rows = spool_rows(blocks(results), reader.words.in_order, reader.contexts.in_order)
-    if layout == Layout.PLAIN and _look_counted(rows):
-        raise InputError(
-            path,
-            n_skipped + 1,
-            "Every word has a space in it and every context is a number, so these look like pairs with counts. "
-            "Separate all three columns alike. If they are pairs, add a third column of 1.",
-        )
+    if doubt := doubt_about_rows(rows, layout):
+        raise InputError(path, n_skipped + 1, doubt)
     return rows
 
 
@@ -70,15 +75,36 @@ def _texts(stream: IO[bytes]) -> Iterator[memoryview]:
     yield memoryview(rest)
 
 
-def _from_first_pair(path: StrPath, texts: Iterator[memoryview]) -> tuple[int, Layout, Iterator[memoryview]]:
-    """How many blank lines and headers come first, the layout of the next, and the text from there."""
-    n_skipped = 0
+class _Opening(NamedTuple):
+    layout: Layout
+    layout_line: int  # The header, or else the first pair.
+    n_skipped: int  # Lines before the first pair.
+    texts: Iterator[memoryview]  # From there on.
+
+
+def _from_first_pair(path: StrPath, texts: Iterator[memoryview]) -> _Opening:
+    n_skipped, header = 0, None
     for text in texts:
-        for match in _LINE.finditer(text):
-            line = _decoded(match[1])
-            if line.strip(" \t") and not is_header(line):
-                return n_skipped, layout_of(line), chain([text[match.start() :]], texts)
-            n_skipped += bool(match[0])
+        lines = ((match, _decoded(match[1])) for match in _LINE.finditer(text) if match[0])
+        for match, line in lines:
+            number = n_skipped + 1
+            if header is None and (named := layout_named(line)) is not None:
+                header = named, number
+                if named == Layout.PLAIN:
+                    warnings.warn(
+                        f"{path}:{number}: {line!r} is taken for a header, not a pair.", stacklevel=4
+                    )
+            elif line.strip(" \t"):
+                second = next((later for _, later in lines if later.strip(" \t")), "")
+                if (
+                    header is None
+                    and len(match[1]) <= _LONGEST_LINE
+                    and (doubt := doubt_about_opening(line, second))
+                ):
+                    raise InputError(path, number, doubt)
+                layout, layout_line = header or (layout_of(line), number)
+                return _Opening(layout, layout_line, n_skipped, chain([text[match.start() :]], texts))
+            n_skipped += 1
     raise InputError(path, 1, _NO_PAIRS)
 
 
@@ -90,15 +116,6 @@ def _fault(line: bytes, layout: Layout, first_line: int) -> str:
     if len(line) > _LONGEST_LINE:
         return f"This line is over {_LONGEST_LINE:,} bytes long. A pair file has one word and one context a line."
     return explain(_decoded(line), layout, first_line)
-
-
-def _look_counted(rows: Rows) -> bool:
-    """Whether the lines were "word context<tab>count". One or two such lines say too little."""
-    return (
-        len(rows.table.ids) > 2
-        and all(count_in(context) is not None for context in rows.context_keys)
-        and all(" " in word for word, total in zip(rows.word_keys, rows.word_totals, strict=True) if total)
-    )
 
 
 class _Read(NamedTuple):
@@ -146,11 +163,13 @@ def read_vocabulary(path: StrPath) -> dict[str, float]:
     counts: dict[str, float] = {}
     for number, line in read_lines(path):
         line = line.strip(" \t")
-        cut = max(line.rfind(" "), line.rfind("\t"), 0)
-        key, count = line[:cut].rstrip(" \t"), count_in(line[cut:].lstrip(" \t"))
+        key, _, last = line.rpartition(" ")
+        if "\t" in last:
+            key, _, last = line.rpartition("\t")
+        key, count = key.rstrip(" \t"), count_in(last)
         if key and count is not None and count <= MOST_PAIRS and key not in counts:
             counts[key] = count
-        elif line and (counts or line[cut + 1 :].lower() not in ("count", "frequency")):
+        elif line and (counts or last.lower() not in COUNT_NAMES):
             raise InputError(path, number, _vocabulary_fault(line, key in counts))
     if not counts:
         raise InputError(path, 1, "This vocabulary is empty. Each line needs a key and its count.")

@@ -29,9 +29,8 @@ def check_outputs(outputs: Iterable[StrPath | None], inputs: Iterable[StrPath | 
     """Refuse, before any long work, a file that cannot be written, that is an input, or that is named twice."""
     taken = {Path(path).expanduser().resolve(): "read" for path in inputs if path is not None}
     for path in outputs:
-        if (
-            path is not None and (file := check_writable(path)).exists() == file.is_file()
-        ):  # Not a device or pipe.
+        file = None if path is None else check_writable(path)
+        if file is not None and (file.is_file() or not file.exists()):  # A device or a pipe may be shared.
             if file.resolve() in taken:
                 raise ValueError(
                     f"{path} is also to be {taken[file.resolve()]}. Give each output its own name."
