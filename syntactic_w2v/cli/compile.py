@@ -8,6 +8,7 @@ import click
 from ..corpus import Corpus
 from ..corpus.faults import SKIP_HINT
 from ..errors import InputError
+from .scheduler import scheduler_option
 
 
 @click.command("compile", short_help="Compile CoNLL-U into a corpus that opens at once.")
@@ -21,6 +22,7 @@ from ..errors import InputError
 )
 @click.option("--workers", type=click.IntRange(1), help="Threads that read.  [default: one for each core]")
 @click.option("--progress/--no-progress", default=None, help="Show a progress bar.  [default: in a terminal]")
+@scheduler_option
 def command(paths: tuple[str, ...], out: str, **options: Any) -> None:
     """Compile CoNLL-U into a corpus. PATHS are files (.gz, .bz2 and .xz too), folders or globs."""
     with warnings.catch_warnings(record=True) as notes:

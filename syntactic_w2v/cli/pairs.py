@@ -1,5 +1,6 @@
 """`syntactic-w2v pairs`."""
 
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,7 @@ from ..corpus.inputs import find_files
 from ..pairs import Pairs
 from ..pairs.writing import check_outputs
 from .options import context_option, count_options, given, token_options, vocabulary_options, worker_options
+from .scheduler import scheduler_option
 
 _SEPARATORS = {None: None, "space": " ", "tab": "\t"}
 _FOR_PAIR_FILES = {"min_count", "context_min_count", "workers", "progress"}
@@ -35,6 +37,7 @@ _SHOWN = 20
 )
 @vocabulary_options
 @worker_options
+@scheduler_option
 def command(
     paths: tuple[str, ...],
     pair_file: str | None,
@@ -66,7 +69,7 @@ def command(
         _show(pairs, word, _SHOWN if head is None else head)
     if writes:
         pairs.to_file(
-            click.get_binary_stream("stdout") if out == "-" else out,
+            sys.stdout.buffer if out == "-" else out,
             word_vocabulary=word_vocabulary,
             context_vocabulary=context_vocabulary,
             separator=_SEPARATORS[separator],
@@ -81,13 +84,16 @@ def _open(
 ) -> Pairs:
     if pair_file is not None:
         for name in sorted(options.keys() - _FOR_PAIR_FILES):
-            raise click.UsageError(f"--{name.replace('_', '-')} is for a corpus, and not for --pairs.")
+            flag = "scheduler" if name == "executor" else name.replace("_", "-")
+            raise click.UsageError(f"--{flag} is for a corpus, and not for --pairs.")
         check_outputs(outputs, [pair_file])
         return Pairs.from_file(pair_file, **options)
     folder = Path(paths[0]).expanduser()
     if len(paths) == 1 and folder.is_dir() and is_corpus_folder(folder):
         check_outputs(outputs, folder.iterdir())
         return Pairs.from_corpus(folder, **options)
+    if "executor" in options:
+        raise click.UsageError("--scheduler needs a compiled corpus. Make one with: syntactic-w2v compile")
     files = find_files(paths)
     check_outputs(outputs, files)
     return Pairs.from_corpus(files, **options)

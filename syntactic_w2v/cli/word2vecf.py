@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from ..pairs import Pairs
-from ..pairs.renaming import ANY_SPACE, renamed
+from ..pairs.renaming import ANY_SPACE, renamed, renaming_notice
 from ..pairs.writing import check_outputs
 from ..storage import open_output
 
@@ -53,6 +53,9 @@ def _flag(name: str, kind: Any, default: Any, text: str, **more: Any) -> Callabl
 @click.argument("others", nargs=-1, type=click.UNPROCESSED, metavar="")
 def command(others: tuple[str, ...], **flags: Any) -> None:
     """Train skip-gram on a pair file. In a script, put `syntactic-w2v` before `word2vecf` and change nothing else."""
+    for other in others:
+        if other.startswith("--"):
+            raise click.UsageError(f"{other} is not a flag of word2vecf, whose flags have one dash.")
     check_outputs([flags["output"], flags["dumpcv"]], [flags["train"], flags["wvocab"], flags["cvocab"]])
     if flags["min_count"] is not None and flags["wvocab"] and flags["cvocab"]:
         others += ("-min-count", str(flags["min_count"]))
@@ -86,7 +89,7 @@ def _train(pairs: Pairs, flags: dict[str, Any], progress: bool | None) -> Any:
         vector_size=flags["size"],
         negative=flags["negative"],
         epochs=flags["iters"],
-        sample=flags["sample"] if flags["sample"] < 1 else 0,  # From 1 up, gensim would read it as a count.
+        sample=0 if flags["sample"] >= 1 else flags["sample"],  # From 1 up, gensim would read it as a count.
         alpha=flags["alpha"],
         min_alpha=flags["alpha"] * _LAST_ALPHA,
         workers=flags["threads"],
@@ -110,7 +113,4 @@ def _save(model: Any, flags: dict[str, Any]) -> None:
     if flags["dumpcv"]:
         names |= export_vectors(model.cv, flags["dumpcv"], binary=bool(flags["binary"]))
     if names:
-        key, name = next(iter(names.items()))
-        click.echo(
-            f"Warning: white space is written as _ in {len(names):,} keys: {key!r} is {name!r}.", err=True
-        )
+        click.echo(f"Warning: {renaming_notice(names)}", err=True)

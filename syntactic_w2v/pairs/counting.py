@@ -19,15 +19,14 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from ..progress import progress_bar
+from ..tasks import run_tasks
 from . import _cells
 from .source import Source
-from .tasks import in_executor, in_threads
 
 _RUN_PAIRS = 1 << 22
 _MOST_BANDS = 512  # Each band opens every run.
 # An executor's task carries the vocabularies, so large ones get more runs a task.
 _KEYS_PER_RUN_SENT = 100_000
-_IN_FLIGHT = 128
 
 
 @dataclass(frozen=True)
@@ -60,10 +59,8 @@ def count_matrix(source: Source, workers: int, executor: Executor | None, progre
         def perform(description: str, task: Callable[[Any], Any], items: Any) -> list[Any]:
             with progress_bar(description, len(items), "blocks", progress) as bar:
                 results = []
-                for result in (
-                    in_threads(task, items, workers)
-                    if executor is None
-                    else in_executor(task, items, executor, _IN_FLIGHT)
+                for _, result in run_tasks(
+                    task, items, workers=workers, executor=executor, folder=plan.folder
                 ):
                     results.append(result)
                     bar.update()
@@ -98,10 +95,6 @@ def _bands(weights: NDArray[np.float64], n_bands: int) -> list[int]:
 
 def _write_runs(source: Source, plan: _Plan, share: range) -> list[Path]:
     """A run's file holds where each band starts among its cells, and then the cells."""
-    if not plan.folder.is_dir():
-        raise FileNotFoundError(
-            f"This worker cannot see {plan.folder}. Save the corpus in a folder that all workers share."
-        )
     first_keys = np.array(plan.bands, np.uint64) << np.uint64(_cells.column_bits(plan.n_columns))
     paths = []
     for run in share:
@@ -179,7 +172,7 @@ def _matrix(
     return matrix
 
 
-def _index_type(n_cells: int) -> type:
+def _index_type(n_cells: int) -> type[np.signedinteger]:
     return np.int32 if n_cells < 2**31 else np.int64
 
 

@@ -136,9 +136,7 @@ class Numbering(dict[str, int]):
         return self[key]
 
 
-def _blocks(
-    items: Iterator[Sequence[Any]], words: Numbering, contexts: Numbering, bar: Any
-) -> Iterator[Block]:
+def _blocks(items: Iterator[Any], words: Numbering, contexts: Numbering, bar: Any) -> Iterator[Block]:
     done = 0
     while True:
         ids: list[int] = []

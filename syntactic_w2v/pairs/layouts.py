@@ -13,7 +13,7 @@ COUNT_NAMES = ("count", "weight", "frequency", "freq")
 _NOT_TEXT = re.compile("[\0\udc80-\udcff]")  # A NUL, as in UTF-16, or bytes that did not decode.
 _NUMBER = re.compile(r"(\d+(\.\d*)?|\.\d+)([eE][-+]?\d+)?", re.ASCII)
 _PADDED_COUNT = re.compile(r" {2,}\d+ [^ ]", re.ASCII)  # As `uniq -c` begins a line.
-_HEADERS = {
+_HEADERS: dict[tuple[str, ...], Layout] = {
     ("word", "context"): Layout.PLAIN,
     **{("word", "context", name): Layout.COUNT_LAST for name in COUNT_NAMES},
     **{(name, "word", "context"): Layout.COUNT_FIRST for name in COUNT_NAMES},

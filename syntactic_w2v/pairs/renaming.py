@@ -21,3 +21,10 @@ def renamed(keys: Sequence[str], unfit: re.Pattern[str]) -> dict[str, str]:
         taken.add(name)
         names[key] = name
     return names
+
+
+def renaming_notice(names: dict[str, str]) -> str:
+    """Tells the user of what `renamed` gave."""
+    key, name = next(iter(names.items()))
+    keys = "1 key has" if len(names) == 1 else f"{len(names):,} keys have"
+    return f"{keys} characters that the file cannot hold, which are written as _: {key!r} is {name!r}."

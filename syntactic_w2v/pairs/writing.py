@@ -1,6 +1,7 @@
 """word2vecf's pair and vocabulary files, written."""
 
 import os
+import warnings
 from collections.abc import Generator, Iterable
 from contextlib import ExitStack, closing
 from pathlib import Path
@@ -12,7 +13,7 @@ from numpy.typing import NDArray
 from ..progress import progress_bar
 from ..storage import StrPath, check_writable, open_output
 from ._lines import joined
-from .renaming import UNFIT_FOR, renamed
+from .renaming import UNFIT_FOR, renamed, renaming_notice
 from .source import Source, WeightedPairs
 from .supplied import whole_counts
 from .tasks import in_threads
@@ -132,7 +133,10 @@ class _Writer:
 
 def _written(keys: list[str], separator: str) -> list[str]:
     names = renamed(keys, UNFIT_FOR[separator])
-    return [names.get(key, key) for key in keys] if names else keys
+    if not names:
+        return keys
+    warnings.warn(renaming_notice(names), stacklevel=2)
+    return [names.get(key, key) for key in keys]
 
 
 def _table(strings: Iterable[str]) -> tuple[NDArray[np.uint8], NDArray[np.int64]]:
