@@ -1,6 +1,6 @@
 """Stored heads, which count from 1 within each sentence."""
 
-from libc.stdint cimport int32_t, int64_t
+from libc.stdint cimport int32_t, int64_t, uint32_t
 
 from ._buffers cimport find_cycle
 
@@ -9,10 +9,11 @@ import numpy as np
 
 def head_positions(const int32_t[::1] heads, const int64_t[::1] offsets):
     """Each word's head as an index into `heads`, or -1 for a root."""
-    result = np.full(heads.shape[0], -1, np.int32)
+    result = np.empty(heads.shape[0], np.int32)
     cdef int32_t[::1] positions = result
     cdef Py_ssize_t sentence, word, start, stop
-    cdef bint sound = True
+    cdef int32_t head
+    cdef bint sound = offsets.shape[0] > 0 and offsets[0] == 0 and offsets[offsets.shape[0] - 1] == heads.shape[0]
     with nogil:
         for sentence in range(offsets.shape[0] - 1):
             start, stop = offsets[sentence], offsets[sentence + 1]
@@ -20,8 +21,9 @@ def head_positions(const int32_t[::1] heads, const int64_t[::1] offsets):
             if not sound:
                 break
             for word in range(start, stop):
-                sound &= 0 <= heads[word] <= stop - start
-                positions[word] = <int32_t>(start + heads[word] - 1) if heads[word] else -1
+                head = heads[word]
+                sound &= <uint32_t>head <= <uint32_t>(stop - start)
+                positions[word] = <int32_t>(start + head - 1) | -<int32_t>(head == 0)
     if not sound:
         raise ValueError("a head is outside its sentence")
     return result

@@ -7,12 +7,12 @@ import numpy as np
 from ._trees import check_trees
 from .blocks import GROUPS, TABLE_OF, WORD_ARRAYS, Arrays, offsets_of
 from .manifest import Manifest, ShardEntry
-from .sealed import SealedFile
+from .sealed import Known, SealedFile
 
 
 class Shard:
-    def __init__(self, folder: Path, manifest: Manifest, entry: ShardEntry, checked: set[str]) -> None:
-        self._file = SealedFile(folder / entry.name, checked)
+    def __init__(self, folder: Path, manifest: Manifest, entry: ShardEntry, known: Known) -> None:
+        self._file = SealedFile(folder / entry.name, known)
         self._manifest = manifest
         self.n_words = entry.n_words
         lengths = self._file["length"]

@@ -16,10 +16,10 @@ from ._tables import decode_strings
 from .blocks import offsets_of
 from .folder import TemporaryFolder
 from .manifest import MANIFEST, Manifest
-from .sealed import SealedFile
+from .sealed import Known, SealedFile
 from .shard import Shard
 
-_OPEN_SHARDS = 8
+_OPEN_SHARDS = 32  # Each holds a file descriptor, and macOS allows a process 256.
 
 
 class Store:
@@ -35,13 +35,13 @@ class Store:
         self.word_starts = offsets_of(np.array([shard.n_words for shard in manifest.shards]))
         self._strings: dict[str, list[str]] = {}
         self._lock = threading.Lock()
-        checked: dict[str, set[str]] = defaultdict(set)
+        known: dict[str, Known] = defaultdict(Known)
 
         # A closure, not a method: a cycle through `self` would keep a temporary folder until a collection.
         @functools.lru_cache(_OPEN_SHARDS)
         def shard(number: int) -> Shard:
             entry = manifest.shards[number]
-            return Shard(folder, manifest, entry, checked[entry.name])
+            return Shard(folder, manifest, entry, known[entry.name])
 
         self.shard = shard
 
@@ -52,7 +52,7 @@ class Store:
             return self._strings[table]
 
     def _read_strings(self, table: str) -> list[str]:
-        file = SealedFile(self.folder / self.manifest.strings.name, set())
+        file = SealedFile(self.folder / self.manifest.strings.name)
         text, offsets = file[f"{table}.text"], file[f"{table}.offsets"]
         try:
             strings = decode_strings(np.ascontiguousarray(text), offsets.astype(np.int64))
@@ -76,7 +76,7 @@ class Store:
     def copy_to(self, folder: Path) -> None:
         for name in self.manifest.files:
             # A damaged corpus must not replace a sound one.
-            SealedFile(self.folder / name, set()).check_all()
+            SealedFile(self.folder / name).check_all()
             with atomic_path(folder / name) as draft:
                 shutil.copyfile(self.folder / name, draft)
         self.manifest.write(folder)

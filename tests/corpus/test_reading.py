@@ -47,6 +47,7 @@ def test_a_missing_lemma_reads_as_the_form(read):
         pytest.param(lambda text: text.rstrip("\n"), id="no final newline"),
         pytest.param(lambda text: text.replace("\n", "\t\t\n"), id="padded by a spreadsheet"),
         pytest.param(lambda text: text.replace("\n", " \n"), id="trailing spaces"),
+        pytest.param(lambda text: text.replace("\tVERB\t", "\t VERB \t"), id="padded tags"),
         pytest.param(lambda text: text.replace("\t_\t_\t3", "\t\t\t3"), id="empty for underscore"),
         pytest.param(
             lambda text: "# title\n\n" + text.replace("\n1\t", "\n# text = a\tb\n1\t"), id="comments"

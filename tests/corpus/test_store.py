@@ -168,7 +168,16 @@ def test_many_shards_hold_few_files_open(saved):
     corpus, before = repeat_shard(saved, 60), psutil.Process().num_fds()
     spans = [corpus.span(n, n + 3) for n in range(0, 180, 3)]
     assert sum(len(span.head) for span in spans) == 600
-    assert psutil.Process().num_fds() <= before + 8
+    assert psutil.Process().num_fds() <= before + 32
+
+
+def test_a_shard_that_shrinks_between_two_openings_is_noticed(saved):
+    corpus = repeat_shard(saved, 60)
+    assert corpus[0] == corpus[3]
+    (path,) = saved.glob("shard-*")
+    path.write_bytes(path.read_bytes()[:-1000])
+    with pytest.raises(FormatError, match="size changed"):
+        corpus[6]
 
 
 def test_what_is_not_a_saved_corpus(tmp_path, saved):
