@@ -4,12 +4,12 @@ Our time is for the whole compilation, with checking, checksums and writing to d
 as a stream, and is timed both as it comes and with its parsers for FEATS, DEPS and MISC turned off.
 """
 
+import importlib.util
 import statistics
 from functools import partial
 from pathlib import Path
 
 import click
-import conllu
 
 from syntactic_w2v import Corpus
 
@@ -19,6 +19,8 @@ AS_STRINGS = dict.fromkeys(["xpos", "feats", "deps", "misc"], lambda fields, i: 
 
 
 def read_with_peer(path: Path, field_parsers: dict | None) -> int:
+    import conllu
+
     with path.open(encoding="utf-8") as file:
         return sum(1 for _ in conllu.parse_incr(file, field_parsers=field_parsers))
 
@@ -34,20 +36,16 @@ def main(path: Path, repeats: int) -> None:
         workers: statistics.median(timed(partial(compile_file, workers=workers))[1] for _ in range(repeats))
         for workers in (1, 2)
     }
+    figures = {"words": corpus.n_words, "seconds, by workers": ours, "peak MB": peak.megabytes}
+    if importlib.util.find_spec("conllu") is None:
+        return report(figures | {"conllu package": "skipped: it is not installed"})
     theirs = {}
     for name, field_parsers in {"default": None, "fields as strings": AS_STRINGS}.items():
         n_sentences, theirs[name] = timed(partial(read_with_peer, path, field_parsers))
         if n_sentences != corpus.n_sentences:
             raise SystemExit(f"The peer read {n_sentences} sentences, and we read {corpus.n_sentences}.")
-    report(
-        {
-            "words": corpus.n_words,
-            "seconds, by workers": ours,
-            "conllu package's seconds": theirs,
-            "speed-up over its best, by workers": {n: min(theirs.values()) / t for n, t in ours.items()},
-            "peak MB": peak.megabytes,
-        }
-    )
+    ratios = {workers: min(theirs.values()) / seconds for workers, seconds in ours.items()}
+    report(figures | {"conllu package's seconds": theirs, "speed-up over its best, by workers": ratios})
 
 
 if __name__ == "__main__":
