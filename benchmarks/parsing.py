@@ -1,16 +1,15 @@
 """`Corpus.from_text` beside the bare pipeline that it runs, on the text of a treebank.
 
-    python -m benchmarks.parsing DATA/en_ewt-ud-dev.conllu [--parser spacy] [--model DIR | --model tiny]
+    python -m benchmarks.parsing DATA/en_ewt-ud-dev.conllu [--parser spacy] [--model DIR | tiny | full-size]
 
 `--model tiny` trains the tests' small Stanza pipeline. It parses fastest, so it shows our overhead most.
+`--model full-size` gives it a tagger and a parser of Stanza's default sizes.
 """
 
 import argparse
 import tempfile
 from functools import partial
 from pathlib import Path
-
-import torch
 
 from benchmarks.measure import report, timed
 from syntactic_w2v import Corpus
@@ -37,10 +36,10 @@ def load(parser, model, scratch):
         return nlp, lambda texts: sum(map(len, nlp.pipe(texts)))
     import stanza
 
-    if model == "tiny":
+    if model in ("tiny", "full-size"):
         from tests.parsing.tiny_stanza import tiny_stanza_folder
 
-        model = tiny_stanza_folder(scratch)
+        model = tiny_stanza_folder(scratch, full_size=model == "full-size")
     where = {"dir": str(model)} if model else {}
     pipeline = stanza.Pipeline(
         "en",
@@ -53,14 +52,18 @@ def load(parser, model, scratch):
 
 
 def main():
+    import torch
+
     arguments = argparse.ArgumentParser(description=__doc__)
     arguments.add_argument("treebank")
     arguments.add_argument("--parser", choices=["stanza", "spacy"], default="stanza")
     arguments.add_argument("--model")
     arguments.add_argument("--rounds", type=int, default=2)
     arguments.add_argument("--copies", type=int, default=1, help="parse the text this many times over")
+    arguments.add_argument("--documents", type=int, help="take only the first of them")
+    arguments.add_argument("--threads", type=int, help="also time one worker with this many")
     options = arguments.parse_args()
-    texts, cores = read_texts(options.treebank) * options.copies, torch.get_num_threads()
+    texts, cores = read_texts(options.treebank)[: options.documents] * options.copies, torch.get_num_threads()
 
     with tempfile.TemporaryDirectory() as scratch:
         pipeline, parse = load(options.parser, options.model, scratch)
@@ -69,21 +72,28 @@ def main():
             torch.set_num_threads(threads)
             return parse(texts)
 
-        def ours():
-            return Corpus.from_text(texts, pipeline=pipeline, out=Path(tempfile.mkdtemp(dir=scratch))).n_words
+        def ours(**running):
+            out = Path(tempfile.mkdtemp(dir=scratch))
+            return Corpus.from_text(texts, pipeline=pipeline, out=out, **running).n_words
 
         runs = {"bare": partial(bare, cores), "from_text": ours}
         if options.parser == "stanza":
             runs["bare, one thread"] = partial(bare, 1)
-        Corpus.from_text(texts[:20], pipeline=pipeline)  # Warms up both.
+        if options.threads:
+            runs["from_text, threads"] = partial(ours, workers=1, threads=options.threads)
+        Corpus.from_text(texts[:2], pipeline=pipeline)  # Warms up both.
         words, seconds = {}, {name: [] for name in runs}
         for _ in range(options.rounds):
             for name, run in runs.items():
                 words[name], taken = timed(run)
                 seconds[name].append(round(taken, 2))
 
-    fastest_bare = min(min(times) for name, times in seconds.items() if name != "from_text")
-    report({"words": words, "seconds": seconds, "ratio": round(min(seconds["from_text"]) / fastest_bare, 2)})
+    best = {name: min(times) for name, times in seconds.items()}
+    bare_best = min(taken for name, taken in best.items() if name.startswith("bare"))
+    ratios = {
+        name: round(taken / bare_best, 2) for name, taken in best.items() if name.startswith("from_text")
+    }
+    report({"words": words, "seconds": seconds, "ratios": ratios})
 
 
 if __name__ == "__main__":

@@ -47,6 +47,7 @@ from .scheduler import scheduler_option
 @click.option(
     "--workers", type=int, help="Processes, each with its own parser.  [default: up to 4; 1 on a GPU]"
 )
+@click.option("--threads", default=Options.threads, help="PyTorch's threads in each worker.")
 @click.option("--progress/--no-progress", default=None, help="Show a progress bar.  [default: in a terminal]")
 @scheduler_option
 def command(paths: tuple[str, ...], out: str, **options: Any) -> None:

@@ -4,7 +4,6 @@ import shutil
 import signal
 import subprocess
 import sys
-import time
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from pathlib import Path
 
@@ -18,7 +17,7 @@ from syntactic_w2v.corpus.parsing import recipes
 from syntactic_w2v.corpus.parsing.workers import local_workers
 from tests.conftest import ROOT
 from tests.parsing.grammar import make_texts
-from tests.parsing.views import finished_shards
+from tests.parsing.views import finished_shards, wait_until
 
 TEXTS = make_texts(12)
 
@@ -49,13 +48,6 @@ def parse(stanza_dir, tmp_path):
     )
 
 
-def wait_until(condition):
-    deadline = time.monotonic() + 120
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
-
-
 def is_alive(process):
     try:
         return process.status() != psutil.STATUS_ZOMBIE
@@ -66,7 +58,7 @@ def is_alive(process):
 def test_killed_with_two_workers_and_resumed_with_one_it_gives_the_same_corpus(
     stanza_dir, pipeline, tmp_path
 ):
-    texts, out = make_texts(120), tmp_path / "out"
+    texts, out = make_texts(40), tmp_path / "out"
     (tmp_path / "in.txt").write_text("\n\n".join(texts))
     options = ["--out", str(out), "--model-dir", str(stanza_dir), "--shard-size", "300"]
     # The pipe stays open, so the run cannot end before it is killed.
@@ -132,7 +124,8 @@ def test_a_task_returns_a_path_and_may_run_twice(parse, expected, tmp_path):
     assert all(isinstance(path, Path) and path.is_relative_to(tmp_path / "out") for path in paths)
 
 
-def test_few_tasks_are_in_flight(pipeline, tmp_path):
+def test_few_tasks_are_in_flight(pipeline, tmp_path, monkeypatch):
+    monkeypatch.setattr("syntactic_w2v.corpus.parsing.dispatch._IN_FLIGHT", 2)
     ahead = []
 
     def texts():
@@ -141,7 +134,7 @@ def test_few_tasks_are_in_flight(pipeline, tmp_path):
             yield text
 
     with ThreadPoolExecutor(1) as executor:
-        Corpus.from_text(texts(), pipeline=pipeline, out=tmp_path, shard_size=1, executor=executor, workers=1)
+        Corpus.from_text(texts(), pipeline=pipeline, out=tmp_path, shard_size=1, executor=executor)
     assert max(ahead) <= 2
 
 

@@ -24,23 +24,25 @@ _NETWORK = """--no_pretrain --no_char --hidden_dim 32 --num_layers 1 --word_emb_
     --no_second_optim --augment_nopunct 0"""
 _TAGGER = "--composite_deep_biaff_hidden_dim 8 --batch_size 16 --max_steps 40 --eval_interval 40"
 _PARSER = "--batch_size 200 --no_checkpoint --max_steps 80 --eval_interval 80"
+# Stanza's default sizes of network, barely trained: as slow as real ones, for the benchmark.
+_FULL_SIZE = "--no_pretrain --no_char --optim adam --no_second_optim --augment_nopunct 0"
 
 
-def tiny_stanza_folder(cache):
+def tiny_stanza_folder(cache, full_size=False):
     """The model folder under `cache`, such as `pytestconfig.cache.mkdir("stanza")`. One process trains it."""
     recipe = (
         Path(__file__).read_text() + Path(grammar.__file__).read_text() + version("stanza") + version("torch")
     )
-    folder = Path(cache) / hashlib.sha256(recipe.encode()).hexdigest()[:12]
+    folder = Path(cache) / hashlib.sha256(f"{recipe}{full_size}".encode()).hexdigest()[:12]
     with FileLock(folder.with_suffix(".lock")):
         if not folder.exists():
             with atomic_directory(folder) as draft, tempfile.TemporaryDirectory() as scratch:
-                _train(draft, Path(scratch))
+                _train(draft, Path(scratch), full_size)
                 _write_resources(draft)
     return folder
 
 
-def _train(folder, scratch):
+def _train(folder, scratch, full_size):
     import torch
     from stanza.models import lemmatizer, mwt_expander, parser, tagger, tokenizer
     from stanza.utils.datasets import prepare_tokenizer_data
@@ -65,8 +67,9 @@ def _train(folder, scratch):
     files = {"train_file": gold, "eval_file": gold, "output_file": output}
     train(mwt_expander, "mwt", "--dict_only", gold_file=gold, **files)
     train(lemmatizer, "lemma", "--dict_only", **files)
-    train(tagger, "pos", f"{_NETWORK} {_TAGGER}", **files)
-    train(parser, "depparse", f"{_NETWORK} {_PARSER}", **files)
+    for trainer, processor, flags in [(tagger, "pos", _TAGGER), (parser, "depparse", _PARSER)]:
+        briefly = f"{_FULL_SIZE} --max_steps 2 --eval_interval 2 --batch_size 16"
+        train(trainer, processor, briefly if full_size else f"{_NETWORK} {flags}", **files)
     logging.getLogger("stanza").setLevel(logging.INFO)  # A trainer leaves it at DEBUG.
 
 

@@ -1,6 +1,7 @@
 """Plain views of a corpus and of a run's folder, to assert on."""
 
 import re
+import time
 
 
 def words_of(corpus):
@@ -23,6 +24,13 @@ def document_ids(corpus, folder):
 
 def finished_shards(out):
     return sorted(out.glob(".parts/[0-9]*.part"))
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
 
 
 def contents(out):

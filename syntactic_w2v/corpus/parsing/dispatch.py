@@ -14,10 +14,13 @@ from .options import Options
 from .parser import Parser
 from .recipes import copy_parser
 from .shards import Shard
+from .spacy_parser import SpacyParser
+from .stanza_parser import StanzaParser
 from .tasks import Job, identify_task, parse_shard, shard_task
 from .workers import default_workers, local_workers
 
-_WORTH_WORKERS = 400_000  # characters; less is parsed before new processes have paid for their start
+# Fewer characters are parsed before new processes have paid for their start.
+_WORTH_WORKERS: dict[type, int] = {StanzaParser: 150_000, SpacyParser: 400_000}
 _IN_FLIGHT = 1024  # tasks on an executor, which cannot be asked how many workers it has
 
 _Work = Iterator[tuple[Shard, Path]]
@@ -29,7 +32,9 @@ class Dispatcher:
 
     def __init__(self, options: Options, folder: Path, parser: Parser | None) -> None:
         self._options = options
-        self._job = Job(secrets.token_hex(8), options.named_parser(), folder, options.max_sentence_length)
+        self._job = Job(
+            secrets.token_hex(8), options.named_parser(), folder, options.max_sentence_length, options.threads
+        )
         if parser is None and options.executor is not None:
             [(_, self.identity)] = run_tasks(
                 identify_task, [self._job], executor=options.executor, folder=folder
@@ -53,18 +58,18 @@ class Dispatcher:
                 self._submit(pool, work, 2 * workers, advance)
             return
         for shard, path in work:
-            parse_shard(self._parser, shard, self._job.longest, path)
+            parse_shard(self._parser, shard, self._job, path)
             advance(shard.size)
 
     def _local_count(self, parser: Parser, work: _Work) -> tuple[int, _Work]:
         """How many workers to use, never more than there are shards, and all of `work` again."""
         workers, ahead = self._options.workers, []
         if workers is None:
-            size = 0
-            while size < _WORTH_WORKERS and (item := next(work, None)):
+            size, enough = 0, _WORTH_WORKERS[type(parser)]
+            while size < enough and (item := next(work, None)):
                 ahead.append(item)
                 size += item[0].size
-            workers = 1 if parser.on_gpu or size < _WORTH_WORKERS else default_workers()
+            workers = 1 if parser.on_gpu or size < enough else default_workers(self._job.threads)
         ahead += islice(work, workers)
         return min(workers, len(ahead)), chain(ahead, work)
 

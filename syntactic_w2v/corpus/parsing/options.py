@@ -23,6 +23,7 @@ class Options:
     shard_size: int = 100_000
     limit: int | None = None
     workers: int | None = None
+    threads: int = 1
     executor: Executor | None = None
     progress: bool | None = None
 
@@ -40,6 +41,7 @@ class Options:
         self.pretokenized = bool(self.pretokenized)
         self.max_sentence_length = whole_number("max_sentence_length", self.max_sentence_length, 2, 1000)
         self.shard_size = whole_number("shard_size", self.shard_size, 1, 10_000_000)
+        self.threads = whole_number("threads", self.threads, 1, 1024)
         if self.limit is not None:
             self.limit = whole_number("limit", self.limit, 1)
         if self.workers is not None:

@@ -56,7 +56,9 @@ def _run(read: Callable[[bool], Iterable[Document]], repeatable: bool, options: 
         total = _measure(shards(), options.progress) if repeatable else None
         dispatcher = Dispatcher(options, checkpoint.folder, parser)
         lengths = {"max_sentence_length": options.max_sentence_length, "shard_size": options.shard_size}
-        checkpoint.begin({**dispatcher.identity, **lengths, "pretokenized": pretokenized})
+        checkpoint.begin(
+            {**dispatcher.identity, **lengths, "pretokenized": pretokenized, "threads": options.threads}
+        )
         with progress_bar("Parsing", total, "characters", options.progress) as bar:
             dispatcher.parse(_unfinished(checkpoint.missing(shards()), bar), bar.update)
         corpus, summary = checkpoint.finish()

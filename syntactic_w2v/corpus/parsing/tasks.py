@@ -28,6 +28,7 @@ class Job:
     recipe: NamedParser | CopiedParser
     folder: Path
     longest: int
+    threads: int
 
 
 def identify_task(job: Job) -> dict[str, Any]:
@@ -48,13 +49,13 @@ def shard_task(job: Job, identity: dict[str, Any], work: tuple[Shard, Path]) -> 
                 f"The worker on {socket.gethostname()} has another pipeline than this run began with "
                 f"({differences(identity, parser.identity)}). Give every worker the same release and models."
             )
-        return parse_shard(parser, shard, job.longest, path)
+        return parse_shard(parser, shard, job, path)
 
 
-def parse_shard(parser: Parser, shard: Shard, longest: int, path: Path) -> Path:
+def parse_shard(parser: Parser, shard: Shard, job: Job, path: Path) -> Path:
     """Parse `shard` and write it atomically to `path`."""
-    with _one_thread():
-        parsed = parser.parse([passage.text for passage in shard.passages], longest)
+    with _torch_threads(job.threads):
+        parsed = parser.parse([passage.text for passage in shard.passages], job.longest)
     blocks = []
     for passage, sentences in zip(shard.passages, parsed, strict=True):
         if passage.document is not None:
@@ -90,14 +91,14 @@ def _count_split(passage: Passage, sentences: list[Pieces]) -> int:
 
 
 @contextmanager
-def _one_thread() -> Iterator[None]:
-    """PyTorch's rounding may depend on its number of threads, and a parse must be the same anywhere."""
+def _torch_threads(count: int) -> Iterator[None]:
+    """PyTorch's rounding depends on its number of threads, which must therefore not come from the machine."""
     torch = sys.modules.get("torch")
     if torch is None:
         yield
         return
     threads = torch.get_num_threads()
-    torch.set_num_threads(1)
+    torch.set_num_threads(count)
     try:
         yield
     finally:

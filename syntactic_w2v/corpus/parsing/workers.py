@@ -11,10 +11,10 @@ from contextlib import contextmanager
 _MOST_BY_DEFAULT = 4  # Each holds a copy of the models, which can take gigabytes.
 
 
-def default_workers() -> int:
+def default_workers(threads: int) -> int:
     import loky  # Both extras bring it.
 
-    return min(loky.cpu_count(), _MOST_BY_DEFAULT)
+    return min(max(loky.cpu_count() // threads, 1), _MOST_BY_DEFAULT)
 
 
 @contextmanager
