@@ -76,7 +76,9 @@ def format_name(path: StrPath) -> str:
     except (zipfile.BadZipFile, KeyError):
         found = None
     if found is None:
-        raise FormatError(f"{path} is truncated, damaged or not saved by syntactic-w2v. Restore it or make it again.")
+        raise FormatError(
+            f"{path} is truncated, damaged or not saved by syntactic-w2v. Restore it or make it again."
+        )
     return found[1].decode()
 
 

@@ -1,9 +1,11 @@
 """Writes that either finish or leave what was there."""
 
 import os
+import re
 import secrets
 import shutil
 import stat
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,6 +15,8 @@ StrPath = str | os.PathLike[str]
 
 def check_writable(path: StrPath) -> Path:
     """`path`, if a file can be written there. Call it before long work whose result goes to `path`."""
+    if re.match(r"\w\w+://", str(path)):
+        raise ValueError(f"{path} is a URL, and only local files can be written. Save here, then upload.")
     given = Path(path).expanduser()
     if given.is_dir():
         raise IsADirectoryError(f"{path} is a folder. Give the name of a file to write.")
@@ -61,9 +65,20 @@ def atomic_directory(path: StrPath) -> Iterator[Path]:
         shutil.rmtree(draft, ignore_errors=True)
 
 
+def remove_drafts(path: StrPath) -> None:
+    """Delete what killed writers of the file `path` left. Only for a caller that is its one writer."""
+    target = Path(path).expanduser().resolve()
+    for draft in target.parent.glob(f"{_draft_prefix(target)}*"):
+        draft.unlink(missing_ok=True)
+
+
+def _draft_prefix(target: Path) -> str:
+    return f".draft-{zlib.crc32(os.fsencode(target.name)):08x}-"
+
+
 def _draft_beside(target: Path, name: str) -> Path:
     target.parent.mkdir(parents=True, exist_ok=True)
-    return target.with_name(f".draft-{secrets.token_hex(4)}-{name[-60:]}")
+    return target.with_name(f"{_draft_prefix(target)}{secrets.token_hex(4)}-{name[-50:]}")
 
 
 def _sync(path: Path) -> None:

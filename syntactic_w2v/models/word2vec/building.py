@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Mapping, Sequence
+from concurrent.futures import Executor
 from dataclasses import dataclass, field
 from types import MappingProxyType
 from typing import Any
@@ -10,7 +11,7 @@ import numpy as np
 from gensim.models import KeyedVectors, Word2Vec
 from numpy.typing import NDArray
 
-from ...arguments import whole_number
+from ...arguments import finite_number, whole_number
 from ...corpus import Corpus
 from ...pairs import Pairs, resolve_pairs
 from ...pairs.source import Source
@@ -20,9 +21,11 @@ from ..native.blocks import default_blocks
 from ._huffman import huffman_paths
 from .feed import TOKEN_OPTIONS, Admission, TrimRule, corpus_source, open_data
 from .noise import noise_masses
-from .state import State, put_vocabulary, vocabulary_of
+from .state import State, locks_of, put_vocabulary, vocabulary_of
 
 logger = logging.getLogger(__name__)
+
+DEFAULT_MIN_COUNT = 5
 
 _LARGEST_CHUNK = 1 << 22
 _SMALLEST_CHUNK = 1 << 12
@@ -32,10 +35,10 @@ _SMALLEST_CHUNK = 1 << 12
 class Pending:
     """What one step hands to the next. None of it is saved."""
 
-    min_count_given: bool = True
     trim_rule: TrimRule | None = None
     callbacks: Sequence[Any] = ()
     pretrained: KeyedVectors | None = None
+    executor: Executor | None = None
     data: Corpus | Pairs | None = None
     source: Source | None = None
 
@@ -114,9 +117,10 @@ class Building(State):
         self.workers = self.workers if workers is None else workers
         self._pending.trim_rule = trim_rule or self._pending.trim_rule
         data = self._open(corpus_iterable, corpus_file, None, progress_per)
-        source = (
-            data.source if isinstance(data, Pairs) else corpus_source(self, data, at_least(0), at_least(0))
-        )
+        if isinstance(data, Pairs):
+            source = data.source
+        else:
+            source = corpus_source(self, data, at_least(0), at_least(0), self._pending.executor)
         self.raw_vocab = MappingProxyType(
             dict(zip(source.words.keys, source.words.counts.tolist(), strict=True))
         )
@@ -138,9 +142,9 @@ class Building(State):
             raise RuntimeError(
                 "update=True adds to a vocabulary, and there is none. Call build_vocab without it."
             )
-        given = self._pending.min_count_given or min_count is not None
+        given = self._min_count_given or self.min_count != DEFAULT_MIN_COUNT or min_count is not None
         min_count = self.min_count if min_count is None else whole_number("min_count", min_count, 0)
-        sample = self.sample if sample is None else sample
+        sample = self.sample if sample is None else finite_number("sample", sample, 0)
         seen, words, source = self._select(update, trim_rule or self._pending.trim_rule, min_count, given)
         keep = words.keep_probabilities(sample)
         report = {
@@ -151,7 +155,7 @@ class Building(State):
             "num_retained_words": len(words),
         }
         if not dry_run:
-            self.min_count, self.sample = min_count, sample
+            self.min_count, self.sample, self._min_count_given = min_count, sample, given
             self.effective_min_count = seen.admission.least_count(seen.counts)
             self.raw_vocab = dict(zip(seen.keys, seen.counts.tolist(), strict=True)) if keep_raw_vocab else {}
             if not (self.sorted_vocab or update):
@@ -247,11 +251,12 @@ class Building(State):
         if isinstance(data, Corpus):
             least = min_count if self.context_min_count is None else self.context_min_count
             contexts = Admission(least, max_size, trim_rule, self._cv.key_to_index if update else {})
-            source = corpus_source(self, data, seen, contexts)
+            source = corpus_source(self, data, seen, contexts, self._pending.executor)
             return seen, source.words, source
         if isinstance(data, Pairs):
             source = self._checked_pairs(data, trim_rule, min_count if min_count_given else None).source
-            seen.keys, seen.counts = data.words.keys, data.words.counts
+            least = min_count if min_count_given else data.settings.get("min_count", 1)
+            seen = _Recording(Admission(least, None, None, {}), data.words.keys, data.words.counts)
             return seen, source.words, source
         if not self.raw_vocab:
             raise RuntimeError(
@@ -292,12 +297,11 @@ class Building(State):
             self.token, self.context_token, self.keep_punct, self.multiword = map(settings.get, TOKEN_OPTIONS)
             self._context = self._context or getattr(source, "context", None)
         self.dropped_words = [word for word in source.dropped_words if word not in self.wv.key_to_index]
-        if self.dropped_words:
-            logger.warning(
-                "%s words, such as %r, have no pair and get no vector. They are listed in dropped_words.",
-                f"{len(self.dropped_words):,}",
-                self.dropped_words[0],
-            )
+        if len(self.dropped_words) == 1:
+            logger.warning("%r has no pair, and so no vector.", self.dropped_words[0])
+        elif self.dropped_words:
+            n, first = f"{len(self.dropped_words):,}", self.dropped_words[0]
+            logger.warning("%s words, such as %r, have no pair, and so no vector.", n, first)
 
     def _add_contexts(self, contexts: Vocabulary) -> None:
         put_vocabulary(self._cv, vocabulary_of(self._cv).merged(contexts) if len(self._cv) else contexts)
@@ -308,10 +312,28 @@ class Building(State):
             )
         self.__dict__.pop("syn1", None)
 
+    def _add_due_contexts(self, source: Source) -> None:
+        """Contexts for words that came without a corpus, from the first data that they train on.
+
+        Where contexts are spelled as words are, every word becomes one, with its own count, as in gensim: that
+        data may be the first of many batches.
+        """
+        contexts, settings = source.contexts, getattr(source, "settings", {})
+        plain = contexts.by_token & (settings.get("token") == settings.get("context_token"))
+        if plain.any():
+            words, had = vocabulary_of(self.wv), vocabulary_of(self._cv)
+            counts = words.counts - np.append(had.counts, 0)[had.ids(words.keys)]
+            weights = counts * (contexts.weights[plain].sum() / contexts.counts[plain].sum())
+            mirrored = Vocabulary(words.keys, counts, weights, np.ones(len(words), bool))
+            labelled = subset(contexts, np.flatnonzero(~plain))
+            contexts = subset(mirrored, np.flatnonzero(counts > 0)).merged(labelled)
+        self._add_contexts(contexts)
+        self._grow_weights()
+
     def _grow_weights(self) -> None:
         n_old = len(self.wv.vectors)
         self.wv.resize_vectors(seed=self.seed)
-        locks = self.wv.vectors_lockf
+        locks = locks_of(self.wv)
         if 1 < len(locks) == n_old:
             self.wv.vectors_lockf = np.pad(locks, (0, len(self.wv) - n_old), constant_values=1)
         if self._pending.pretrained is not None:

@@ -14,7 +14,9 @@ from ...arguments import finite_number
 from ...errors import FormatError
 from ...pairs.source import Source
 from ...storage import StrPath, check_writable, load_archive
-from .saving import FORMAT, core_of, write_model
+from ...storage.atomic import remove_drafts
+from .matrices import Matrices
+from .saving import COMPRESSED, FORMAT, core_of, write_model
 from .state import DECISIVE, State
 
 
@@ -34,7 +36,14 @@ class Place:
 class Resumed:
     place: Place
     losses: list[float]
-    matrices: dict[str, np.ndarray] = field(repr=False)
+    settings: dict[str, Any]
+    arrays: dict[str, np.ndarray] = field(repr=False)
+
+    def restore(self, model: State, matrices: Matrices) -> None:
+        """Put back the vectors, and what the callbacks of earlier epochs may have changed."""
+        matrices.restore(self.arrays)
+        model.alpha, model.min_alpha = self.settings["alpha"], self.settings["min_alpha"]
+        model.wv.vectors_lockf = self.arrays["locks"]
 
 
 class Checkpoints:
@@ -44,11 +53,11 @@ class Checkpoints:
         self, path: StrPath, every: float, model: State, source: Source, plan: dict[str, Any]
     ) -> None:
         self.path, self.every = Path(path).expanduser(), finite_number("checkpoint_every", every, 0)
-        if self.path.suffix.lower() in (".gz", ".bz2", ".xz"):
+        if self.path.suffix.lower() in COMPRESSED:
             raise ValueError(
                 f"A checkpoint is written often, and so not compressed. Drop {self.path.suffix}."
             )
-        check_writable(self.path)
+        check_writable(path)
         content, arrays = core_of(model)
         start = hashlib.sha256(json.dumps([content["words"], content["contexts"]]).encode())
         for array in arrays.values():
@@ -59,6 +68,7 @@ class Checkpoints:
 
     def resume(self) -> Resumed | None:
         """What an earlier try at this run left, if anything."""
+        remove_drafts(self.path)
         if not self.path.exists():
             return None
         content, arrays = load_archive(self.path, FORMAT)
@@ -71,7 +81,8 @@ class Checkpoints:
                 f"{self.path} is the checkpoint of another run, which differs in: {', '.join(differences)}. "
                 "Repeat that run exactly to resume it, or delete the file or give another path to start anew."
             )
-        return Resumed(Place(**content["checkpoint"]["place"]), arrays["losses"].tolist(), arrays)
+        place = Place(**content["checkpoint"]["place"])
+        return Resumed(place, arrays["losses"].tolist(), content["settings"], arrays)
 
     def offer(self, model: State, place: Place, ends_epoch: bool) -> None:
         """Write one if it is due."""

@@ -3,6 +3,7 @@
 import logging
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Executor
 from dataclasses import dataclass
 from typing import Any
 
@@ -40,12 +41,13 @@ def open_data(
         return open_plain_text(corpus_file, workers=model.workers, progress=model.progress)
     if pairs is not None or isinstance(sentences, Pairs):
         return _open_pairs(model, sentences if pairs is None else pairs)
-    if log_every and isinstance(sentences, Iterable) and not _is_stored(sentences):
+    if log_every and isinstance(sentences, Iterable) and not is_stored(sentences):
         sentences = _logged(sentences, log_every) if logger.isEnabledFor(logging.INFO) else sentences
     return open_corpus(sentences, workers=model.workers, progress=model.progress)
 
 
-def _is_stored(sentences: Any) -> bool:
+def is_stored(sentences: Any) -> bool:
+    """Whether it is a corpus or names one, and so is not token lists."""
     listed = isinstance(sentences, list | tuple) and any(
         isinstance(path, os.PathLike) for path in sentences[:1]
     )
@@ -103,7 +105,13 @@ def among(known: dict[str, int]) -> Selector:
     return lambda keys, counts: np.fromiter((key in known for key in keys), bool, len(counts))
 
 
-def corpus_source(model: State, corpus: Corpus, select_words: Selector, select_contexts: Selector) -> Source:
+def corpus_source(
+    model: State,
+    corpus: Corpus,
+    select_words: Selector,
+    select_contexts: Selector,
+    executor: Executor | None = None,
+) -> Source:
     """Count the corpus under the model's context. The first corpus settles the context's default."""
     if model.context is None:
         model.context = "dep2h" if "head" in corpus.columns else "window"
@@ -114,6 +122,6 @@ def corpus_source(model: State, corpus: Corpus, select_words: Selector, select_c
         select_words=select_words,
         select_contexts=select_contexts,
         workers=model.workers,
-        executor=None,
+        executor=executor,
         progress=model.progress,
     )

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..native.rows import Rows
-from .state import State
+from .state import State, locks_of
 
 _CHECKED_FLOATS = 1 << 20
 
@@ -72,9 +72,10 @@ class Matrices:
 
     def locks(self) -> NDArray[np.float32] | None:
         """`vectors_lockf` with one factor for each word, or None if it locks nothing."""
-        locks, n_words = np.asarray(self.model.wv.vectors_lockf, np.float32).reshape(-1), len(self.model.wv)
+        locks, n_words = locks_of(self.model.wv), len(self.model.wv)
         if len(locks) not in (1, n_words) or not np.isfinite(locks).all():
             raise ValueError(
-                f"wv.vectors_lockf needs one finite number, or one for each of {n_words:,} words; it has {len(locks):,}."
+                f"wv.vectors_lockf needs one finite number, or one for each of {n_words:,} words; "
+                f"it has {len(locks):,}."
             )
         return None if (locks == 1).all() else np.broadcast_to(locks, n_words).copy()

@@ -1,11 +1,13 @@
 """The public class."""
 
+import copy
 import logging
 import pickle
 import secrets
 import time
 import warnings
 from collections.abc import Callable, Collection, Iterable, Sequence
+from concurrent.futures import Executor
 from typing import IO, Any, Self
 
 import numpy as np
@@ -18,21 +20,24 @@ from ...pairs.source import NoPairsError, Source
 from ...storage import StrPath, check_writable
 from ...storage.archive import MapMode
 from ..keyed import words_plus_contexts
-from .building import Building, Pending, size_of, subset
+from .building import DEFAULT_MIN_COUNT, Building, Pending, size_of
 from .feed import TOKEN_OPTIONS, Admission, TrimRule, among, corpus_source, open_data
 from .prediction import likeliest_contexts, sentence_scores
 from .run import Plan, Run
 from .saving import FORMAT, core_of, extras_of, read_model, restore, write_model
-from .state import INHERITED
+from .state import INHERITED, check_rates
 
 logger = logging.getLogger(__name__)
+
+_SEP_LIMIT, _PICKLE_PROTOCOL = 10 * 1024**2, 4
+_EVENTS = ("on_train_begin", "on_epoch_begin", "on_epoch_end", "on_train_end")
 
 
 class _Default(int):
     """Equal to gensim's default, and yet told apart from the same number given by the user."""
 
 
-_MIN_COUNT = _Default(5)
+_MIN_COUNT = _Default(DEFAULT_MIN_COUNT)
 
 
 class SyntacticWord2Vec(Building):
@@ -56,6 +61,7 @@ class SyntacticWord2Vec(Building):
         chunk_size: About how many pairs are shuffled together. Like `blocks`, it comes from the data by default.
         checkpoint: A file to keep the run in. If the run is killed, the same call resumes it.
         checkpoint_every: Seconds between checkpoints. One is also written at the end of each epoch.
+        executor: Count the corpus on its workers, which must see the corpus's folder. Training stays here.
         progress: Show bars. By default only in a terminal or a notebook.
 
     Attributes:
@@ -109,6 +115,7 @@ class SyntacticWord2Vec(Building):
         chunk_size: int | None = None,
         checkpoint: StrPath | None = None,
         checkpoint_every: float = 600.0,
+        executor: Executor | None = None,
         progress: bool | None = None,
     ) -> None:
         # Set and checked here first, since gensim's constructor would turn vector_size=0.5 into 0.
@@ -127,21 +134,21 @@ class SyntacticWord2Vec(Building):
             **{name: getattr(self, name) for name in INHERITED}, hashfxn=hashfxn, comment=comment
         )
         self._start_state()
-        self._pending = Pending(
-            min_count is not _MIN_COUNT,
-            trim_rule,
-            callbacks,
-            _checked_pretrained(pretrained, self.vector_size),
-        )
+        if hs and negative:
+            logger.warning("hs=1 is used beside negative sampling. To use it alone, pass negative=0.")
+        self._min_count_given = min_count is not _MIN_COUNT
+        pretrained = _checked_pretrained(pretrained, self.vector_size)
+        self._pending = Pending(trim_rule, _checked_callbacks(callbacks), pretrained, executor)
         if sentences is None and corpus_file is None and pairs is None:
             if checkpoint is not None:
                 raise ValueError("There is no data to train on yet. Give checkpoint= to train() instead.")
             return
+        check_rates(self.alpha, self.min_alpha)
         if checkpoint is not None:
             check_writable(checkpoint)
         self.build_vocab(sentences, corpus_file, pairs=pairs)
         self.train(checkpoint=checkpoint, checkpoint_every=checkpoint_every)
-        self._pending = Pending(self._pending.min_count_given)
+        self._pending = Pending()
 
     def train(
         self,
@@ -181,7 +188,7 @@ class SyntacticWord2Vec(Building):
             self.epochs if epochs is None else whole_number("epochs", epochs, 1),
             None if start_alpha is None else finite_number("start_alpha", start_alpha, 0),
             None if end_alpha is None else finite_number("end_alpha", end_alpha, 0),
-            list(callbacks or self._pending.callbacks),
+            _checked_callbacks(callbacks) or self._pending.callbacks,
             whole_number("queue_factor", queue_factor, 1) - 1,
             finite_number("report_delay", report_delay, 0),
             checkpoint,
@@ -199,16 +206,14 @@ class SyntacticWord2Vec(Building):
                 logger.warning(
                     "%s is %s, but the data has %i, which sets the learning rate.", name, stated, found
                 )
-        try:
-            source = self._source_for(data)
-        except NoPairsError:
-            advice = "To add its words, call build_vocab(update=True) first."
-            warnings.warn(
-                f"Nothing was trained: the data has no pair that the model knows. {advice}", RuntimeWarning, 2
-            )
-            return 0, n_words * plan.epochs
         self.compute_loss = self.compute_loss or compute_loss
-        return self._run(source, plan), n_words * plan.epochs
+        n_runs = self.train_count
+        with self._in_training():
+            n_pairs = self._train_on(data, plan)
+        if self.train_count > n_runs:
+            for callback in plan.callbacks:
+                callback.on_train_end(self)
+        return n_pairs, n_words * plan.epochs
 
     def combined_vectors(self) -> KeyedVectors:
         """W+C: each word's vector plus, where it is a context too, its vector as a context."""
@@ -230,21 +235,25 @@ class SyntacticWord2Vec(Building):
     ) -> np.ndarray:
         """Each sentence's log probability under a model with `hs=1`: the sum over its arcs, without sampling.
 
+        Each arc counts once, whatever its weight, as in gensim. Unknown words and contexts are skipped.
         `chunksize` sentences are scored at once. More than `total_sentences` is an error.
         """
         if queue_factor != 2:
             raise ValueError("score runs in one thread, so it has no queue. Leave queue_factor out.")
-        return sentence_scores(
-            self, sentences, total_sentences, whole_number("chunksize", chunksize, 1), report_delay
+        most = finite_number("total_sentences", total_sentences, 0)
+        chunksize, delay = (
+            whole_number("chunksize", chunksize, 1),
+            finite_number("report_delay", report_delay, 0),
         )
+        return sentence_scores(self, sentences, most, chunksize, delay)
 
     def save(
         self,
         fname_or_handle: StrPath | IO[bytes],
         separately: Collection[str] | None = None,
-        sep_limit: int = 10 * 1024**2,
+        sep_limit: int = _SEP_LIMIT,
         ignore: Collection[str] = frozenset(),
-        pickle_protocol: int = 4,
+        pickle_protocol: int = _PICKLE_PROTOCOL,
     ) -> None:
         """Write one file, atomically and without pickle. An open file gets a pickle, as in gensim.
 
@@ -257,9 +266,18 @@ class SyntacticWord2Vec(Building):
                 f"A model cannot be saved without {needed[0]}. For the vectors alone, use wv.save."
             )
         if hasattr(fname_or_handle, "write"):
-            pickle.dump(self, fname_or_handle, pickle_protocol)
+            kept = copy.copy(self)
+            for name in ignore:
+                vars(kept).pop(name, None)
+            pickle.dump(kept, fname_or_handle, pickle_protocol)
         else:
             write_model(self, fname_or_handle, ignore)
+        if separately or sep_limit != _SEP_LIMIT:
+            logger.warning(
+                "separately and sep_limit are not needed: a model is one file, which can be mapped."
+            )
+        if pickle_protocol != _PICKLE_PROTOCOL and not hasattr(fname_or_handle, "write"):
+            logger.warning("pickle_protocol is not needed: %s is not a pickle.", fname_or_handle)
 
     @classmethod
     def load(
@@ -287,6 +305,20 @@ class SyntacticWord2Vec(Building):
         SyntacticWord2Vec.__init__(self)
         restore(self, (state["content"], state["arrays"]), state["extras"])
 
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        """Unlike a pickle, a copy keeps a context that is a function."""
+        twin = memo[id(self)] = type(self).__new__(type(self))
+        twin.__setstate__(copy.deepcopy(self.__getstate__(), memo))
+        twin._context, twin.progress = self._context, self.progress
+        return twin
+
+    # gensim calls these two on a model that it finds inside another object. Our pickle is whole without them.
+    def _save_specials(self, *arguments: Any) -> list[Any]:
+        return []
+
+    def _load_specials(self, *arguments: Any) -> None:
+        pass
+
     def __repr__(self) -> str:
         return str(self)
 
@@ -309,27 +341,27 @@ class SyntacticWord2Vec(Building):
                 contexts = Admission(least, None, None, self.wv.key_to_index | self._cv.key_to_index)
             source = corpus_source(self, data, among(self.wv.key_to_index), contexts)
         if self._contexts_are_due:
-            self._count_contexts(source)
+            self._add_due_contexts(source)
         self._choose_schedule()
         return source
 
     def _would_count_alike(self, source: Any, corpus: Corpus) -> bool:
-        settings = {name: getattr(self, name) for name in TOKEN_OPTIONS} | {
-            "context": str(self._resolved_context())
-        }
-        return source.corpus.fingerprint == corpus.fingerprint and settings.items() <= source.settings.items()
+        return (
+            source.corpus.fingerprint == corpus.fingerprint
+            and source.context == self._resolved_context()
+            and all(getattr(self, name) == source.settings[name] for name in TOKEN_OPTIONS)
+        )
 
-    def _count_contexts(self, source: Source) -> None:
-        """For words that came without a corpus. A word that they lack is no context either."""
-        contexts, settings = source.contexts, getattr(source, "settings", {})
-        if settings.get("token") == settings.get("context_token"):
-            known = among(self.wv.key_to_index)(contexts.keys, contexts.counts)
-            contexts = subset(contexts, np.flatnonzero(known | ~contexts.by_token))
-        self._add_contexts(contexts)
-        self._grow_weights()
-
-    def _run(self, source: Source, plan: Plan) -> int:
-        start, self._training = time.perf_counter(), True
+    def _train_on(self, data: Corpus | Pairs, plan: Plan) -> int:
+        try:
+            source = self._source_for(data)
+        except NoPairsError:
+            advice = "To add its words, call build_vocab(update=True) first."
+            warnings.warn(
+                f"Nothing was trained: the data has no pair that the model knows. {advice}", RuntimeWarning, 3
+            )
+            return 0
+        start = time.perf_counter()
         try:
             n_pairs = Run(self, source, plan).train()
         except KeyboardInterrupt as interrupt:
@@ -337,15 +369,26 @@ class SyntacticWord2Vec(Building):
             interrupt.add_note("The partly trained model is this exception's `model`: sys.last_value.model")
             raise
         finally:
-            self._training = False
             self.total_train_time += time.perf_counter() - start
         self.train_count += 1
         self.add_lifecycle_event(
             "train", msg=f"{plan.epochs} epochs trained {n_pairs} pairs with {self.simd}"
         )
-        for callback in plan.callbacks:
-            callback.on_train_end(self)
         return n_pairs
+
+
+def _checked_callbacks(callbacks: Iterable[Any] | None) -> list[Any]:
+    """Checked now, so that a missing `on_train_end` is not found when the training is over."""
+    if not isinstance(callbacks, Iterable | None):
+        raise TypeError(f"callbacks must be a list; got {callbacks!r:.80}.")
+    callbacks = list(callbacks or ())
+    for callback in callbacks:
+        if isinstance(callback, type) or not all(hasattr(callback, event) for event in _EVENTS):
+            raise TypeError(
+                f"A callback is an object with the methods {', '.join(_EVENTS)}, such as an instance of a "
+                f"subclass of gensim's CallbackAny2Vec; got {callback!r:.80}."
+            )
+    return callbacks
 
 
 def _checked_pretrained(pretrained: Any, vector_size: int) -> KeyedVectors | None:

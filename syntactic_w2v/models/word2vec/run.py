@@ -21,7 +21,7 @@ from ._kernel import Grid, Kernel
 from .checkpoints import Checkpoints, Place
 from .matrices import Matrices
 from .noise import noise_masses, noise_tables
-from .state import State, vocabulary_of
+from .state import State, check_rates, vocabulary_of
 from .trainers import Done, Epoch, LockFreeTrainer, ScheduledTrainer, Trainer
 
 logger = logging.getLogger(__name__)
@@ -90,8 +90,8 @@ class Run:
             for epoch in range(self.place.epoch, plan.epochs):
                 self.place.epoch = epoch
                 self._call("on_epoch_begin")
-                if resumed:  # After the callback, whose effect on the vectors the checkpoint already holds.
-                    self.matrices.restore(resumed.matrices)
+                if resumed:  # After the callback, whose effects the checkpoint already holds.
+                    resumed.restore(model, self.matrices)
                     resumed = None
                 self._epoch(team, bar)
                 self._call("on_epoch_end")
@@ -121,11 +121,7 @@ class Run:
     def _rates(self, epoch: int) -> tuple[float, float]:
         first = self.model.alpha if self.plan.start_alpha is None else self.plan.start_alpha
         last = self.model.min_alpha if self.plan.end_alpha is None else self.plan.end_alpha
-        if not 0 <= last <= first > 0:
-            raise ValueError(
-                "The learning rate falls from alpha (or start_alpha), which must be above 0, to min_alpha "
-                f"(or end_alpha), which cannot be higher; got {first} and {last}."
-            )
+        check_rates(first, last)
         fall = (first - last) / self.plan.epochs
         return first - fall * epoch, first - fall * (epoch + 1)
 

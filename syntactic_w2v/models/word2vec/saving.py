@@ -16,7 +16,7 @@ from ...errors import FormatError, InputError
 from ...storage import Format, StrPath, load_archive, open_input, open_output, save_archive
 from ...storage.archive import MapMode
 from ..keyed import keyed_vectors
-from .state import DECISIVE, INCIDENTAL, State, put_vocabulary, vocabulary_of
+from .state import DECISIVE, INCIDENTAL, State, locks_of, put_vocabulary, vocabulary_of
 
 logger = logging.getLogger(__name__)
 
@@ -36,10 +36,12 @@ _RECORD = (
     "min_alpha_yet_reached",
     "_default_schedule",
     "_contexts_are_due",
+    "_min_count_given",
 )
 # Stored in a form of their own, or made again by the constructor.
 _HANDLED = {"wv", "_cv", "syn1", "losses", "_context", "_pending", "_training", "progress", "load", "random"}
-_COMPRESSED = (".gz", ".bz2", ".xz")
+_USE_PICKLE = "To keep it as it is, pickle the model."
+COMPRESSED = (".gz", ".bz2", ".xz")
 
 
 def core_of(model: State) -> Stored:
@@ -50,7 +52,7 @@ def core_of(model: State) -> Stored:
         "words": model.wv.index_to_key,
         "contexts": model._cv.index_to_key,
     }
-    arrays = {"losses": np.array(model.losses, np.float64), "locks": np.asarray(model.wv.vectors_lockf)}
+    arrays = {"losses": np.array(model.losses, np.float64), "locks": locks_of(model.wv)}
     for side, keyed in ("word", model.wv), ("context", model._cv):
         vocabulary = vocabulary_of(keyed)
         arrays[f"{side}_vectors"] = keyed.vectors
@@ -106,6 +108,12 @@ def _plain(value: Any) -> Any:
     return value.item() if isinstance(value, np.generic) else value
 
 
+def _number(value: Any) -> Any:
+    if not isinstance(value, np.number | np.bool_):
+        raise TypeError
+    return value.item()
+
+
 def write_model(model: State, path: StrPath, ignore: Collection[str] = (), **more: Any) -> None:
     """Write one file, atomically and without pickle."""
     if len(model.wv.vectors) != len(model.wv):
@@ -122,14 +130,13 @@ def write_model(model: State, path: StrPath, ignore: Collection[str] = (), **mor
             continue
         value = value.tolist() if isinstance(value, np.ndarray) else _plain(value)
         try:
-            json.dumps(value, allow_nan=False)
+            content["extras"][name] = json.loads(json.dumps(value, default=_number, allow_nan=False))
         except (TypeError, ValueError):
-            logger.warning(
-                "%s is not saved: it is neither JSON nor an array. To keep it, pickle the model.", name
-            )
+            logger.warning("%s is not saved: it is neither JSON nor an array. %s", name, _USE_PICKLE)
         else:
-            content["extras"][name] = value
-    if Path(path).suffix.lower() not in _COMPRESSED:
+            if content["extras"][name] != value:
+                logger.warning("%s is saved as JSON, which has lists and string keys. %s", name, _USE_PICKLE)
+    if Path(path).suffix.lower() not in COMPRESSED:
         save_archive(path, FORMAT, content, arrays)
         return
     with tempfile.TemporaryDirectory() as folder, open_output(path) as compressed:
@@ -160,7 +167,7 @@ def read_model(model: State, path: StrPath, mmap: MapMode | None, allow_pickle: 
 
 
 def _read_archive(path: StrPath, mmap: MapMode | None) -> Stored:
-    if Path(path).suffix.lower() not in _COMPRESSED:
+    if Path(path).suffix.lower() not in COMPRESSED:
         return load_archive(path, FORMAT, mmap)
     if mmap:
         raise ValueError(f"{path} is compressed, so it cannot be mapped. Load it with mmap=None.")
@@ -194,6 +201,9 @@ def _convert(model: State, parent: Word2Vec) -> None:
         if hasattr(parent, name):
             setattr(model, name, getattr(parent, name))
     model.context, model.sample, model.wv = "window", parent.sample or 0, parent.wv
+    # Weights count pairs, and the counts of later data will be added to these.
+    pairs_per_token = parent.window + 1 if parent.shrink_windows else 2 * parent.window
+    parent.wv.expandos["weight"] = vocabulary_of(parent.wv).counts * float(pairs_per_token)
     vocabulary = vocabulary_of(parent.wv)
     model.wv.expandos = {
         name: values

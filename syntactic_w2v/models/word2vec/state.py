@@ -1,5 +1,8 @@
 """What a word2vec model holds: its settings, its two vocabularies and its matrices."""
 
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from inspect import signature
 from typing import Any
 
@@ -73,6 +76,11 @@ def vocabulary_of(keyed: KeyedVectors) -> Vocabulary:
     )
 
 
+def locks_of(keyed: KeyedVectors) -> NDArray[np.float32]:
+    """`vectors_lockf`, which KeyedVectors from a file do not have."""
+    return np.asarray(getattr(keyed, "vectors_lockf", 1), np.float32).reshape(-1)
+
+
 def put_vocabulary(keyed: KeyedVectors, vocabulary: Vocabulary) -> None:
     """Give `keyed` these keys and counts. Its vectors are left as they are."""
     keyed.index_to_key = list(vocabulary.keys)
@@ -100,15 +108,14 @@ class State(Word2Vec):
     losses: list[float]
     dropped_words: list[str]
     simd: str | None
+    _min_count_given: bool
 
     def _start_state(self) -> None:
         self._cv = KeyedVectors(self.vector_size if self.negative else 0)
         self.losses, self.dropped_words, self.simd = [], [], None
         self._default_schedule: dict[str, int] = {}  # What `blocks` and `chunk_size` took from the data.
-        self._contexts_are_due = (
-            False  # The words came without a corpus, so the next `train` counts contexts.
-        )
-        self._training = False
+        self._contexts_are_due = False  # The words came without a corpus, so `train` must count contexts.
+        self._training = threading.Lock()
 
     @property
     def context(self) -> str | None:
@@ -158,8 +165,12 @@ class State(Word2Vec):
             if getattr(self, name) not in (0, 1):
                 raise ValueError(f"{name} must be 0 or 1; got {getattr(self, name)!r}.")
         for name, limits in (_WHOLE | _WHOLE_OR_NONE).items():
-            if name in _WHOLE or getattr(self, name) is not None:
-                setattr(self, name, whole_number(name, getattr(self, name), *limits))
+            value = getattr(self, name)
+            if isinstance(value, float) and value.is_integer():  # gensim's users write max_vocab_size=1e7.
+                value = int(value)
+            if name in _WHOLE or value is not None:
+                setattr(self, name, whole_number(name, value, *limits))
+        self.sample = self.sample or 0.0
         for name, least in _REAL.items():
             setattr(self, name, finite_number(name, getattr(self, name), least))
         if not (self.hs or self.negative):
@@ -171,5 +182,26 @@ class State(Word2Vec):
             )
 
     def _check_idle(self, action: str) -> None:
-        if self._training:
-            raise RuntimeError(f"Cannot {action} while this model is training. Wait for train() to return.")
+        if self._training.locked():
+            raise _busy(action)
+
+    @contextmanager
+    def _in_training(self) -> Iterator[None]:
+        if not self._training.acquire(blocking=False):
+            raise _busy("train")
+        try:
+            yield
+        finally:
+            self._training.release()
+
+
+def _busy(action: str) -> RuntimeError:
+    return RuntimeError(f"Cannot {action} while this model is training. Wait for train() to return.")
+
+
+def check_rates(first: float, last: float) -> None:
+    if not 0 <= last <= first > 0:
+        raise ValueError(
+            "The learning rate falls from alpha (or start_alpha), which must be above 0, to min_alpha "
+            f"(or end_alpha), which cannot be higher; got {first} and {last}."
+        )
