@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from ..corpus import open_corpus, open_plain_text
+from ..corpus import open_corpus
 from ..corpus.folder import is_corpus_folder
 from ..corpus.inputs import find_files
 from ..pairs import Pairs
@@ -139,12 +139,14 @@ def _corpus_source(paths: tuple[str, ...]) -> Path | list[Path]:
 
 
 def _open(source: Path | list[Path], inputs: dict[str, str], options: dict[str, Any]) -> Any:
-    running = {name: options.get(name) for name in ("workers", "progress")}
+    running: dict[str, Any] = {name: options.get(name) for name in ("workers", "progress")}
     if "text" in inputs:
-        return open_plain_text(inputs["text"], **running)
+        from ..models.word2vec.feed import open_text
+
+        return open_text(inputs["text"], **running)
     if "pairs" not in inputs:
         return open_corpus(source, **running)
-    vocabularies = {name: inputs.get(name) for name in _FOR_PAIR_FILES}
+    vocabularies = _taken(inputs, _FOR_PAIR_FILES)
     least = _taken(options, ("min_count", "context_min_count"))
     return Pairs.from_file(inputs["pairs"], **vocabularies, **least, **running)
 

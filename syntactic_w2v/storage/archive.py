@@ -1,23 +1,28 @@
 """Settings and arrays in one file, without pickle.
 
 The file is an uncompressed zip of `manifest.json` and one `.npy` member for each array, so `numpy.load` opens
-it too. One file can be replaced atomically, and has a checksum for each member.
+it too. One file can be replaced atomically, and has a checksum for each member. A name that ends in
+.gz, .bz2 or .xz has the whole file compressed.
 """
 
 import json
 import math
 import re
+import shutil
 import struct
+import tempfile
 import zipfile
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, Literal
+from typing import IO, Any, Literal
 
 import numpy as np
 
-from ..errors import FormatError
-from .atomic import StrPath, atomic_path
+from ..errors import FormatError, InputError
+from .atomic import StrPath, atomic_path, check_writable
 from .formats import Format
+from .streams import is_compressed, open_input, open_output
 
 MapMode = Literal["r", "c"]
 
@@ -34,8 +39,10 @@ def save_archive(
 ) -> None:
     """Atomically write `content` (anything JSON holds, lists of keys too) and `arrays`."""
     manifest = json.dumps(kind.stamp(content), allow_nan=False)
-    with atomic_path(path) as draft, draft.open("wb") as file, zipfile.ZipFile(file, "w") as archive:
-        archive.writestr(zipfile.ZipInfo(_MANIFEST), manifest)
+    with _seekable_output(path) as file, zipfile.ZipFile(file, "w") as archive:
+        first = zipfile.ZipInfo(_MANIFEST)
+        first.comment = b"%d" % len(arrays)  # A zip's directory has no checksum, and damage can hide members.
+        archive.writestr(first, manifest)
         for name, array in arrays.items():
             member = zipfile.ZipInfo(f"{name}.npy")
             # Padded so that a mapped array is aligned, without which NumPy does not hand it to BLAS.
@@ -51,7 +58,9 @@ def load_archive(
     path: StrPath, kind: Format, mmap: MapMode | None = None
 ) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
     """Read what `save_archive` wrote. Mapped arrays are not read, so their checksums are not checked."""
-    with Path(path).expanduser().open("rb") as stream:
+    if mmap and is_compressed(path):
+        raise ValueError(f"{path} is compressed, so it cannot be mapped. Load it with mmap=None.")
+    with _seekable_input(path) as stream:
         try:
             mapped = None if mmap is None else np.memmap(stream, np.uint8, mmap)
             with zipfile.ZipFile(stream) as archive:
@@ -61,6 +70,8 @@ def load_archive(
                     for member in archive.infolist()
                     if member.filename != _MANIFEST
                 }
+                if archive.getinfo(_MANIFEST).comment not in (b"", b"%d" % len(arrays)):
+                    raise ValueError("an array is missing")
         except (FormatError, MemoryError):
             raise
         except Exception as error:  # zipfile and NumPy raise a dozen unrelated types on damaged bytes.
@@ -71,7 +82,11 @@ def load_archive(
 def format_name(path: StrPath) -> str:
     """The name of the `Format` of the archive at `path`."""
     try:
-        with zipfile.ZipFile(Path(path).expanduser()) as archive, archive.open(_MANIFEST) as manifest:
+        with (
+            _seekable_input(path) as file,
+            zipfile.ZipFile(file) as archive,
+            archive.open(_MANIFEST) as manifest,
+        ):
             found = re.match(rb'{"format": "syntactic-w2v ([^"]+)"', manifest.read(200))
     except (zipfile.BadZipFile, KeyError):
         found = None
@@ -80,6 +95,33 @@ def format_name(path: StrPath) -> str:
             f"{path} is truncated, damaged or not saved by syntactic-w2v. Restore it or make it again."
         )
     return found[1].decode()
+
+
+@contextmanager
+def _seekable_output(path: StrPath) -> Iterator[IO[bytes]]:
+    if is_compressed(path) or check_writable(path).is_fifo():
+        with open_output(path) as stream, tempfile.TemporaryFile() as plain:
+            yield plain
+            plain.seek(0)
+            shutil.copyfileobj(plain, stream)
+    else:
+        with atomic_path(path) as draft, draft.open("wb") as file:
+            yield file
+
+
+@contextmanager
+def _seekable_input(path: StrPath) -> Iterator[IO[bytes]]:
+    if not is_compressed(path):
+        with Path(path).expanduser().open("rb") as file:
+            yield file
+        return
+    with tempfile.TemporaryFile() as plain:
+        try:
+            with open_input(path) as stream:
+                shutil.copyfileobj(stream, plain)
+        except InputError as error:
+            raise FormatError(f"{path} is truncated, damaged or misnamed. {error.message}") from error
+        yield plain
 
 
 def _read_array(archive: zipfile.ZipFile, member: zipfile.ZipInfo, mapped: np.ndarray | None) -> np.ndarray:
@@ -95,6 +137,6 @@ def _read_array(archive: zipfile.ZipFile, member: zipfile.ZipInfo, mapped: np.nd
     start += (
         member.header_offset
         + _LOCAL_HEADER.size
-        + sum(_LOCAL_HEADER.unpack_from(mapped, member.header_offset))
+        + sum(_LOCAL_HEADER.unpack_from(mapped.data, member.header_offset))
     )
     return mapped[start : start + size].view(dtype).reshape(shape)

@@ -9,12 +9,17 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
-from smart_open.compression import compression_wrapper
+from smart_open.compression import compression_wrapper, get_supported_extensions
 
 from ..errors import InputError
 from .atomic import StrPath, atomic_path
 
 _UNDECODED = re.compile("[\udc80-\udcff]")  # What "surrogateescape" makes of bytes that are not UTF-8.
+
+
+def is_compressed(path: StrPath) -> bool:
+    """Whether the name of `path` says so."""
+    return Path(path).suffix.lower() in get_supported_extensions()
 
 
 @contextmanager

@@ -191,6 +191,7 @@ class Building(State):
         self.wv.vectors_lockf = np.ones(1, np.float32)
         put_vocabulary(self.wv, vocabulary_of(other_model.wv))
         self._contexts_are_due = not made_alike or other_model._contexts_are_due
+        self.dropped_words = list(other_model.dropped_words) if made_alike else []
         if made_alike:
             put_vocabulary(self._cv, vocabulary_of(other_model._cv))
             self._context, self.token, self.context_token = (
@@ -287,6 +288,9 @@ class Building(State):
         put_vocabulary(self.wv, vocabulary_of(self.wv).merged(words) if update else words)
         if self.null_word:
             self.add_null_word()
+        self.dropped_words = [
+            word for word in self.dropped_words if update and word not in self.wv.key_to_index
+        ]
         self._pending.source = source
         if source is None:
             self._contexts_are_due = True
@@ -294,14 +298,18 @@ class Building(State):
         self._add_contexts(source.contexts)
         settings = getattr(source, "settings", {})
         if not update and settings:
-            self.token, self.context_token, self.keep_punct, self.multiword = map(settings.get, TOKEN_OPTIONS)
+            self.token, self.context_token, self.keep_punct, self.multiword = (
+                settings[name] for name in TOKEN_OPTIONS
+            )
             self._context = self._context or getattr(source, "context", None)
-        self.dropped_words = [word for word in source.dropped_words if word not in self.wv.key_to_index]
-        if len(self.dropped_words) == 1:
-            logger.warning("%r has no pair, and so no vector.", self.dropped_words[0])
-        elif self.dropped_words:
-            n, first = f"{len(self.dropped_words):,}", self.dropped_words[0]
-            logger.warning("%s words, such as %r, have no pair, and so no vector.", n, first)
+        dropped = [word for word in source.dropped_words if word not in self.wv.key_to_index]
+        self.dropped_words = list(dict.fromkeys(self.dropped_words + dropped))
+        if len(dropped) == 1:
+            logger.warning("%r has no pair, and so no vector.", dropped[0])
+        elif dropped:
+            logger.warning(
+                "%s words, such as %r, have no pair, and so no vector.", f"{len(dropped):,}", dropped[0]
+            )
 
     def _add_contexts(self, contexts: Vocabulary) -> None:
         put_vocabulary(self._cv, vocabulary_of(self._cv).merged(contexts) if len(self._cv) else contexts)

@@ -15,8 +15,9 @@ from ...errors import FormatError
 from ...pairs.source import Source
 from ...storage import StrPath, check_writable, load_archive
 from ...storage.atomic import remove_drafts
+from ...storage.streams import is_compressed
 from .matrices import Matrices
-from .saving import COMPRESSED, FORMAT, core_of, write_model
+from .saving import FORMAT, core_of, write_model
 from .state import DECISIVE, State
 
 
@@ -53,7 +54,7 @@ class Checkpoints:
         self, path: StrPath, every: float, model: State, source: Source, plan: dict[str, Any]
     ) -> None:
         self.path, self.every = Path(path).expanduser(), finite_number("checkpoint_every", every, 0)
-        if self.path.suffix.lower() in COMPRESSED:
+        if is_compressed(path):
             raise ValueError(
                 f"A checkpoint is written often, and so not compressed. Drop {self.path.suffix}."
             )

@@ -2,7 +2,8 @@
 
 import logging
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+import re
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
 from typing import Any
@@ -34,16 +35,21 @@ def open_data(
             "Give exactly one of: sentences (a Corpus, a path or token lists), corpus_file, pairs."
         )
     if corpus_file is not None:
-        if not isinstance(corpus_file, str | os.PathLike):
-            raise TypeError(f"corpus_file must be the path of a plain text file; got {corpus_file!r:.80}.")
-        if ".conll" in os.path.basename(corpus_file).lower():
-            raise ValueError("corpus_file is for plain text. Give the path of CoNLL-U as the first argument.")
-        return open_plain_text(corpus_file, workers=model.workers, progress=model.progress)
+        return open_text(corpus_file, workers=model.workers, progress=model.progress)
     if pairs is not None or isinstance(sentences, Pairs):
         return _open_pairs(model, sentences if pairs is None else pairs)
     if log_every and isinstance(sentences, Iterable) and not is_stored(sentences):
         sentences = _logged(sentences, log_every) if logger.isEnabledFor(logging.INFO) else sentences
     return open_corpus(sentences, workers=model.workers, progress=model.progress)
+
+
+def open_text(path: Any, *, workers: int | None, progress: bool | None) -> Corpus:
+    """The corpus of a file with one sentence on each line."""
+    if not isinstance(path, str | os.PathLike):
+        raise TypeError(f"corpus_file must be the path of a plain text file; got {path!r:.80}.")
+    if re.search(r"\.conllu?(\.(gz|bz2|xz))?$", str(path), re.IGNORECASE):
+        raise ValueError(f"{path} is CoNLL-U, not plain text. Give it as the first argument instead.")
+    return open_plain_text(path, workers=workers, progress=progress)
 
 
 def is_stored(sentences: Any) -> bool:
@@ -100,9 +106,14 @@ class Admission:
         return admitted | among(self.known)(keys, counts) if self.known else admitted
 
 
-def among(known: dict[str, int]) -> Selector:
+def among(known: Container[str]) -> Selector:
     """Keep the keys that a model has."""
     return lambda keys, counts: np.fromiter((key in known for key in keys), bool, len(counts))
+
+
+def known_words(model: State) -> Selector:
+    """Keep the model's words. Those dropped for want of a pair of their own may still be part of a context."""
+    return among({*model.wv.key_to_index, *model.dropped_words})
 
 
 def corpus_source(

@@ -35,7 +35,7 @@ class Matrices:
     def adopt(self) -> None:
         """Copy each matrix that is not ours yet: at the start, or because a callback replaced it."""
         for name, (owner, attribute) in self._homes.items():
-            matrix = getattr(owner, attribute, None)
+            matrix: Any = getattr(owner, attribute, None)
             if name in self.rows and matrix is self.rows[name].packed:
                 continue
             if np.shape(matrix) != self._shapes[name]:

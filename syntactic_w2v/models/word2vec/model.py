@@ -2,6 +2,7 @@
 
 import copy
 import logging
+import os
 import pickle
 import secrets
 import time
@@ -21,7 +22,7 @@ from ...storage import StrPath, check_writable
 from ...storage.archive import MapMode
 from ..keyed import words_plus_contexts
 from .building import DEFAULT_MIN_COUNT, Building, Pending, size_of
-from .feed import TOKEN_OPTIONS, Admission, TrimRule, among, corpus_source, open_data
+from .feed import TOKEN_OPTIONS, Admission, TrimRule, among, corpus_source, known_words, open_data
 from .prediction import likeliest_contexts, sentence_scores
 from .run import Plan, Run
 from .saving import FORMAT, core_of, extras_of, read_model, restore, write_model
@@ -147,8 +148,10 @@ class SyntacticWord2Vec(Building):
         if checkpoint is not None:
             check_writable(checkpoint)
         self.build_vocab(sentences, corpus_file, pairs=pairs)
-        self.train(checkpoint=checkpoint, checkpoint_every=checkpoint_every)
-        self._pending = Pending()
+        try:
+            self.train(checkpoint=checkpoint, checkpoint_every=checkpoint_every)
+        finally:
+            self._pending = Pending()
 
     def train(
         self,
@@ -265,10 +268,10 @@ class SyntacticWord2Vec(Building):
             raise ValueError(
                 f"A model cannot be saved without {needed[0]}. For the vectors alone, use wv.save."
             )
-        if hasattr(fname_or_handle, "write"):
+        if not isinstance(fname_or_handle, str | os.PathLike):
             kept = copy.copy(self)
             for name in ignore:
-                vars(kept).pop(name, None)
+                kept.__dict__.pop(name, None)
             pickle.dump(kept, fname_or_handle, pickle_protocol)
         else:
             write_model(self, fname_or_handle, ignore)
@@ -276,7 +279,7 @@ class SyntacticWord2Vec(Building):
             logger.warning(
                 "separately and sep_limit are not needed: a model is one file, which can be mapped."
             )
-        if pickle_protocol != _PICKLE_PROTOCOL and not hasattr(fname_or_handle, "write"):
+        if pickle_protocol != _PICKLE_PROTOCOL and isinstance(fname_or_handle, str | os.PathLike):
             logger.warning("pickle_protocol is not needed: %s is not a pickle.", fname_or_handle)
 
     @classmethod
@@ -339,7 +342,7 @@ class SyntacticWord2Vec(Building):
             if self._contexts_are_due:
                 least = self.min_count if self.context_min_count is None else self.context_min_count
                 contexts = Admission(least, None, None, self.wv.key_to_index | self._cv.key_to_index)
-            source = corpus_source(self, data, among(self.wv.key_to_index), contexts)
+            source = corpus_source(self, data, known_words(self), contexts)
         if self._contexts_are_due:
             self._add_due_contexts(source)
         self._choose_schedule()

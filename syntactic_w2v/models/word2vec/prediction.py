@@ -15,7 +15,7 @@ from ...corpus import Corpus, open_corpus
 from ...pairs.extraction import CorpusSource
 from ...pairs.source import NoPairsError
 from ._huffman import huffman_paths
-from .feed import TOKEN_OPTIONS, among, is_stored
+from .feed import TOKEN_OPTIONS, among, is_stored, known_words
 from .state import State, vocabulary_of
 
 logger = logging.getLogger(__name__)
@@ -93,7 +93,7 @@ class _Scorer(CorpusSource):
             corpus,
             model._resolved_context(),
             **{name: getattr(model, name) for name in TOKEN_OPTIONS},
-            select_words=among(model.wv.key_to_index),
+            select_words=known_words(model),
             select_contexts=among(model._cv.key_to_index),
             workers=model.workers,
             progress=model.progress,

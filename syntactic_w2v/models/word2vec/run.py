@@ -65,7 +65,11 @@ class Run:
         self.matrices = Matrices(model)
         self.checkpoints = None
         if plan.checkpoint is not None:
-            run = {"epochs": plan.epochs, "start_alpha": plan.start_alpha, "end_alpha": plan.end_alpha}
+            run: dict[str, Any] = {
+                "epochs": plan.epochs,
+                "start_alpha": plan.start_alpha,
+                "end_alpha": plan.end_alpha,
+            }
             run |= {"SIMD variant": self.simd}
             self.checkpoints = Checkpoints(plan.checkpoint, plan.checkpoint_every, model, source, run)
         self.reported = time.monotonic()

@@ -3,8 +3,6 @@
 import json
 import logging
 import pickle
-import shutil
-import tempfile
 from collections.abc import Collection
 from pathlib import Path
 from typing import Any
@@ -13,7 +11,7 @@ import numpy as np
 from gensim.models import KeyedVectors, Word2Vec
 
 from ...errors import FormatError, InputError
-from ...storage import Format, StrPath, load_archive, open_input, open_output, save_archive
+from ...storage import Format, StrPath, load_archive, open_input, save_archive
 from ...storage.archive import MapMode
 from ..keyed import keyed_vectors
 from .state import DECISIVE, INCIDENTAL, State, locks_of, put_vocabulary, vocabulary_of
@@ -41,7 +39,6 @@ _RECORD = (
 # Stored in a form of their own, or made again by the constructor.
 _HANDLED = {"wv", "_cv", "syn1", "losses", "_context", "_pending", "_training", "progress", "load", "random"}
 _USE_PICKLE = "To keep it as it is, pickle the model."
-COMPRESSED = (".gz", ".bz2", ".xz")
 
 
 def core_of(model: State) -> Stored:
@@ -52,7 +49,10 @@ def core_of(model: State) -> Stored:
         "words": model.wv.index_to_key,
         "contexts": model._cv.index_to_key,
     }
-    arrays = {"losses": np.array(model.losses, np.float64), "locks": locks_of(model.wv)}
+    arrays: dict[str, np.ndarray] = {
+        "losses": np.array(model.losses, np.float64),
+        "locks": locks_of(model.wv),
+    }
     for side, keyed in ("word", model.wv), ("context", model._cv):
         vocabulary = vocabulary_of(keyed)
         arrays[f"{side}_vectors"] = keyed.vectors
@@ -92,7 +92,7 @@ def restore(model: State, stored: Stored, extras: dict[str, Any]) -> None:
         if name.startswith("wv."):
             model.wv.expandos[name.removeprefix("wv.")] = np.array(value, getattr(value, "dtype", object))
         else:
-            vars(model)[name] = value
+            model.__dict__[name] = value
 
 
 def _keyed(keys: list[str], arrays: dict[str, np.ndarray], side: str) -> KeyedVectors:
@@ -136,13 +136,7 @@ def write_model(model: State, path: StrPath, ignore: Collection[str] = (), **mor
         else:
             if content["extras"][name] != value:
                 logger.warning("%s is saved as JSON, which has lists and string keys. %s", name, _USE_PICKLE)
-    if Path(path).suffix.lower() not in COMPRESSED:
-        save_archive(path, FORMAT, content, arrays)
-        return
-    with tempfile.TemporaryDirectory() as folder, open_output(path) as compressed:
-        save_archive(Path(folder, "model"), FORMAT, content, arrays)
-        with Path(folder, "model").open("rb") as plain:
-            shutil.copyfileobj(plain, compressed)
+    save_archive(path, FORMAT, content, arrays)
 
 
 def read_model(model: State, path: StrPath, mmap: MapMode | None, allow_pickle: bool) -> None:
@@ -150,13 +144,12 @@ def read_model(model: State, path: StrPath, mmap: MapMode | None, allow_pickle: 
     try:
         with open_input(path) as stream:
             is_pickle = stream.read(1) == pickle.PROTO
-        stored = None if is_pickle else _read_archive(path, mmap)
     except InputError as error:
         raise FORMAT.damaged(path, error.message) from error
-    if stored is None:
+    if is_pickle:
         _read_pickle(model, path, mmap, allow_pickle)
         return
-    content, arrays = stored
+    content, arrays = stored = load_archive(path, FORMAT, mmap)
     try:
         extras = {
             name.removeprefix("extra/"): array for name, array in arrays.items() if name.startswith("extra/")
@@ -164,18 +157,6 @@ def read_model(model: State, path: StrPath, mmap: MapMode | None, allow_pickle: 
         restore(model, stored, content["extras"] | extras)
     except (LookupError, TypeError, ValueError) as error:
         raise FORMAT.damaged(path, repr(error)) from error
-
-
-def _read_archive(path: StrPath, mmap: MapMode | None) -> Stored:
-    if Path(path).suffix.lower() not in COMPRESSED:
-        return load_archive(path, FORMAT, mmap)
-    if mmap:
-        raise ValueError(f"{path} is compressed, so it cannot be mapped. Load it with mmap=None.")
-    with tempfile.TemporaryDirectory() as folder:
-        plain = Path(folder, Path(path).stem)
-        with open_input(path) as compressed, plain.open("wb") as copy:
-            shutil.copyfileobj(compressed, copy)
-        return load_archive(plain, FORMAT)
 
 
 def _read_pickle(model: State, path: StrPath, mmap: MapMode | None, allow_pickle: bool) -> None:

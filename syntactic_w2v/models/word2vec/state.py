@@ -68,12 +68,9 @@ def vocabulary_of(keyed: KeyedVectors) -> Vocabulary:
         return np.pad(values.astype(dtype), (0, size - len(values)))
 
     counts = column("count", np.int64, np.ones(size))
-    return Vocabulary(
-        keyed.index_to_key,
-        counts,
-        column("weight", np.float64, counts),
-        column("by_token", bool, np.ones(size)),
-    )
+    # A key that gensim added has zero for everything, and is a word.
+    by_token = column("by_token", bool, np.ones(size)) | (counts == 0)
+    return Vocabulary(keyed.index_to_key, counts, column("weight", np.float64, counts), by_token)
 
 
 def locks_of(keyed: KeyedVectors) -> NDArray[np.float32]:
@@ -97,6 +94,9 @@ def put_vocabulary(keyed: KeyedVectors, vocabulary: Vocabulary) -> None:
 class State(Word2Vec):
     """gensim's attributes, and those that a second vocabulary and a context add to them."""
 
+    min_count: int
+    sample: float
+    workers: int
     token: str | None
     context_token: str | None
     context_min_count: int | None
@@ -151,6 +151,7 @@ class State(Word2Vec):
 
     def _resolved_context(self) -> Context:
         weighting = "dynamic" if self.shrink_windows else "uniform"
+        assert self._context is not None
         context = get_context(self._context, window=self.window, weighting=weighting)
         if (self.window, weighting) != (5, "dynamic") and not context.uses_window:
             raise ValueError(

@@ -1,0 +1,95 @@
+import os
+import signal
+import stat
+import subprocess
+import sys
+
+import pytest
+
+from syntactic_w2v.storage import atomic_directory, atomic_path, check_writable
+from syntactic_w2v.storage.atomic import remove_drafts
+
+
+def write(path, text):
+    with atomic_path(path) as draft:
+        draft.write_text(text)
+
+
+def test_the_old_file_stays_until_the_new_one_is_whole(tmp_path):
+    path = tmp_path / "new" / "folders" / "file.txt.gz"
+    write(path, "old")
+    path.chmod(0o640)
+    with atomic_path(path) as draft:
+        draft.write_text("new")
+        assert (path.read_text(), draft.suffixes[-2:]) == ("old", [".txt", ".gz"])
+    assert (path.read_text(), stat.S_IMODE(path.stat().st_mode)) == ("new", 0o640)
+    assert os.listdir(path.parent) == [path.name]
+
+
+@pytest.mark.parametrize("error", [OSError, KeyboardInterrupt])
+def test_a_failure_leaves_the_old_file_and_no_draft(tmp_path, error):
+    write(tmp_path / "file", "old")
+    with pytest.raises(error), atomic_path(tmp_path / "file") as draft:  # noqa: PT012
+        draft.write_text("half")
+        raise error
+    assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"file": "old"}
+
+
+def test_a_kill_leaves_the_old_file_and_a_draft_that_only_its_owner_removes(tmp_path):
+    path, neighbour = tmp_path / f"a{'x' * 250}", tmp_path / f"b{'x' * 250}"
+    write(path, "old")
+    script = """
+import os, sys
+from syntactic_w2v.storage import atomic_path
+with atomic_path(sys.argv[1]) as draft:
+    draft.write_text("half")
+    os.kill(os.getpid(), 9)
+"""
+    assert subprocess.run([sys.executable, "-c", script, path], check=False).returncode == -signal.SIGKILL
+    remove_drafts(neighbour)
+    assert sorted(each.read_text() for each in tmp_path.iterdir()) == ["half", "old"]
+    remove_drafts(path)
+    assert [each.read_text() for each in tmp_path.iterdir()] == ["old"]
+
+
+def test_a_link_is_written_through(tmp_path):
+    (tmp_path / "link").symlink_to(tmp_path / "target")
+    write(tmp_path / "link", "text")
+    assert (tmp_path / "link").is_symlink()
+    assert (tmp_path / "target").read_text() == "text"
+
+
+def test_a_pipe_is_written_to_and_not_replaced(tmp_path):
+    os.mkfifo(tmp_path / "pipe")
+    reader = os.open(tmp_path / "pipe", os.O_RDONLY | os.O_NONBLOCK)
+    write(tmp_path / "pipe", "text")
+    assert (os.read(reader, 9), (tmp_path / "pipe").is_fifo()) == (b"text", True)
+    os.close(reader)
+
+
+def test_a_tilde_is_the_home_folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    write("~/file", "text")
+    assert (tmp_path / "file").read_text() == "text"
+
+
+def test_what_cannot_be_written_is_named(tmp_path):
+    write(tmp_path / "file", "text")
+    for path, message in (
+        (tmp_path, "is a folder"),
+        (tmp_path / "file" / "below", "is not a folder"),
+        ("s3://a/b", "URL"),
+    ):
+        with pytest.raises((OSError, ValueError), match=message):
+            check_writable(path)
+
+
+def test_a_folder_appears_whole_or_not_at_all(tmp_path):
+    with pytest.raises(KeyError), atomic_directory(tmp_path / "folder") as draft:  # noqa: PT012
+        (draft / "file").touch()
+        raise KeyError
+    assert not os.listdir(tmp_path)
+    with atomic_directory(tmp_path / "folder") as draft:
+        (draft / "file").touch()
+        assert not (tmp_path / "folder").exists()
+    assert (os.listdir(tmp_path), os.listdir(tmp_path / "folder")) == (["folder"], ["file"])

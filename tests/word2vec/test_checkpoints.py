@@ -1,0 +1,167 @@
+import os
+import signal
+import subprocess
+import sys
+import threading
+import time
+
+import numpy as np
+import pytest
+
+from syntactic_w2v import FormatError, SyntacticWord2Vec
+from syntactic_w2v.models.word2vec.checkpoints import Checkpoints
+from syntactic_w2v.models.word2vec.saving import FORMAT
+from syntactic_w2v.storage import load_archive
+
+from .small import MODES, SMALL, On, assert_same, small
+
+RUN = {"epochs": 3, "chunk_size": 2000, "sample": 0}
+
+
+class Stopped(Exception):
+    pass
+
+
+def stop_at_write(monkeypatch, number):
+    """Make the run fail just after this checkpoint is offered."""
+    offer, offered = Checkpoints.offer, []
+
+    def offer_then_stop(*arguments, **options):
+        offer(*arguments, **options)
+        offered.append(None)
+        if len(offered) == number:
+            raise Stopped
+
+    monkeypatch.setattr(Checkpoints, "offer", offer_then_stop)
+
+
+def test_a_run_killed_with_sigkill_resumes_to_the_same_bits(treebank, tmp_path):
+    treebank.save(tmp_path / "corpus")
+    path, options = tmp_path / "run", SMALL | RUN | {"epochs": 20, "blocks": 4, "workers": 2}
+    script = f"""
+import sys, time
+from gensim.models.callbacks import CallbackAny2Vec
+from syntactic_w2v import SyntacticWord2Vec
+class Waiting(CallbackAny2Vec):
+    def on_epoch_begin(self, model):
+        if len(model.losses) == 2:
+            print(flush=True)
+        if len(model.losses) == 19:
+            time.sleep(60)
+SyntacticWord2Vec(sys.argv[1], checkpoint=sys.argv[2], checkpoint_every=0, callbacks=[Waiting()], **{options})
+"""
+    command = [sys.executable, "-c", script, tmp_path / "corpus", path]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as child:
+        child.stdout.readline()
+        time.sleep(0.02)
+        child.kill()
+    assert child.returncode == -signal.SIGKILL
+    begun = []
+    resumed = small(
+        treebank, checkpoint=path, callbacks=[On("epoch_begin", begun.append)], **options | {"workers": 3}
+    )
+    assert 0 < len(begun) < 20
+    assert_same(resumed, small(treebank, **options))
+    assert sorted(os.listdir(tmp_path)) == ["corpus", "run"]
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_a_run_stopped_again_and_again_ends_with_the_same_bits(treebank, tmp_path, monkeypatch, mode):
+    options, places = RUN | MODES[mode] | {"batch_words": 5}, []
+    while True:
+        with monkeypatch.context() as patch:
+            stop_at_write(patch, 2)
+            try:
+                model = small(treebank, checkpoint=tmp_path / "run", checkpoint_every=0, **options)
+                break
+            except Stopped:
+                places.append(load_archive(tmp_path / "run", FORMAT)[0]["checkpoint"]["place"])
+    assert len({place["parts"] for place in places}) > 1
+    expected = small(treebank, **options)
+    assert_same(model, expected)
+    assert model.get_latest_training_loss() == expected.get_latest_training_loss()
+
+
+def test_what_callbacks_changed_before_the_stop_is_restored(treebank, tmp_path):
+    def change(model):
+        model.alpha /= 2
+        model.wv.vectors *= 2
+
+    def stop(model):
+        raise Stopped
+
+    changes = [On("epoch_begin", change), On("epoch_end", change)]
+    with pytest.raises(Stopped):
+        small(treebank, checkpoint=tmp_path / "run", callbacks=[*changes, On("epoch_begin", stop, 2)], **RUN)
+    resumed = small(treebank, checkpoint=tmp_path / "run", callbacks=changes, **RUN)
+    assert_same(resumed, small(treebank, callbacks=changes, **RUN))
+
+
+def test_supplied_pairs_resume(tmp_path, monkeypatch):
+    pairs = [(f"w{n % 31}", f"c{n % 17}") for n in range(9000)]
+    stop_at_write(monkeypatch, 3)
+    with pytest.raises(Stopped):
+        small(pairs=pairs, checkpoint=tmp_path / "run", checkpoint_every=0, **RUN)
+    assert_same(small(pairs=pairs, checkpoint=tmp_path / "run", **RUN), small(pairs=pairs, **RUN))
+
+
+def test_a_finished_run_is_not_trained_again_and_its_checkpoint_is_a_model(treebank, tmp_path):
+    first = small(treebank, checkpoint=tmp_path / "run")
+    assert_same(small(treebank, checkpoint=tmp_path / "run"), first)
+    np.testing.assert_array_equal(SyntacticWord2Vec.load(tmp_path / "run").wv.vectors, first.wv.vectors)
+
+
+def test_another_runs_file_is_never_resumed_or_replaced(treebank, tmp_path):
+    small(treebank, checkpoint=tmp_path / "run").save(tmp_path / "model")
+    before = (tmp_path / "run").read_bytes()
+    for data, options, named in (
+        (treebank, {"alpha": 0.1}, "alpha"),
+        (treebank.sample(200, seed=0), {}, "data"),
+    ):
+        with pytest.raises(ValueError, match=f"another run, which differs in: .*{named}"):
+            small(data, checkpoint=tmp_path / "run", **options)
+    assert (tmp_path / "run").read_bytes() == before
+    with pytest.raises(FormatError, match="a finished model, not a checkpoint"):
+        small(treebank, checkpoint=tmp_path / "model")
+    (tmp_path / "run").write_bytes(before[:-9])
+    with pytest.raises(FormatError, match="truncated"):
+        small(treebank, checkpoint=tmp_path / "run")
+
+
+def test_a_checkpoint_that_cannot_be_written_is_found_before_the_corpus_is_read(tmp_path):
+    with pytest.raises(IsADirectoryError):
+        small(iter(pytest.fail, None), checkpoint=tmp_path)
+
+
+@pytest.mark.parametrize("mode", ["skip-gram", "cbow-both"])
+def test_ctrl_c_returns_within_a_second_and_leaves_a_usable_model(treebank, tmp_path, mode):
+    """One chunk of this run takes many seconds, so the threads must stop inside it."""
+    sent = []
+
+    def interrupt():
+        sent.append(time.monotonic())
+        os.kill(os.getpid(), signal.SIGINT)
+
+    timer = threading.Timer(0.15, interrupt)
+    heavy = {"context": "100 * dep2h", "vector_size": 1001, "negative": 500, "sample": 0, "chunk_size": 10**7}
+    heavy |= {"alpha": 1e-6, "min_alpha": 0}
+    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        with pytest.raises(KeyboardInterrupt) as caught:
+            small(
+                treebank,
+                workers=2,
+                callbacks=[On("epoch_begin", lambda _: timer.start())],
+                **heavy,
+                **MODES[mode],
+            )
+    finally:
+        signal.signal(signal.SIGINT, handler)
+    assert time.monotonic() - sent[0] < 1
+    assert not [thread for thread in threading.enumerate() if thread.name.startswith("syntactic-w2v")]
+    model = caught.value.model
+    assert model.wv.vectors.flags.c_contiguous
+    assert np.isfinite(model.wv.most_similar("the")[0][1])
+    model.save(tmp_path / "model")
+    model.negative, model.context = 1, "head"
+    assert model.train(treebank, epochs=1)[0] > 0

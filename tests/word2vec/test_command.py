@@ -1,0 +1,144 @@
+import numpy as np
+import pytest
+from click.testing import CliRunner
+from gensim.models import KeyedVectors
+
+from syntactic_w2v import SVD, BrownClusters, GloVe, Pairs, SyntacticWord2Vec
+from syntactic_w2v.cli import main
+from syntactic_w2v.cli.train import command
+from syntactic_w2v.models.catalogue import MODELS
+from syntactic_w2v.models.loading import load_model
+
+from .small import assert_same, small
+
+SMALL = "--vector-size 10 --epochs 2 --workers 1"
+
+
+@pytest.fixture
+def train(treebank, tmp_path, monkeypatch):
+    """Runs the command in a folder that holds `corpus`, and returns what it said."""
+    monkeypatch.chdir(tmp_path)
+    treebank.save("corpus")
+
+    def run(arguments, status=0):
+        result = CliRunner().invoke(main, ["train", *arguments.split()], catch_exceptions=False)
+        assert result.exit_code == status, result.output
+        return result.stderr
+
+    return run
+
+
+def test_each_kind_of_input_gives_the_librarys_model(train, treebank, texts, text_path):
+    treebank.to_conllu("trees.conllu.gz")
+    Pairs.from_corpus(treebank, "deps").to_file(
+        "pairs", word_vocabulary="words", context_vocabulary="contexts"
+    )
+    listed = Pairs.from_file("pairs", word_vocabulary="words", context_vocabulary="contexts", min_count=9)
+    for arguments, expected in {
+        "corpus": small(treebank),
+        "*.conllu.gz -c window+deps --window 2 --token lemma": small(
+            treebank, context="window+deps", window=2, token="lemma"
+        ),
+        f"--text {text_path} -m CBOW --hs": small(texts, sg=0, hs=1, negative=0),
+        "--pairs pairs": small(pairs="pairs"),
+        "--pairs pairs --word-vocabulary words --context-vocabulary contexts --min-count 9": small(
+            pairs=listed
+        ),
+    }.items():
+        said = train(f"{arguments} {SMALL} -o out/model")
+        assert_same(SyntacticWord2Vec.load("out/model"), expected)
+        assert f"{expected.losses[-1]:.4g}" in said
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_every_model_trains_on_every_input(train, treebank, text_path, name):
+    Pairs.from_corpus(treebank).to_file("pairs")
+    size = {"ppmi": "", "brown": "--n-clusters 4"}.get(name, "--vector-size 5")
+    for data in "corpus", f"--text {text_path}", "--pairs pairs":
+        if (name, data) == ("cbow", "--pairs pairs"):
+            assert "bare pairs have no positions" in train(f"{data} -m {name} -o model", 1)
+            continue
+        train(f"{data} -m {name} {size} --workers 1 -o model")
+        assert type(load_model("model")) is MODELS[name].model
+
+
+def test_count_models_take_their_own_options(train, treebank, tmp_path):
+    train("corpus -m svd --vector-size 5 --shift 2 --smoothing 1 --eigenvalue-weight 0 --vectors svd.kv")
+    expected = SVD(treebank, vector_size=5, shift=2, smoothing=1, eigenvalue_weight=0)
+    np.testing.assert_array_equal(KeyedVectors.load("svd.kv").vectors, expected.wv.vectors)
+    train(f"corpus -m glove {SMALL} --x-max 9 --exponent 1 --vectors glove.kv")
+    expected = GloVe(treebank, vector_size=10, epochs=2, x_max=9, exponent=1)
+    np.testing.assert_array_equal(KeyedVectors.load("glove.kv").vectors, expected.wv.vectors)
+    train("corpus -m brown --n-clusters 4 --paths-file paths")
+    written = {
+        line.split("\t")[1]: line.split("\t")[0] for line in (tmp_path / "paths").read_text().splitlines()
+    }
+    assert written == BrownClusters(treebank, n_clusters=4).paths
+
+
+def test_exports_open_in_gensim(train, treebank):
+    train(f"corpus {SMALL} --vectors words.txt --context-vectors contexts.bin --combined-vectors both.kv")
+    model = small(treebank)
+    for found, expected in (
+        (KeyedVectors.load_word2vec_format("words.txt"), model.wv),
+        (KeyedVectors.load_word2vec_format("contexts.bin", binary=True), model.cv),
+        (KeyedVectors.load("both.kv"), model.combined_vectors()),
+    ):
+        assert found.index_to_key == expected.index_to_key
+        np.testing.assert_array_equal(found.vectors, expected.vectors)
+
+
+@pytest.mark.parametrize("name", ["first.model", "first.txt", "first.bin.gz", "first.kv"])
+def test_a_pretrained_start_takes_its_size_from_the_file(train, treebank, name):
+    train(f"corpus {SMALL} -c window {'-o' if name.endswith('model') else '--vectors'} {name}")
+    train(f"corpus --epochs 2 --pretrained {name} -o second")
+    assert_same(load_model("second"), small(treebank, pretrained=small(treebank, context="window").wv))
+
+
+def test_the_same_command_resumes_and_another_is_refused(train):
+    train(f"corpus {SMALL} --checkpoint run -o first")
+    train(f"corpus {SMALL} --checkpoint run --checkpoint-every 0 -o second")
+    assert_same(load_model("first"), load_model("second"))
+    assert "differs in: seed" in train(f"corpus {SMALL} --checkpoint run --seed 2 -o third", 1)
+
+
+def test_an_export_that_fails_does_not_lose_the_model(train):
+    assert "No context is also a word" in train(f"corpus {SMALL} -c deps --combined-vectors both -o model", 1)
+    assert load_model("model").context == "deps"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "message"),
+    [
+        ("-o model", 2, "Give one of"),
+        ("corpus --pairs pairs -o model", 2, "Give one of"),
+        ("corpus", 2, "Say where the result goes"),
+        ("corpus -m glvoe -o model", 1, "Did you mean 'glove'"),
+        ("corpus -m svd --epochs 2 -o model", 2, "--epochs does not apply to --model svd"),
+        ("corpus -m ppmi --vectors vectors", 2, "--vectors does not apply to --model ppmi"),
+        ("corpus --paths-file paths", 2, "--paths-file does not apply"),
+        ("corpus --hs --context-vectors vectors", 2, "--negative 5"),
+        ("corpus --checkpoint-every 1 -o model", 2, "needs --checkpoint"),
+        ("corpus --word-vocabulary words -o model", 2, "go with --pairs"),
+        ("corpus -o same --vectors same", 1, "its own name"),
+        ("corpus -o corpus/corpus.json", 1, "also to be read"),
+        ("corpus -o corpus", 1, "is a folder"),
+        ("corpus -o s3://bucket/model", 1, "is a URL"),
+        ("missing -o model", 1, "No file or folder matches"),
+        ("corpus --vector-size 0 -o model", 1, "vector_size must be from 1"),
+        ("corpus --alpha 1000 -o model", 1, "diverged"),
+    ],
+)
+def test_mistakes_are_named_and_write_nothing(train, tmp_path, arguments, status, message):
+    assert message in train(arguments, status)
+    assert [path.name for path in tmp_path.iterdir()] == ["corpus"]
+
+
+def test_conllu_given_as_text_is_refused(train, treebank):
+    treebank.to_conllu("trees.conllu")
+    assert "is CoNLL-U" in train("--text trees.conllu -o model", 1)
+
+
+def test_the_help_names_every_model():
+    [text] = [option.help for option in command.params if option.name == "model"]
+    assert all(name in text for name in MODELS)
