@@ -8,7 +8,7 @@ cdef extern from *:
     void __builtin_prefetch(const void*) nogil
 
 cdef enum:
-    AHEAD = 32  # How many look-ups ahead to fetch a slot.
+    AHEAD = 64  # How many look-ups ahead to fetch a slot.
 
 ctypedef fused code_t:
     int32_t

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
+from numpy.typing import NDArray
 
 from . import _dependencies, _trees
 from ._dependencies import Part
@@ -14,26 +15,36 @@ from .rules import Kin, Rule, as_bytes
 
 
 @dataclass(frozen=True)
-class Ancestors(Rule):
-    """The head, its head, and so on, `depth` deep."""
+class Chain(Rule):
+    """A word's parent of some kind, that word's parent, and so on, for `length` steps."""
 
-    depth: int
+    length: int
+    both_ways = False
+
+    def parents(self, passage: Passage) -> NDArray[np.int32]:
+        raise NotImplementedError
+
+    def arcs(self, passage: Passage, mask: Mask) -> ArcTable:
+        return ArcTable(*_trees.chains(self.parents(passage), self.length, self.both_ways))
+
+
+class Ancestors(Chain):
+    """The head, its head, and so on."""
+
     kin = Kin.ABOVE
 
-    def arcs(self, passage: Passage, mask: Mask) -> ArcTable:
-        return ArcTable(*_trees.chains(passage.head, self.depth))
+    def parents(self, passage: Passage) -> NDArray[np.int32]:
+        return passage.head
 
 
-@dataclass(frozen=True)
-class Siblings(Rule):
-    """The `reach` nearest words with the same head, on each side."""
+class Siblings(Chain):
+    """The nearest words with the same head, on each side."""
 
-    reach: int
     kin = Kin.BESIDE
+    both_ways = True
 
-    def arcs(self, passage: Passage, mask: Mask) -> ArcTable:
-        previous = _trees.previous_siblings(passage.head, as_bytes(passage.present))
-        return ArcTable(*_trees.chains(previous, self.reach, both_ways=True))
+    def parents(self, passage: Passage) -> NDArray[np.int32]:
+        return _trees.previous_siblings(passage.head, as_bytes(passage.present))
 
 
 @dataclass(frozen=True)

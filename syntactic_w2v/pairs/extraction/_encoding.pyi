@@ -38,6 +38,14 @@ def plain_pairs(
 ) -> tuple[_Ints, _Ints, _Ints, _Floats | None]:
     """Word ids, context ids, places and weights of the arcs with an id at both ends."""
 
+def chain_pairs(
+    chains: list[tuple[_Ints, int, int]], word_states: _Ints, context_states: _Ints
+) -> tuple[_Ints, _Ints, _Ints]:
+    """Word ids, context ids and places for chains of (parents, up, down).
+
+    A word has its nearest `up` ancestors as contexts, and is a context of the nearest `down`.
+    """
+
 def labelled_pairs(
     words: _Ints,
     contexts: _Ints,
@@ -46,10 +54,9 @@ def labelled_pairs(
     label_numbers: _Ints,
     word_states: _Ints,
     context_states: _Ints,
-    values: _Ints,
     types: _Ints,
 ) -> tuple[_Ints, NDArray[np.int64], _Ints, _Floats | None]:
-    """Word ids, codes (`label number << 32 | types[values[place]]`), places and weights.
+    """Word ids, codes (`label number << 32 | types[place]`), places and weights.
 
     Arcs that lack one of those are left out, and so are those to a position that is rare on both sides.
     """

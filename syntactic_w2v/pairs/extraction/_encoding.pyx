@@ -5,6 +5,7 @@ Masks are unpredictable, so the loops write every candidate and advance only pas
 
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
 from libc.stdlib cimport qsort
+from libc.string cimport memcpy
 
 from ._random cimport scramble
 
@@ -23,12 +24,13 @@ cdef extern from *:
     void __builtin_prefetch(const void*) nogil
 
 cdef enum:
-    AHEAD = 32  # How many words ahead to fetch a table's row.
+    BLOCK = 512
 
 
 cdef inline int32_t masked(const int32_t* row, int32_t draw) noexcept nogil:
     """The row's id or state if `draw` is at most its threshold, and otherwise no better than SKIPPED."""
-    return min(row[0], <int32_t>SKIPPED + <int32_t>(<uint32_t>((draw - 1 - <int64_t>row[1]) >> 32) >> 1))
+    cdef int32_t skipped = -<int32_t>(draw > row[1]) & -<int32_t>(row[0] > <int32_t>SKIPPED)
+    return (row[0] & ~skipped) | (<int32_t>SKIPPED & skipped)
 
 
 cdef inline int within(int32_t index, Py_ssize_t n) except -1 nogil:
@@ -64,17 +66,32 @@ def states(const int32_t[::1] ids, const uint8_t[::1] present, const int32_t[:, 
     result = np.empty((width // 2, n), np.int32)
     cdef int32_t[:, ::1] out = result
     cdef const int32_t* rows = &table[0, 0]
-    cdef const int32_t* row
-    cdef int32_t number, draw
+    cdef uint32_t numbers[BLOCK]
+    cdef int32_t found[2 * BLOCK]
+    cdef int32_t drawn[BLOCK]
+    cdef Py_ssize_t side, size, start = 0
+    cdef uint32_t outside = 0
+    cdef uint64_t bits
+    # In blocks, with a short loop for each step: the rows' cache misses overlap, and the rest is vectorised.
     with nogil:
-        for i in range(n):
-            __builtin_prefetch(rows + width * (<size_t>ids[min(i + AHEAD, n - 1)] + 1))
-            number = (ids[i] + 1) & -<int32_t>present[i]
-            within(number, n_rows)
-            row, draw = rows + width * number, scramble(key, i) >> 33
-            out[0, i] = masked(row, draw)
-            if width == 4:
-                out[1, i] = masked(row + 2, draw)
+        while start < n:
+            size = min(<Py_ssize_t>BLOCK, n - start)
+            for i in range(size):
+                numbers[i] = (<uint32_t>ids[start + i] + 1) & -<uint32_t>present[start + i]
+                outside |= numbers[i] >= <uint32_t>n_rows
+            if outside:
+                raise IndexError("An id is outside its table.")
+            for i in range((size + 1) // 2):
+                __builtin_prefetch(rows + width * numbers[2 * i])
+                __builtin_prefetch(rows + width * numbers[min(2 * i + 1, size - 1)])
+                bits = scramble(key, start + i)
+                drawn[2 * i], drawn[2 * i + 1] = bits & 0x7FFFFFFF, bits >> 33
+            for side in range(width // 2):
+                for i in range(size):
+                    memcpy(&found[2 * i], rows + width * numbers[i] + 2 * side, 2 * sizeof(int32_t))
+                for i in range(size):
+                    out[side, start + i] = masked(&found[2 * i], drawn[i])
+            start += size
     return result
 
 
@@ -120,6 +137,61 @@ def plain_pairs(
     return *ids_out[:, :count], weights_out[:count] if weighted else None
 
 
+def chain_pairs(list chains, const int32_t[::1] word_states, const int32_t[::1] context_states):
+    cdef Py_ssize_t i, level, up, down, n_live = 0, count = 0, n = word_states.shape[0]
+    same_length(n, (context_states, *[chain[0] for chain in chains]))
+    cdef int32_t[::1] live, lower, upper
+    live, lower, upper = np.empty((3, n + 1), np.int32)
+    with nogil:
+        for i in range(n):
+            live[n_live] = <int32_t>i
+            n_live += (word_states[i] & context_states[i]) >= 0
+    cdef Py_ssize_t room = n_live * sum([chain[1] + chain[2] for chain in chains])
+    if room > MAX_ARCS:
+        raise TooManyArcs
+    result = np.empty((3, room + 1), np.int32)
+    cdef int32_t[:, ::1] out = result
+    cdef const int32_t[::1] parent
+    cdef Py_ssize_t n_left, n_before
+    cdef int32_t* low
+    cdef int32_t* high
+    cdef int32_t above
+    for parent, up, down in chains:
+        n_left, low, high = n_live, &live[0], &live[0]
+        with nogil:
+            for level in range(max(up, down)):
+                n_before, n_left = n_left, 0
+                for i in range(n_before):
+                    above = parent[high[i]]
+                    lower[n_left], upper[n_left] = low[i], above
+                    n_left += <uint32_t>above < <size_t>n
+                low, high = &lower[0], &upper[0]
+                if level < up:
+                    count = append(low, high, n_left, &word_states[0], &context_states[0], out, count)
+                if level < down:
+                    count = append(high, low, n_left, &word_states[0], &context_states[0], out, count)
+    return tuple(result[:, :count])
+
+
+cdef Py_ssize_t append(
+    const int32_t* words,
+    const int32_t* contexts,
+    Py_ssize_t n,
+    const int32_t* word_states,
+    const int32_t* context_states,
+    int32_t[:, ::1] out,
+    Py_ssize_t count,
+) noexcept nogil:
+    cdef Py_ssize_t i
+    cdef int32_t word, context, place
+    for i in range(n):
+        place = contexts[i]
+        word, context = word_states[words[i]], context_states[place]
+        out[0, count], out[1, count], out[2, count] = word, context, place
+        count += (word | context) >= 0
+    return count
+
+
 def labelled_pairs(
     const int32_t[::1] words,
     const int32_t[::1] contexts,
@@ -128,12 +200,11 @@ def labelled_pairs(
     const int32_t[::1] label_numbers,
     const int32_t[::1] word_states,
     const int32_t[::1] context_states,
-    const int32_t[::1] values,
     const int32_t[::1] types,
 ):
     cdef Py_ssize_t i, count = 0, n = words.shape[0], n_words = word_states.shape[0]
     same_length(n, (contexts, weights, labels))
-    same_length(n_words, (context_states, values))
+    same_length(n_words, (context_states, types))
     cdef bint weighted = weights is not None
     ids_out, codes_out = np.empty((2, n), np.int32), np.empty(n, np.int64)
     weights_out = np.empty(n if weighted else 0)
@@ -147,8 +218,7 @@ def labelled_pairs(
             within(words[i], n_words)
             within(place, n_words)
             within(labels[i], label_numbers.shape[0])
-            within(values[place], types.shape[0])
-            word, label, token = word_states[words[i]], label_numbers[labels[i]], types[values[place]]
+            word, label, token = word_states[words[i]], label_numbers[labels[i]], types[place]
             word_ids[count], places[count] = word, place
             codes[count] = <uint64_t>label << 32 | <uint32_t>token
             if weighted:

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from ...contexts.column import column_of
 from ...contexts.tokens import Token
+from ..source import NoPairsError
 from ..vocabulary import Selector, Vocabulary
 from .labelled import Keys
 from .lexicon import Lexicon, Selection
@@ -71,7 +72,7 @@ def _select_tokens(
     lexicons = _count_tokens(reader, runner)
     words = Selection.make(lexicons[reader.word_token], select_words)
     if not words.vocabulary:
-        raise ValueError(_no_words(words.lexicon))
+        raise NoPairsError(_no_words(words.lexicon))
     contexts = {token: Selection.make(lexicons[token], select_contexts) for token in reader.groups}
     merged = reduce(Vocabulary.merged, [selection.vocabulary for selection in contexts.values()])
     return Sides(reader, words, contexts, words.vocabulary, merged)
@@ -133,12 +134,12 @@ def _check_pairs(reader: Reader, n_pairs: int, term_arcs: NDArray[np.int64]) -> 
     context = repr(str(reader.context))
     advice = "Try it on a sentence with show_pairs, and check any names in it against the corpus's."
     if n_pairs == 0 and term_arcs.any():
-        raise ValueError(
+        raise NoPairsError(
             f"No pair is left after min_count: the context {context} joins no frequent word to a frequent "
             "context. Lower min_count or context_min_count, or use a larger corpus."
         )
     if n_pairs == 0:
-        raise ValueError(
+        raise NoPairsError(
             f"The context {context} gives no pairs between the words that pass min_count. {advice}"
         )
     if not term_arcs.all():

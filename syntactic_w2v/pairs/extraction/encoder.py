@@ -94,13 +94,17 @@ class Encoder:
         """The pairs that survive subsampling by `key`. Given `chance`, windows may have used its draws."""
         for token, terms in self.reader.groups.items():
             mask = self._mask(passage, token, subkey(key, _TOKEN_DRAWS), chance)
+            if steps := self.reader.chains[token]:
+                chains = [(rule.parents(passage), up, down) for rule, up, down in steps]
+                yield Encoded(*_encoding.chain_pairs(chains, mask.words, mask.contexts), None, False)
+                continue
             for arcs in union(terms, passage, mask):
                 if arcs.labels is None:
                     found = _encoding.plain_pairs(*arcs[:2], arcs.weights, mask.words, mask.contexts)
                     yield Encoded(*found, labelled=False)
                 else:
-                    tokens = passage.column(token.column).ids, self.types[token]
-                    yield self._labelled(arcs, arcs.labels, mask, tokens, subkey(key, _LABEL_DRAWS))
+                    types = self.types[token].take(passage.column(token.column).ids)
+                    yield self._labelled(arcs, arcs.labels, mask, types, subkey(key, _LABEL_DRAWS))
 
     def neighbours(self, passage: Passage, window: Window, key: int = 0) -> Neighbours:
         """For a context that is `window` alone, the short way to what `encode` gives."""
@@ -118,12 +122,10 @@ class Encoder:
         ]
         return _Mask(sides[0], sides[-1], chance)
 
-    def _labelled(
-        self, arcs: ArcTable, labels: Column, mask: _Mask, tokens: tuple[Ints, Ints], key: int
-    ) -> Encoded:
+    def _labelled(self, arcs: ArcTable, labels: Column, mask: _Mask, types: Ints, key: int) -> Encoded:
         numbers = self.labelled.label_numbers(labels.names)
         words, codes, places, weights = _encoding.labelled_pairs(
-            *arcs[:2], arcs.weights, labels.ids, numbers, mask.words, mask.contexts, *tokens
+            *arcs[:2], arcs.weights, labels.ids, numbers, mask.words, mask.contexts, types
         )
         if isinstance(self.labelled, Discovered):
             contexts = self.labelled.codes.add(codes)

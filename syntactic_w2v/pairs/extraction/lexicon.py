@@ -23,7 +23,7 @@ class Lexicon:
     def __init__(self, token: Token, values: Sequence[str], value_counts: NDArray[np.int64]) -> None:
         self.token = token
         seen = np.flatnonzero(value_counts)
-        strings = token.spell_all(map(values.__getitem__, seen.tolist()))
+        strings = list(token.spell_all(map(values.__getitem__, seen.tolist())))
         # Each string is entered under its first place among them, so that no Python runs for it.
         self._places: dict[Any, int] = {None: -1}
         firsts = np.fromiter(map(self._places.setdefault, strings, count()), np.int32, len(seen))

@@ -8,11 +8,10 @@ import numpy as np
 from ...contexts.context import Context, terms_of
 from ...contexts.limits import TooManyArcs
 from ...contexts.passage import Passage
-from ...contexts.terms import Term
 from ...contexts.tokens import Token
 from ...contexts.union import terms_by_token
-from ...contexts.windows import Window
 from ...corpus import Corpus
+from .shortcuts import lone_window, short_chains
 
 T = TypeVar("T")
 
@@ -26,7 +25,7 @@ class Reader:
 
     Attributes:
         groups: The context's numbered terms, by the token that spells their contexts.
-        window: The context's rule if it is a window and no more, which is counted and drawn without arcs.
+        window, chains: The shortcuts that the context, or a group, allows.
         batch_words: The size of a batch to count or draw.
         listed_words: The size of a batch whose arcs are listed.
     """
@@ -41,9 +40,8 @@ class Reader:
         self.terms = terms_of(context)
         density = sum(term.rule.density for term in self.terms)
         self.listed_words = int(np.clip(_BATCH_ARCS / density, *_BATCH_WORDS))
-        rule = self.terms[0].rule
-        alone = self.terms == (Term(rule, token=self.terms[0].token),)
-        self.window = rule if alone and isinstance(rule, Window) else None
+        self.window = lone_window(self.terms)
+        self.chains = {token: short_chains(terms.values()) for token, terms in self.groups.items()}
         self.batch_words = _BATCH_WORDS[1] if self.window else self.listed_words
 
     @property

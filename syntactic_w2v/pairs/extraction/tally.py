@@ -10,7 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...contexts.passage import Passage
-from ...contexts.rules import as_bytes
+from ...contexts.rules import Rule, as_bytes
+from ...contexts.trees import Chain
 from ...storage import atomic_path
 from ._encoding import add_up, count_tokens
 from ._window import Neighbours
@@ -57,7 +58,7 @@ class Tally:
     Attributes:
         words, contexts: The weight of each id.
         labelled, labelled_counts: The labelled contexts discovered, and how many pairs each has.
-        term_arcs: How many arcs each term gave, before any mask.
+        term_arcs: Above 0 for each term that gave an arc, before any mask.
         batches: The weight of each batch.
     """
 
@@ -133,8 +134,8 @@ def tally_pairs(job: PairJob, bounds: list[int], check: Callable[[], None]) -> R
         # Nothing is added until all is encoded, since a passage with too many arcs is tried again in halves.
         for pairs in list(encoder.encode(passage)):
             tally.add_pairs(pairs, job.discover)
-        for number, arcs in passage.arcs.items():
-            tally.term_arcs[number] += len(arcs.words)
+        for number in np.flatnonzero(tally.term_arcs == 0).tolist():
+            tally.term_arcs[number] = _has_arcs(passage, number, reader.terms[number].rule)
         if isinstance(job.spool, Path):
             tally.records.append(write_record(file, name, passage, slow_terms))
 
@@ -146,3 +147,9 @@ def tally_pairs(job: PairJob, bounds: list[int], check: Callable[[], None]) -> R
             tally.batches.append(0.0)
             reader.in_pieces(start, stop, count)
     return tally.result()
+
+
+def _has_arcs(passage: Passage, number: int, rule: Rule) -> bool:
+    if number not in passage.arcs and isinstance(rule, Chain):  # It took the shortcut.
+        return bool((rule.parents(passage) >= 0).any())
+    return len(passage.arcs[number].words) > 0
