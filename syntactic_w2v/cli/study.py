@@ -121,13 +121,20 @@ def command(
         raise click.UsageError(f"{min(twice)} has an option of its own. Give it only once.")
     with warnings.catch_warnings():
         warnings.showwarning = lambda message, *_, **__: click.echo(f"Warning: {message}", err=True)
-        study = run_study(
-            corpus[0] if len(corpus) == 1 else list(map(Path, corpus)),
-            settings=settings,
-            case_insensitive=not case_sensitive,
-            on_coverage=show_coverage,
-            **options,
-        )
+        try:
+            study = run_study(
+                corpus[0] if len(corpus) == 1 else list(map(Path, corpus)),
+                settings=settings,
+                case_insensitive=not case_sensitive,
+                on_coverage=show_coverage,
+                **options,
+            )
+        except (TypeError, ValueError, FloatingPointError) as error:
+            if (
+                isinstance(error, TypeError) and not settings
+            ):  # Only --set can give a value of the wrong type.
+                raise
+            raise click.ClickException(" ".join([str(error), *getattr(error, "__notes__", [])])) from error
     click.echo(f"{study}\n")
     if study.ensembles.rows:
         click.echo(f"{study.ensembles}\n")

@@ -15,11 +15,15 @@ from .vectors import vectors_of
 
 
 def choose_members(results: dict[str, AnalogyResult], scoring: Scoring, size: int) -> list[str]:
-    """Maximum Information Selection on the training questions alone."""
+    """Maximum Information Selection on the training questions alone.
+
+    If one model wins everywhere, the runner-up joins it, since a fusion can gain where no oracle would.
+    """
     training = set(scoring.analogies.split()[0])
     asked = np.array([question in training for question in scoring.analogies])
     table = ScoreTable.from_results({name: result._restricted(asked) for name, result in results.items()})
-    return table.select("mis", size).models
+    members = table.select("mis", size).models
+    return members if len(members) > 1 else table.select("sum", 2).models
 
 
 @dataclass(frozen=True)

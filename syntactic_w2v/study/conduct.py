@@ -272,11 +272,6 @@ def _combine(crew: Crew, findings: Findings, folder: Path, size: int, notes: lis
     except ValueError as error:
         notes.append(f"No ensemble was fitted, as too few questions are answerable. {error}")
         return []
-    if len(members) == 1:
-        notes.append(
-            f"No ensemble was fitted: on the training questions, nothing beats {members[0]} anywhere."
-        )
-        return []
     step = Combining(folder, [runs[name] for name in members], findings.scoring)
     crew.finish("Combining", [step])
     record = step.read()

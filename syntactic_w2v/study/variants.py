@@ -65,7 +65,11 @@ class Variant:
         """Everything but the corpus that decides the trained model. A default is the same as its value."""
         parameters = signature(self.kind.model).parameters.items()
         defaults = {name: each.default for name, each in parameters if _is_plain(each.default)}
-        return [self.model, self.fingerprint, defaults | self.with_seed(seed)]
+        options = {
+            name: int(value) if isinstance(value, float) and value.is_integer() else value
+            for name, value in (defaults | self.with_seed(seed)).items()
+        }
+        return [self.model, self.fingerprint, options]
 
     def train(self, corpus: Corpus, seed: int, workers: int, exact: bool, callbacks: list[Any]) -> Any:
         """The model. If it must be `exact`, one whose threads would race gets a single thread."""

@@ -1,0 +1,126 @@
+import csv
+import json
+import statistics
+
+import numpy as np
+import pytest
+
+from syntactic_w2v import FormatError, SyntacticWord2Vec, evaluate_analogies, evaluate_similarity
+from syntactic_w2v.study import Study
+from tests.conftest import ROOT
+from tests.study.sets import ANALOGIES, SAME_TOPIC
+
+TABLES = [
+    "coverage",
+    "profiles",
+    "scores",
+    "spread",
+    "curves",
+    "offsets",
+    "distances",
+    "ensembles",
+    "neighbours",
+]
+
+
+def find(table, **wanted):
+    return [row for row in table.rows if wanted.items() <= row.items()]
+
+
+def test_a_run_is_the_model_that_one_would_train_by_hand(study, corpus):
+    by_hand = SyntacticWord2Vec(corpus, context="window", vector_size=16, epochs=8, alpha=0.1, seed=2)
+    assert np.array_equal(study.model("window", seed=2).wv.vectors, by_hand.wv.vectors)
+
+
+def test_the_csv_has_the_counts_that_gensim_finds(study, tmp_path):
+    path = tmp_path / "questions.txt"
+    path.write_text(
+        "".join(f": {name}\n" + "".join(" ".join(q) + "\n" for q in qs) for name, qs in ANALOGIES.items())
+    )
+    _, sections = study.model("dep2h").wv.evaluate_word_analogies(path)
+    with (study.path / "scores.csv").open(newline="") as file:
+        rows = {
+            row["measure"]: row
+            for row in csv.DictReader(file)
+            if (row["name"], row["seed"]) == ("dep2h", "1")
+        }
+    assert len(sections[-1]["correct"]) > 20
+    for section in sections:
+        row = rows[section["section"].replace("Total accuracy", "analogies")]
+        assert int(row["correct"]) == len(section["correct"])
+        assert int(row["answerable"]) == len(section["correct"]) + len(section["incorrect"])
+
+
+def test_the_window_learns_topics_and_syntax_learns_functions(study):
+    scores = study.to_pandas().set_index("name")
+    assert scores.topic["window"] > scores.topic["dep1"]
+    assert scores.function["dep1"] > scores.function["window"]
+
+
+def test_the_spread_is_over_the_seeds(study):
+    found = [evaluate_similarity(study.model("dep2h", seed), SAME_TOPIC).spearman for seed in (1, 2)]
+    (row,) = find(study.spread, name="dep2h", measure="topic")
+    assert found[0] != found[1]
+    assert (row["mean"], row["sd"]) == pytest.approx((statistics.mean(found), statistics.stdev(found)))
+
+
+def test_the_coverage_before_training_is_that_of_the_trained_model(study):
+    for row in study.coverage.rows:
+        model = study.model(row["name"])
+        assert (row["words"], row["dropped"]) == (len(model.wv), len(model.dropped_words))
+        assert row["analogies"] == evaluate_analogies(model, ANALOGIES).coverage
+
+
+def test_the_last_point_of_a_curve_is_the_final_score(study):
+    curve = find(study.curves, name="dep2h")
+    assert [row["epoch"] for row in curve] == list(range(1, 9))
+    for measure in ("analogies", "meaning", "function"):
+        assert curve[-1][measure] == find(study.scores, name="dep2h", seed=1, measure=measure)[0]["score"]
+
+
+def test_neighbours_are_gensims(study):
+    nearest = [word for word, _ in study.model("window").wv.most_similar("paris", topn=6)]
+    assert find(study.neighbours, name="window", word="Paris")[0]["neighbours"] == ", ".join(nearest)
+    assert find(study.neighbours, name="window", word="unheard")[0]["neighbours"] == ""
+
+
+def test_ensembles_are_scored_on_held_out_questions_alone(study):
+    (router,) = find(study.ensembles, name="router")
+    assert 0 < router["questions"] < 0.3 * sum(map(len, ANALOGIES.values()))
+
+
+def test_the_ensemble_has_the_selected_members(study):
+    assert list(study.ensemble(2).weights) == study.score_table().select("mis", 2).models
+
+
+def test_a_loaded_study_is_the_same(study):
+    assert (
+        Study.load(study.path).to_dict()
+        == study.to_dict()
+        == json.loads((study.path / "study.json").read_text())
+    )
+
+
+@pytest.mark.parametrize("name", TABLES)
+def test_each_table_shows_in_a_notebook_and_converts_to_pandas(study, name):
+    table = getattr(study, name)
+    assert table._repr_html_().count("<tr>") == len(table.to_pandas()) + 1 > 1
+
+
+def test_a_study_of_format_1_opens():
+    study = Study.load(ROOT / "tests/saved/study-1.json")
+    assert study.names == ["window", "dep1"]
+    assert study.score_table().models == ("window", "dep1")
+    assert all(repr(getattr(study, name)) for name in TABLES)
+
+
+def test_what_cannot_be_loaded_says_why(study, tmp_path):
+    with pytest.raises(FileNotFoundError, match="no finished study"):
+        Study.load(tmp_path)
+    (tmp_path / "study.json").write_text((study.path / "study.json").read_text()[:500])
+    with pytest.raises(FormatError, match="damaged"):
+        Study.load(tmp_path)
+    with pytest.raises(ValueError, match="Did you mean 'dep2h'"):
+        study.model("dep2")
+    with pytest.raises(ValueError, match=r"seeds: \[1, 2\]"):
+        study.model("dep2h", seed=3)

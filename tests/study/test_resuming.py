@@ -1,0 +1,151 @@
+import os
+import signal
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+
+from syntactic_w2v import Arcs, evaluate_analogies, register_context, run_study
+from syntactic_w2v.datasets import make_treebank
+from syntactic_w2v.study import Study
+from tests.conftest import ROOT
+from tests.study.sets import ANALOGIES, QUICK
+
+OPTIONS = QUICK | {"epochs": 2}
+
+SCRIPT = """
+import multiprocessing, os, signal, sys
+from concurrent.futures import ProcessPoolExecutor
+import numpy as np
+from syntactic_w2v import Arcs, register_context, run_study
+from syntactic_w2v.datasets import make_treebank
+from tests.study.sets import QUICK
+
+def main():
+    @register_context("mine")
+    def mine(batch):
+        if "KILL" in os.environ and os.path.isdir("out/models"):
+            os.kill(os.getpid(), signal.SIGKILL)
+        words = np.flatnonzero(batch.head >= 0)
+        return Arcs(words, batch.head[words])
+
+    spread = "spread" in sys.argv
+    executor = ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) if spread else None
+    study = run_study(make_treebank(3000), ["dep1", "mine"], out="out", executor=executor, epochs=2, **QUICK)
+    print(study.trained)
+
+if __name__ == "__main__":
+    main()
+"""
+
+
+def written(folder):
+    return [(folder / name).read_bytes() for name in ("scores.csv", "study.json")]
+
+
+def head(batch):
+    words = np.flatnonzero(batch.head >= 0)
+    return Arcs(words, batch.head[words])
+
+
+def previous_word(step):
+    def context(batch):
+        words = np.flatnonzero(batch.sentence[step:] == batch.sentence[:-step])
+        return Arcs(words + step, words)
+
+    return register_context("previous")(context)
+
+
+def test_a_second_call_trains_only_what_is_new(corpus, tmp_path):
+    first = run_study(corpus, ["dep1"], out=tmp_path, **OPTIONS)
+    before = written(tmp_path)
+    model = next(tmp_path.glob("models/*"))
+    stamp = model.stat().st_mtime_ns
+    again = run_study(corpus, ["dep1"], out=tmp_path, negative=5, **OPTIONS)  # 5 is the default.
+    assert (first.trained, again.trained, written(tmp_path)[0]) == ([("dep1", 1)], [], before[0])
+    more = run_study(corpus, {"children": "dep1", "head": "head"}, out=tmp_path, seeds=[1, 2], **OPTIONS)
+    assert more.trained == [("children", 2), ("head", 1), ("head", 2)]
+    assert model.stat().st_mtime_ns == stamp
+
+
+def test_another_corpus_setting_or_function_is_trained_again(corpus, tmp_path):
+    def trains(data=corpus, step=1, **options):
+        previous_word(step)
+        return bool(run_study(data, "previous", out=tmp_path, **OPTIONS | options).trained)
+
+    assert [trains(), trains()] == [True, False]
+    assert trains(make_treebank(1000, seed=1))
+    assert trains(alpha=0.05)
+    assert trains(token="lemma")
+    assert trains(step=2)
+    assert not trains()
+
+
+def test_a_function_that_fills_a_cache_is_still_the_same_function(corpus, tmp_path):
+    def fresh():
+        seen = {}
+
+        def context(batch):
+            seen[len(batch)] = True
+            return head(batch)
+
+        return context
+
+    assert [len(run_study(corpus, fresh(), out=tmp_path, **OPTIONS).trained) for _ in range(2)] == [1, 0]
+
+
+def test_other_scoring_reuses_the_model_and_not_its_scores(corpus, tmp_path):
+    options = QUICK | {"epochs": 8}
+    first = run_study(corpus, "dep2h", out=tmp_path, **options)
+    options |= {"protocol": "thesis", "vectors": "contexts", "analyses": True}
+    second = run_study(corpus, "dep2h", out=tmp_path, **options)
+    expected = evaluate_analogies(first.model("dep2h").cv, ANALOGIES, protocol="thesis").correct
+    assert second.trained == []
+    assert second.scores.rows[0]["correct"] == expected != first.scores.rows[0]["correct"]
+    assert "no learning curve: dep2h" in second.to_dict()["notes"][0]
+
+
+@pytest.mark.parametrize("pattern", ["models/*", "steps/run-*", "steps/survey-*", "study.json"])
+def test_a_truncated_file_is_made_again(corpus, tmp_path, pattern):
+    run_study(corpus, "dep1", out=tmp_path, **OPTIONS)
+    (path,) = tmp_path.glob(pattern)
+    before = written(tmp_path)
+    path.write_bytes(path.read_bytes()[:200])
+    path.with_name(f".draft-0123abcd-{path.name}").touch()
+    study = run_study(corpus, "dep1", out=tmp_path, **OPTIONS)
+    assert (written(tmp_path), len(study.trained)) == (before, pattern == "models/*")
+    assert len(study.model("dep1").wv) > 100
+    assert not list(tmp_path.glob("models/.draft*"))
+
+
+def test_a_run_that_fails_is_named_and_the_finished_ones_are_kept(corpus, tmp_path):
+    with pytest.raises(ValueError, match=r"(?s)nothing to factor.*run of 'dep1 shift=1000000000.0'"):
+        run_study(corpus, "dep1", out=tmp_path, models="svd", settings={"shift": [1, 1e9]}, **QUICK)
+    assert run_study(corpus, "dep1", out=tmp_path, models="svd", **QUICK).trained == []
+
+
+def test_an_executor_gives_the_same_bytes(corpus, tmp_path):
+    options = QUICK | {"models": ["skipgram", "cbow"], "workers": None, "analyses": True, "ensemble_size": 2}
+    run_study(corpus, ["window", "deps"], out=tmp_path / "alone", **options)
+    with ThreadPoolExecutor(2) as executor:
+        run_study(corpus, ["window", "deps"], out=tmp_path / "spread", executor=executor, **options)
+    assert written(tmp_path / "alone") == written(tmp_path / "spread")
+
+
+def test_a_killed_script_goes_on_in_other_processes_with_its_own_context(corpus, tmp_path):
+    (tmp_path / "script.py").write_text(SCRIPT)
+
+    def run(*arguments, **variables):
+        command, variables = [sys.executable, "script.py", *arguments], os.environ | variables
+        variables["PYTHONPATH"] = str(ROOT)
+        return subprocess.run(
+            command, cwd=tmp_path, env=variables, capture_output=True, text=True, check=False
+        )
+
+    assert run(KILL="1").returncode == -signal.SIGKILL
+    resumed = run("spread")
+    assert resumed.stdout == "[('mine', 1)]\n", resumed.stderr
+    unbroken = run_study(corpus, {"dep1": "dep1", "mine": head}, out=tmp_path / "unbroken", **OPTIONS)
+    assert Study.load(tmp_path / "out").spread.rows == unbroken.spread.rows
