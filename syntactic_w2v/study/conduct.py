@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ..arguments import one_of, whole_number
-from ..corpus import Corpus, open_corpus
+from ..corpus import Corpus
 from ..evaluation import load_analogies
 from ..evaluation.analogies import analogy_settings
 from ..evaluation.analogy_files import AnalogySource
@@ -19,7 +19,7 @@ from ..storage import StrPath
 from .combining import Combining, choose_members
 from .diagrams import choose_sentence, draw_contexts
 from .findings import OVERALL, Findings, coverage_rows, profile_of
-from .folder import REPORT, SCORES, check_folder, remove_drafts, shared_corpus, write_scores
+from .folder import REPORT, SCORES, check_folder, corpus_for, remove_drafts, write_scores
 from .neighbours import choose_probes, nearest_words
 from .results import FORMAT, RESULTS, Study, coverage_table
 from .run import Run
@@ -107,8 +107,7 @@ def run_study(
     for module in ("jinja2", "matplotlib") if report else ():
         import_extra(module, "report")
     folder, crew = check_folder(out), Crew(workers, executor, progress)
-    corpus = open_corpus(corpus, workers=workers, progress=progress)
-    corpus = corpus if executor is None else shared_corpus(corpus, folder)
+    corpus = corpus_for(crew, corpus, folder)
 
     notes: list[str] = []
     surveys = _survey(

@@ -5,12 +5,13 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from ..corpus import Corpus
+from ..corpus import Corpus, open_corpus
 from ..errors import FormatError
 from ..evaluation.tables import Row
+from ..pairs import Pairs
 from ..storage import StrPath, atomic_path, check_writable
 from .results import FORMAT, RESULTS
-from .steps import STEPS
+from .steps import STEPS, Crew
 
 SCORES, REPORT = "scores.csv", "report.html"
 
@@ -35,9 +36,12 @@ def _is_study(folder: Path) -> bool:
         return False
 
 
-def shared_corpus(corpus: Corpus, folder: Path) -> Corpus:
-    """`corpus` where other processes can read it. A temporary one is saved in `folder`."""
-    if corpus.path is not None:
+def corpus_for(crew: Crew, source: Any, folder: Path) -> Corpus:
+    """The corpus, where `crew` can read it. For an executor, a temporary one is saved in `folder`."""
+    if isinstance(source, Pairs):
+        raise TypeError("Contexts are compared on a corpus, and these are pairs. Give the corpus itself.")
+    corpus = open_corpus(source, workers=crew.workers, progress=crew.progress)
+    if crew.executor is None or corpus.path is not None:
         return corpus
     copy = folder / STEPS / f"corpus-{corpus.fingerprint[:20]}"
     try:

@@ -11,7 +11,7 @@ from ..errors import FormatError
 from ..models.loading import load_model
 from ..storage.archive import format_name
 from .scoring import Curve, Scoring
-from .steps import Record, Step, digest
+from .steps import RECORD, Record, Step, digest
 from .variants import Variant
 from .vectors import vectors_of
 
@@ -59,24 +59,35 @@ class Run(Step):
             return False
 
     def make(self, workers: int) -> Record:
-        curve = Curve(self.scoring) if self.analyse else None
         try:
             model = load_model(self.model_path)
         except (FileNotFoundError, FormatError):
-            model = self._train(workers, [] if curve is None else [curve])
-            model.save(self.model_path)
+            model = self._train(workers)
         vectors = vectors_of(model, self.scoring.side)
         record = self.scoring.score(vectors)
-        return (
-            record if curve is None else record | self.scoring.analyse(vectors) | {"epochs": curve.stored()}
-        )
+        return record | self.scoring.analyse(vectors) | self._curve() if self.analyse else record
 
-    def _train(self, workers: int, callbacks: list[Any]) -> Any:
+    @property
+    def _curve_path(self) -> Path:
+        return self.path.with_name(self.path.name.replace("run-", "curve-"))
+
+    def _curve(self) -> Record:
         try:
-            return self.variant.train(self.corpus, self.seed, workers, self.exact, callbacks)
+            return {"epochs": RECORD.read_json(self._curve_path)["epochs"]}
+        except (FileNotFoundError, FormatError):
+            return {"epochs": []}
+
+    def _train(self, workers: int) -> Any:
+        curves = [Curve(self.scoring)] if self.analyse else []
+        try:
+            model = self.variant.train(self.corpus, self.seed, workers, self.exact, curves)
         except Exception as error:
             error.add_note(f"This was in the run of {self.variant.name!r}. The finished runs are kept.")
             raise
+        for curve in curves:  # Before the model, so that no kill leaves a model without its curve.
+            RECORD.write_json(self._curve_path, {"epochs": curve.stored()})
+        model.save(self.model_path)
+        return model
 
 
 def memory_needed(variant: Variant, survey: Record) -> int:

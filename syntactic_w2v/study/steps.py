@@ -4,11 +4,13 @@ import hashlib
 import json
 from collections.abc import Generator, Iterable
 from concurrent.futures import Executor
-from contextlib import closing
+from contextlib import AbstractContextManager, closing, nullcontext
 from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
+
+from threadpoolctl import threadpool_limits
 
 from ..errors import FormatError
 from ..progress import progress_bar
@@ -18,7 +20,7 @@ from ..tasks import Needs, run_tasks, thread_count, threads_per_task
 
 STEPS = "steps"
 
-_FORMAT = Format("study step", 1)
+RECORD = Format("study step", 1)
 
 Record = dict[str, Any]
 
@@ -54,7 +56,7 @@ class Step:
         return self.folder / STEPS / f"{type(self).__name__.lower()}-{digest(*self.identity())}.json"
 
     def read(self) -> Record:
-        return _FORMAT.read_json(self.path)
+        return RECORD.read_json(self.path)
 
     def is_done(self) -> bool:
         try:
@@ -68,8 +70,8 @@ class Crew:
 
     def __init__(self, workers: int | None, executor: Executor | None, progress: bool | None) -> None:
         self.executor, self.progress, self.shows_progress = executor, progress, False
-        wanted = None if workers is None else thread_count(workers)
-        self.threads = thread_count(wanted) if executor is None else threads_per_task(executor, wanted)
+        self.workers = None if workers is None else thread_count(workers)
+        self.threads = thread_count(workers) if executor is None else threads_per_task(executor, self.workers)
 
     def finish(self, description: str, steps: Iterable[Step]) -> None:
         """Do the steps that are not done yet, each once."""
@@ -79,9 +81,13 @@ class Crew:
             self.shows_progress, bar.unit_scale = not bar.disable, False
             bar.update(len(distinct) - len(waiting))
             if waiting:
-                with closing(self._spread(waiting)) as paths:
+                with closing(self._spread(waiting)) as paths, self._limit_blas():
                     for _ in paths:
                         bar.update()
+
+    def _limit_blas(self) -> AbstractContextManager[object]:
+        """Scoring is matrix products, which would otherwise take every core whatever `workers` is."""
+        return threadpool_limits(self.threads) if self.executor is None else nullcontext()
 
     def _spread(self, steps: list[Step]) -> Generator[tuple[int, Path], None, None]:
         steps[0].path.parent.mkdir(parents=True, exist_ok=True)
@@ -98,5 +104,5 @@ class Crew:
 def _do(steps: list[Step], threads: int, number: int) -> Path:
     step = steps[number]
     if not step.is_done():  # A lost worker may have finished it.
-        _FORMAT.write_json(step.path, step.make(threads))
+        RECORD.write_json(step.path, step.make(threads))
     return step.path

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from syntactic_w2v import PPMI, GloVe, evaluate_analogies, evaluate_similarity, run_study
+from syntactic_w2v import PPMI, GloVe, Pairs, evaluate_analogies, evaluate_similarity, run_study
 from syntactic_w2v.study import THESIS_CONTEXTS
 from syntactic_w2v.study.vectors import vectors_of
 from tests.study.sets import ANALOGIES, QUICK, SAME_TOPIC
@@ -134,6 +134,11 @@ def test_a_mistake_is_refused_before_any_training(corpus, tmp_path, arguments, m
             corpus, **{"contexts": "window", "similarity": [], "report": False} | arguments, out=tmp_path
         )
     assert not (tmp_path / "models").exists()
+
+
+def test_pairs_are_not_taken_for_sentences_of_two_words(tmp_path):
+    with pytest.raises(TypeError, match="these are pairs"):
+        run_study(Pairs.from_iterable([("a", "b")]), "window", out=tmp_path, **QUICK)
 
 
 def test_another_persons_scores_are_not_replaced(corpus, tmp_path):

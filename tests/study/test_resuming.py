@@ -108,13 +108,14 @@ def test_other_scoring_reuses_the_model_and_not_its_scores(corpus, tmp_path):
 
 
 @pytest.mark.parametrize("pattern", ["models/*", "steps/run-*", "steps/survey-*", "study.json"])
-def test_a_truncated_file_is_made_again(corpus, tmp_path, pattern):
-    run_study(corpus, "dep1", out=tmp_path, **OPTIONS)
+def test_a_truncated_file_is_made_again_with_its_learning_curve(corpus, tmp_path, pattern):
+    options = OPTIONS | {"analyses": True}
+    run_study(corpus, "dep1", out=tmp_path, **options)
     (path,) = tmp_path.glob(pattern)
     before = written(tmp_path)
     path.write_bytes(path.read_bytes()[:200])
     path.with_name(f".draft-0123abcd-{path.name}").touch()
-    study = run_study(corpus, "dep1", out=tmp_path, **OPTIONS)
+    study = run_study(corpus, "dep1", out=tmp_path, **options)
     assert (written(tmp_path), len(study.trained)) == (before, pattern == "models/*")
     assert len(study.model("dep1").wv) > 100
     assert not list(tmp_path.glob("models/.draft*"))

@@ -73,18 +73,18 @@ class _Page:
 
     def ranks(self) -> list[Row]:
         assert self.table is not None
-        points = {group or "all": self.table.rank_scores(group) for group in [None, *self.table.groups]}
-        ordered = self.table.select("rank").models
+        points = {group or OVERALL: self.table.rank_scores(group) for group in [None, *self.table.groups]}
+        ordered = sorted(self.study.names, key=lambda name: -points[OVERALL][name])
         return [{"name": name} | {group: each[name] for group, each in points.items()} for name in ordered]
 
     def selection_chart(self) -> Markup:
         assert self.table is not None
         selections = {
-            "rank": self.table.select("rank"),
-            "sum": self.table.select("sum"),
-            "maximum information": self.table.select("mis"),
+            "rank": self.table.select("rank", _MOST_SERIES),
+            "sum": self.table.select("sum", _MOST_SERIES),
+            "maximum information": self.table.select("mis", _MOST_SERIES),
         }
-        points = {name: list(enumerate(each.scores[:_MOST_SERIES], 1)) for name, each in selections.items()}
+        points = {name: list(enumerate(each.scores, 1)) for name, each in selections.items()}
         return chart("Score by ensemble size", {"oracle score": points}, list(points), "models in the set")
 
     def outside_chart(self) -> Markup | None:

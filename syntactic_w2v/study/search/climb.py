@@ -13,14 +13,14 @@ from typing import Any
 
 from ...arguments import finite_number, whole_number
 from ...contexts.limits import MAX_REACH
-from ...corpus import Corpus, open_corpus
+from ...corpus import Corpus
 from ...evaluation import analogy_coverage, load_analogies, similarity_coverage
 from ...evaluation.analogy_files import AnalogySource
 from ...evaluation.questions import Analogies
 from ...evaluation.tables import Table
 from ...pairs import Pairs
 from ...storage import StrPath, check_writable
-from ..folder import shared_corpus
+from ..folder import corpus_for
 from ..profile import profile_context
 from ..scoring import similarity_sets
 from ..steps import STEPS, Crew, Record
@@ -85,8 +85,7 @@ def search_contexts(
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()) if out is None else out)
         folder = folder.expanduser().resolve()
         check_writable(folder / STEPS / "trial.json")
-        corpus = open_corpus(corpus, workers=workers, progress=progress)
-        corpus = corpus if executor is None else shared_corpus(corpus, folder)
+        corpus = corpus_for(crew, corpus, folder)
         mixes = _mixes(corpus, template, sizes, None if relations is None else listed(relations), workers)
         counted = _count(corpus, template, splits, workers)
         first = Trial(folder, corpus, template, seed, workers is None, splits, math.inf, counted)

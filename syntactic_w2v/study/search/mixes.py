@@ -96,7 +96,7 @@ class Mixes:
         return moves
 
     def _switches(self, mix: Mix) -> list[Move]:
-        """Each bag taken out, as Vulić et al. (2017) do, or put in."""
+        """Each bag taken out or put in, after Vulić et al. (2017)."""
         usual = max(mix[_BAGS:], default=0) or 1
         return [{place: 0 if mix[place] else usual} for place in self._bags]
 
