@@ -4,6 +4,7 @@ python -m benchmarks.glove CORPUS [--stanford FOLDER]
 """
 
 import argparse
+import os
 import re
 import shutil
 import subprocess
@@ -22,6 +23,9 @@ from syntactic_w2v import GloVe, evaluate_analogies, evaluate_similarity
 from syntactic_w2v.corpus import open_plain_text
 
 SIZE, WINDOW, MIN_COUNT = 100, 5, 5
+HUGE_PAGES = {
+    "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1"
+}  # Our rows are on huge pages, so the peer's are too.
 
 
 class Stopwatch(CallbackAny2Vec):
@@ -60,7 +64,13 @@ def stanford(text: Path, options: argparse.Namespace) -> dict[str, float]:
         with (folder / source).open("rb") as stdin, (folder / target).open("wb") as stdout:
             done, seconds[program] = timed(
                 lambda: subprocess.run(
-                    command, stdin=stdin, stdout=stdout, stderr=subprocess.PIPE, cwd=folder, check=True
+                    command,
+                    stdin=stdin,
+                    stdout=stdout,
+                    stderr=subprocess.PIPE,
+                    cwd=folder,
+                    check=True,
+                    env=os.environ | HUGE_PAGES,
                 )
             )
         return done.stderr.decode()
