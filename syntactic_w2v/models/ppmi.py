@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from concurrent.futures import Executor
 from functools import cached_property
 from itertools import pairwise
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,7 +15,7 @@ from ..arguments import finite_number, whole_number
 from ..storage import Format
 from .counted import CountModel, Stored, pairs_to_count
 
-Words = str | Iterable[str]
+Words = str | Iterable[str] | None
 
 _ENTRIES_AT_ONCE = 1 << 20
 _COSMUL_EPSILON = 1e-6  # As in gensim.
@@ -84,6 +84,11 @@ class PPMI(CountModel):
         self._word_counts, self._context_counts = pairs.words.counts, pairs.contexts.counts
         self.vectors = _positive_pmi(pairs.counts(**running), shift, smoothing)
 
+    @property
+    def wv(self) -> Self:
+        """The model itself, so that `model.wv.most_similar` serves for every model of vectors."""
+        return self
+
     @cached_property
     def key_to_index(self) -> dict[str, int]:
         return {word: row for row, word in enumerate(self.index_to_key)}
@@ -108,7 +113,7 @@ class PPMI(CountModel):
         return float(self._unit(self._row(first)) @ self._unit(self._row(second)))
 
     def most_similar(
-        self, positive: Words = (), negative: Words = (), topn: int = 10
+        self, positive: Words = None, negative: Words = None, topn: int = 10
     ) -> list[tuple[str, float]]:
         """The other words nearest to the sum of `positive` less `negative`, by cosine (3CosAdd), as in gensim."""
         added, removed = self._query(positive, negative)
@@ -116,7 +121,7 @@ class PPMI(CountModel):
         return self._best(self._cosines(target / (np.linalg.norm(target) or 1)), added + removed, topn)
 
     def most_similar_cosmul(
-        self, positive: Words = (), negative: Words = (), topn: int = 10
+        self, positive: Words = None, negative: Words = None, topn: int = 10
     ) -> list[tuple[str, float]]:
         """The same by the multiplicative rule of Levy and Goldberg (3CosMul), as in gensim."""
         added, removed = self._query(positive, negative)
@@ -131,13 +136,18 @@ class PPMI(CountModel):
         return np.sqrt(self.vectors.power(2).sum(axis=1))
 
     def _row(self, word: str) -> int:
+        if not isinstance(word, str):
+            raise TypeError(
+                f"A PPMI model is queried by words, without weights or vectors; got {word!r:.80}."
+            )
         if word not in self.key_to_index:
             why = "was left with no pair" if word in self.dropped_words else "is absent or below min_count"
             raise KeyError(f"{word!r} has no vector: it {why}.")
         return self.key_to_index[word]
 
     def _query(self, *sides: Words) -> list[list[int]]:
-        rows = [[self._row(word) for word in ([side] if isinstance(side, str) else side)] for side in sides]
+        words = [[side] if isinstance(side, str) else [] if side is None else side for side in sides]
+        rows = [list(map(self._row, side)) for side in words]
         if not any(rows):
             raise ValueError("Give at least one word, in positive or negative.")
         return rows

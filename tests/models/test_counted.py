@@ -106,12 +106,15 @@ def test_an_option_that_cannot_apply_is_an_error(train, corpus):
         (PPMI, "smoothing", float("nan")),
         (SVD, "vector_size", 0),
         (SVD, "eigenvalue_weight", 2),
+        (SVD, "vector_size", 10**11),
+        (GloVe, "vector_size", 10**11),
         (GloVe, "alpha", 0),
         (GloVe, "x_max", -1),
         (GloVe, "blocks", 1000),
         (GloVe, "epochs", 0),
         (BrownClusters, "n_clusters", 1),
         (BrownClusters, "n_clusters", 10**6),
+        (BrownClusters, "tie_contexts", "no"),
     ],
 )
 def test_a_bad_option_is_refused_before_the_corpus_is_read(kind, name, value):

@@ -80,9 +80,9 @@ def test_top_contexts_go_by_association_and_not_by_count():
 
 @pytest.mark.filterwarnings("ignore:Call to deprecated `init_sims`")
 @pytest.mark.parametrize("method", ["most_similar", "most_similar_cosmul"])
-@pytest.mark.parametrize("query", [("pilot", []), (["king", "paris"], ["queen"]), (["king", "plane"], [])])
+@pytest.mark.parametrize("query", [("pilot", None), (["king", "paris"], ["queen"]), (["king", "plane"], [])])
 def test_queries_equal_gensims_on_the_dense_matrix(model, dense, method, query):
-    found, expected = (dict(getattr(vectors, method)(*query, topn=7)) for vectors in (model, dense))
+    found, expected = (dict(getattr(vectors, method)(*query, topn=7)) for vectors in (model.wv, dense))
     assert list(found) == list(expected)
     assert found == pytest.approx(expected, rel=1e-4)
 
@@ -104,3 +104,5 @@ def test_bad_queries_say_why(model):
         model.most_similar("zyzzyva")
     with pytest.raises(ValueError, match="at least one word"):
         model.most_similar()
+    with pytest.raises(TypeError, match="without weights"):
+        model.most_similar([("pilot", 2.0)])

@@ -60,6 +60,8 @@ class BrownClusters(CountModel):
         progress: bool | None = None,
     ) -> None:
         n_clusters = whole_number("n_clusters", n_clusters, 2, _MOST_CLUSTERS)
+        if tie_contexts not in (True, False):
+            raise ValueError(f"tie_contexts must be True or False; got {tie_contexts!r}.")
         running: dict[str, Any] = {"workers": workers, "executor": executor, "progress": progress}
         pairs = pairs_to_count(
             sentences,

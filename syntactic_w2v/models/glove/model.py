@@ -10,15 +10,16 @@ from scipy.sparse import csr_array
 
 from ...arguments import finite_number, whole_number
 from ...pairs import Pairs
-from ...pairs.tasks import thread_count
 from ...progress import progress_bar
 from ...storage import Format
+from ...tasks import thread_count
 from ..counted import FactorModel, Stored, pairs_to_count
 from ..keyed import keyed_vectors
 from ..native._tables import MAX_BLOCKS, balanced_groups
 from ..native.blocks import default_blocks
 from ..native.crew import crew, derived_seed, results
 from ..native.simd import VARIANTS, chosen_variant
+from ..word2vec.state import MAX_VECTOR_SIZE
 from ._kernel import Epoch, Grid
 from .parameters import Parameters
 
@@ -73,7 +74,7 @@ class GloVe(FactorModel):
         progress: bool | None = None,
     ) -> None:
         own = {
-            "vector_size": whole_number("vector_size", vector_size, 1),
+            "vector_size": whole_number("vector_size", vector_size, 1, MAX_VECTOR_SIZE),
             "epochs": whole_number("epochs", epochs, 1),
             "alpha": _above_zero("alpha", alpha),
             "x_max": _above_zero("x_max", x_max),

@@ -9,11 +9,12 @@ import numpy as np
 from gensim.models import KeyedVectors
 
 from ...arguments import finite_number, whole_number
-from ...pairs.tasks import thread_count
 from ...storage import Format
+from ...tasks import thread_count
 from ..counted import FactorModel, Stored
 from ..keyed import keyed_vectors
 from ..ppmi import PPMI
+from ..word2vec.state import MAX_VECTOR_SIZE
 from .solver import largest_triplets
 
 logger = logging.getLogger(__name__)
@@ -141,7 +142,7 @@ class SVD(FactorModel):
 
 def _checked(vector_size: int, eigenvalue_weight: float, seed: int) -> dict[str, Any]:
     return {
-        "vector_size": whole_number("vector_size", vector_size, 1),
+        "vector_size": whole_number("vector_size", vector_size, 1, MAX_VECTOR_SIZE),
         "eigenvalue_weight": finite_number("eigenvalue_weight", eigenvalue_weight, 0, 1),
         "seed": whole_number("seed", seed, 0),
     }
