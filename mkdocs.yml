@@ -1,0 +1,49 @@
+site_name: syntactic-w2v
+site_description: Word embeddings from any notion of context
+site_dir: build/site
+theme:
+  name: readthedocs
+
+nav:
+  - Tutorial: tutorial.md
+  - Data:
+      - Parsing raw text: parsing.md
+      - Sample data: datasets.md
+  - Contexts:
+      - Semantic roles: roles.md
+  - Models:
+      - Training: training.md
+      - Moving from gensim: gensim.md
+      - PPMI, SVD, GloVe and Brown: count-models.md
+  - Evaluation:
+      - Scoring vectors: evaluation.md
+      - Ensembles: ensembles.md
+  - Reference:
+      - API: api.md
+
+validation:
+  omitted_files: warn
+  unrecognized_links: warn
+  anchors: warn
+
+plugins:
+  - search
+  - mkdocstrings:
+      handlers:
+        python:
+          paths: [.]
+          options:
+            heading_level: 3
+            show_root_heading: true
+            show_root_full_path: false
+            show_source: false
+            show_bases: false
+            merge_init_into_class: true
+            separate_signature: true
+            inherited_members: true
+            members_order: source
+            filters: ["!^_"]
+            docstring_section_style: list
+            docstring_options:
+              warn_unknown_params: false  # One entry may describe several arguments.
+              warn_missing_types: false
