@@ -11,7 +11,7 @@ class Layout(IntEnum):
 class LineReader:
     """Numbers the words and the contexts in the order that it first sees them. For one thread."""
 
-    def __init__(self, layout: Layout) -> None: ...
+    def __init__(self, layout: Layout, cache_bits: int = 16) -> None: ...
     def read(
         self, text: memoryview | np.ndarray
     ) -> tuple[NDArray[np.int32], NDArray[np.float64] | None, int, int]:

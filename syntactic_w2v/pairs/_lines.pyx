@@ -27,7 +27,6 @@ cdef enum:
     SPACE = 32
     SHORT = 24  # Keys of fewer bytes are looked up as three integers.
     MARGIN = 96  # More than `quick_line` can read.
-    CACHE_BITS = 16  # Of sets, each of two keys in one line of the processor's cache.
     BATCH = 32  # Lines whose keys are fetched from memory together.
 
 cdef uint64_t ONES = 0x0101010101010101ULL
@@ -42,6 +41,7 @@ cdef struct Short:  # A short key, padded with zeros.
 cdef struct Side:
     Table table
     Short* cache  # Recent short keys. It spares the table's three dependent loads and its unpredictable branches.
+    int cache_bits  # Of its sets, each of two keys in one line of the processor's cache.
 
 cdef struct Row:
     int32_t word
@@ -60,12 +60,13 @@ cdef class LineReader:
     cdef Layout layout
     cdef int64_t[:, ::1] caches
 
-    def __cinit__(self, Layout layout):
+    def __cinit__(self, Layout layout, int cache_bits=16):
         self.layout = layout
-        self.caches = np.zeros((2, (8 << CACHE_BITS) + 8), np.int64)  # NumPy asks for huge pages.
+        self.caches = np.zeros((2, (8 << cache_bits) + 8), np.int64)  # NumPy asks for huge pages.
         cdef int side
         for side in range(2):
             self.sides[side].cache = <Short*>(<size_t>&self.caches[side, 7] & ~<size_t>63)
+            self.sides[side].cache_bits = cache_bits
 
     def __dealloc__(self):
         cdef int side
@@ -181,7 +182,7 @@ cdef inline Short* set_of(const Side* side, const Short* key) noexcept nogil:
     cdef uint64_t hashed = (
         key.a * 0x9E3779B97F4A7C15ULL + key.b * 0xD6E8FEB86659FD93ULL + key.c * 0xBF58476D1CE4E5B9ULL
     )
-    return side.cache + 2 * (hashed >> (64 - CACHE_BITS))
+    return side.cache + 2 * (hashed >> (64 - side.cache_bits))
 
 
 cdef inline int32_t cached_id(Side* sides, QuickLine* line, int side) except -1 nogil:

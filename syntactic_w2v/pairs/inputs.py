@@ -146,7 +146,8 @@ def _blocks(items: Iterator[Any], words: Numbering, contexts: Numbering, bar: An
             try:
                 if type(item) is not tuple and isinstance(item, str | set | frozenset | Mapping):
                     raise TypeError
-                word, context, count = item if len(item) == 3 else (*item, 1)
+                row: Any = item if len(item) == 3 else (*item, 1)
+                word, context, count = row
                 if type(count) is not int and (isinstance(count, bool) or not isinstance(count, Real)):
                     raise TypeError
                 ids += words[word], contexts[context]

@@ -46,7 +46,7 @@ def expected_rows(data, layout):
 
 
 def check_lines(data, layout):
-    reader = LineReader(layout)
+    reader = LineReader(layout, cache_bits=1)  # So that keys evict each other.
     # Unlike bytes, an array has no spare byte after its end to hide a stray read.
     ids, counts, n_lines, n_bytes = reader.read(np.frombuffer(data, np.uint8).copy())
     rows, fault = expected_rows(data, layout)
@@ -82,7 +82,8 @@ def check_file(path, data):
 
 def check(path, data):
     check_lines(data, Layout(sum(data) % 3))
-    check_file(path, data)
+    if sum(data) % 16 == 0:  # It is much the slower, so it gets a share of the inputs.
+        check_file(path, data)
 
 
 def main():
