@@ -153,6 +153,7 @@ CONTEXTS = {
     "ancestors(3)": partial(ancestors, 3),
     "descendants(7)": partial(descendants, 7),
     "tree(1)": union(head, dep1),
+    "tree(2)": partial(neighbourhood, 2),
     "tree(4)": partial(neighbourhood, 4),
     "tree(3).labelled()": partial(paths, 3),
     "(head + dep1).labelled()": partial(paths, 1),

@@ -6,6 +6,7 @@ from gensim.models.callbacks import CallbackAny2Vec
 
 from syntactic_w2v import Arcs, Pairs, SyntacticWord2Vec
 from syntactic_w2v.contexts import _trees
+from syntactic_w2v.pairs.extraction import _encoding
 from tests.contexts.treebanks import treebank
 from tests.extraction.drawing import epoch_of, spelled, stream_of
 
@@ -52,17 +53,18 @@ def test_5000_dependents_are_all_siblings(tmp_path):
     assert set(pairs.words.weights) == {100 * 4999}
 
 
-def test_a_batch_with_too_many_arcs_is_taken_in_halves(tmp_path, monkeypatch):
+@pytest.mark.parametrize(("context", "kernel"), [("allsib", _encoding), ("allsib.labelled()", _trees)])
+def test_a_batch_with_too_many_arcs_is_taken_in_halves(tmp_path, monkeypatch, context, kernel):
     stars = treebank(tmp_path, *[star(20)] * 7)
-    whole = Pairs.from_corpus(stars, "allsib")
+    whole = Pairs.from_corpus(stars, context)
     expected = spelled(epoch_of(stream_of(whole)), whole.words, whole.contexts), sorted(whole)
-    monkeypatch.setattr(_trees, "MAX_ARCS", 800)
-    halved = Pairs.from_corpus(stars, "allsib")
+    monkeypatch.setattr(kernel, "MAX_ARCS", 800)
+    halved = Pairs.from_corpus(stars, context)
     assert len(halved) == 7 * 20 * 19
     assert (spelled(epoch_of(stream_of(halved)), halved.words, halved.contexts), sorted(halved)) == expected
-    monkeypatch.setattr(_trees, "MAX_ARCS", 300)
+    monkeypatch.setattr(kernel, "MAX_ARCS", 300)
     with pytest.raises(ValueError, match="a sentence of 21 words"):
-        Pairs.from_corpus(stars, "allsib")
+        Pairs.from_corpus(stars, context)
 
 
 def test_the_heaviest_weight_is_dealt_out_in_parts_of_the_usual_size():

@@ -138,7 +138,7 @@ def plain_pairs(
 
 
 def chain_pairs(list chains, const int32_t[::1] word_states, const int32_t[::1] context_states):
-    cdef Py_ssize_t i, level, up, down, n_live = 0, count = 0, n = word_states.shape[0]
+    cdef Py_ssize_t i, level, up, down, n_left, n_live = 0, count = 0, n = word_states.shape[0]
     same_length(n, (context_states, *[chain[0] for chain in chains]))
     cdef int32_t[::1] live, lower, upper
     live, lower, upper = np.empty((3, n + 1), np.int32)
@@ -146,31 +146,49 @@ def chain_pairs(list chains, const int32_t[::1] word_states, const int32_t[::1] 
         for i in range(n):
             live[n_live] = <int32_t>i
             n_live += (word_states[i] & context_states[i]) >= 0
-    cdef Py_ssize_t room = n_live * sum([chain[1] + chain[2] for chain in chains])
-    if room > MAX_ARCS:
+
+    cdef const int32_t[::1] parent
+    cdef Py_ssize_t room = 0, limit = MAX_ARCS
+    for parent, up, down in chains:
+        if max(up, down) <= 2:
+            room += n_live * (up + down)
+            continue
+        with nogil:
+            level, n_left = 0, n_live
+            while n_left and level < max(up, down) and room <= limit:
+                n_left = climb(parent, &live[0] if level == 0 else NULL, &lower[0], &upper[0], n_left)
+                room, level = room + n_left * ((level < up) + (level < down)), level + 1
+    if room > limit:
         raise TooManyArcs
+
     result = np.empty((3, room + 1), np.int32)
     cdef int32_t[:, ::1] out = result
-    cdef const int32_t[::1] parent
-    cdef Py_ssize_t n_left, n_before
-    cdef int32_t* low
-    cdef int32_t* high
-    cdef int32_t above
     for parent, up, down in chains:
-        n_left, low, high = n_live, &live[0], &live[0]
         with nogil:
-            for level in range(max(up, down)):
-                n_before, n_left = n_left, 0
-                for i in range(n_before):
-                    above = parent[high[i]]
-                    lower[n_left], upper[n_left] = low[i], above
-                    n_left += <uint32_t>above < <size_t>n
-                low, high = &lower[0], &upper[0]
+            level, n_left = 0, n_live
+            while n_left and level < max(up, down):
+                n_left = climb(parent, &live[0] if level == 0 else NULL, &lower[0], &upper[0], n_left)
                 if level < up:
-                    count = append(low, high, n_left, &word_states[0], &context_states[0], out, count)
+                    count = append(&lower[0], &upper[0], n_left, &word_states[0], &context_states[0], out, count)
                 if level < down:
-                    count = append(high, low, n_left, &word_states[0], &context_states[0], out, count)
+                    count = append(&upper[0], &lower[0], n_left, &word_states[0], &context_states[0], out, count)
+                level += 1
     return tuple(result[:, :count])
+
+
+cdef Py_ssize_t climb(
+    const int32_t[::1] parent, const int32_t* start, int32_t* lower, int32_t* upper, Py_ssize_t n
+) noexcept nogil:
+    """Move the upper end of each walk one step, from `start` if given. Returns how many walks are left."""
+    cdef const int32_t* low = start if start else lower
+    cdef const int32_t* high = start if start else upper
+    cdef Py_ssize_t i, count = 0
+    cdef int32_t above
+    for i in range(n):
+        above = parent[high[i]]
+        lower[count], upper[count] = low[i], above
+        count += <uint32_t>above < <size_t>parent.shape[0]
+    return count
 
 
 cdef Py_ssize_t append(

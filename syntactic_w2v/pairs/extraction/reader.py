@@ -11,7 +11,7 @@ from ...contexts.passage import Passage
 from ...contexts.tokens import Token
 from ...contexts.union import terms_by_token
 from ...corpus import Corpus
-from .shortcuts import lone_window, short_chains
+from .shortcuts import as_chains, lone_window
 
 T = TypeVar("T")
 
@@ -41,7 +41,7 @@ class Reader:
         density = sum(term.rule.density for term in self.terms)
         self.listed_words = int(np.clip(_BATCH_ARCS / density, *_BATCH_WORDS))
         self.window = lone_window(self.terms)
-        self.chains = {token: short_chains(terms.values()) for token, terms in self.groups.items()}
+        self.chains = {token: as_chains(terms.values()) for token, terms in self.groups.items()}
         self.batch_words = _BATCH_WORDS[1] if self.window else self.listed_words
 
     @property

@@ -3,12 +3,10 @@
 from collections.abc import Collection
 from typing import NamedTuple
 
+from ...contexts.limits import MAX_REACH
 from ...contexts.terms import Term
-from ...contexts.trees import Chain
+from ...contexts.trees import Ancestors, Chain, Neighbourhood, Siblings
 from ...contexts.windows import Window
-
-# Every word pays for every step of a chain, whether or not it has that many ancestors.
-_LONGEST_CHAIN = 3
 
 
 class Steps(NamedTuple):
@@ -26,17 +24,29 @@ def lone_window(terms: Collection[Term]) -> Window | None:
     return term.rule if plain and isinstance(term.rule, Window) else None
 
 
-def short_chains(terms: Collection[Term]) -> list[Steps]:
-    """The union of `terms`, if they are all short chains, and otherwise nothing."""
+def as_chains(terms: Collection[Term]) -> list[Steps]:
+    """The union of `terms`, if they are all made of chains, and otherwise nothing."""
     found: dict[type, Steps] = {}
-    for term in terms:
-        rule = term.rule
-        if not (isinstance(rule, Chain) and rule.length <= _LONGEST_CHAIN and _is_plain(term)):
+    for steps in map(_steps, terms):
+        if not steps:
             return []
-        up, down = (rule.length * (rule.both_ways or term.inverted == way) for way in (False, True))
-        known = found.get(type(rule), Steps(rule, 0, 0))
-        found[type(rule)] = Steps(rule, max(up, known.up), max(down, known.down))
+        for rule, up, down in steps:
+            known = found.get(type(rule), Steps(rule, 0, 0))
+            found[type(rule)] = Steps(rule, max(up, known.up), max(down, known.down))
     return list(found.values())
+
+
+def _steps(term: Term) -> list[Steps]:
+    match term.rule if _is_plain(term) else None:
+        case Chain(length) as rule if rule.both_ways:
+            return [Steps(rule, length, length)]
+        case Chain(length) as rule:
+            return [Steps(rule, 0, length) if term.inverted else Steps(rule, length, 0)]
+        case Neighbourhood(1):
+            return [Steps(Ancestors(1), 1, 1)]
+        case Neighbourhood(2):
+            return [Steps(Ancestors(2), 2, 2), Steps(Siblings(MAX_REACH), MAX_REACH, MAX_REACH)]
+    return []
 
 
 def _is_plain(term: Term) -> bool:

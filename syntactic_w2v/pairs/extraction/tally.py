@@ -10,14 +10,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...contexts.passage import Passage
-from ...contexts.rules import Rule, as_bytes
-from ...contexts.trees import Chain
+from ...contexts.rules import as_bytes
+from ...contexts.terms import Term
 from ...storage import atomic_path
 from ._encoding import add_up, count_tokens
 from ._window import Neighbours
 from .encoder import Encoded, Encoder
 from .labelled import Discovered
 from .reader import Reader
+from .shortcuts import as_chains
 from .spool import Record, Spool, write_record
 from .tasks import Result
 
@@ -135,7 +136,7 @@ def tally_pairs(job: PairJob, bounds: list[int], check: Callable[[], None]) -> R
         for pairs in list(encoder.encode(passage)):
             tally.add_pairs(pairs, job.discover)
         for number in np.flatnonzero(tally.term_arcs == 0).tolist():
-            tally.term_arcs[number] = _has_arcs(passage, number, reader.terms[number].rule)
+            tally.term_arcs[number] = _has_arcs(passage, number, reader.terms[number])
         if isinstance(job.spool, Path):
             tally.records.append(write_record(file, name, passage, slow_terms))
 
@@ -149,7 +150,7 @@ def tally_pairs(job: PairJob, bounds: list[int], check: Callable[[], None]) -> R
     return tally.result()
 
 
-def _has_arcs(passage: Passage, number: int, rule: Rule) -> bool:
-    if number not in passage.arcs and isinstance(rule, Chain):  # It took the shortcut.
-        return bool((rule.parents(passage) >= 0).any())
-    return len(passage.arcs[number].words) > 0
+def _has_arcs(passage: Passage, number: int, term: Term) -> bool:
+    if number in passage.arcs:
+        return len(passage.arcs[number].words) > 0
+    return any((steps.rule.parents(passage) >= 0).any() for steps in as_chains([term]))
