@@ -13,12 +13,12 @@
 
 /* All zeros at the start of a chunk. */
 typedef struct {
-    int32_t claimed[MAX_BLOCKS];    /* Rounds that each row has started. */
+    int32_t claimed[MAX_BLOCKS];    /* Rounds that each column has started. */
     int32_t row_rounds[MAX_BLOCKS]; /* Rounds that each row, and each column, has finished. */
     int32_t column_rounds[MAX_BLOCKS];
 } Schedule;
 
-/* A thread's current cell. Thread `seat` of `seats` favours one band of rows, which so stays in its core's cache. */
+/* The current cell of thread `seat` of `seats`; at first, zeros. */
 typedef struct {
     int32_t row, column, round;
     int32_t seat, seats;
@@ -26,24 +26,28 @@ typedef struct {
 
 static inline int stopped(const int32_t *stop) { return __atomic_load_n(stop, __ATOMIC_RELAXED); }
 
-/* Claim the earliest cell that is ready, in this thread's band if there is one. Returns 0 when all are claimed,
- * or when `stop` is set. */
+/* Claim a cell that is ready. Returns 0 when all are claimed, or when `stop` is set.
+ *
+ * A thread follows one column for as long as it can, and then the next in its own band of columns, so that their
+ * rows stay in its core's cache. It looks in other bands only when its own has nothing ready. */
 static inline int schedule_claim(Schedule *schedule, int32_t blocks, const int32_t *stop, Cell *cell) {
-    while (!stopped(stop)) {
-        int32_t best = INT32_MAX, unclaimed = 0;
-        for (int32_t row = 0; row < blocks; row++) {
-            int32_t round = __atomic_load_n(&schedule->claimed[row], __ATOMIC_RELAXED);
-            int32_t column = (row + round) % blocks;
-            int32_t rank = round + (row * cell->seats / blocks == cell->seat ? 0 : blocks);
-            unclaimed += blocks - round;
-            if (round < blocks && rank < best &&
-                __atomic_load_n(&schedule->row_rounds[row], __ATOMIC_ACQUIRE) == round &&
-                __atomic_load_n(&schedule->column_rounds[column], __ATOMIC_ACQUIRE) == round)
-                best = rank, cell->row = row, cell->column = column, cell->round = round;
+    int32_t first = cell->seat * blocks / cell->seats, width = (cell->seat + 1) * blocks / cell->seats - first;
+    int32_t from = cell->column >= first && cell->column < first + width ? cell->column - first : 0;
+    for (int unclaimed = 1; unclaimed && !stopped(stop); sched_yield()) {
+        unclaimed = 0;
+        for (int32_t i = 0; i < blocks; i++) {
+            int32_t column = i < width ? first + (from + i) % width : (first + i) % blocks;
+            int32_t round = __atomic_load_n(&schedule->claimed[column], __ATOMIC_RELAXED);
+            if (round == blocks) continue;
+            int32_t row = (column + blocks - round) % blocks;
+            unclaimed = 1;
+            if (__atomic_load_n(&schedule->row_rounds[row], __ATOMIC_ACQUIRE) == round &&
+                __atomic_load_n(&schedule->column_rounds[column], __ATOMIC_ACQUIRE) == round &&
+                __sync_bool_compare_and_swap(&schedule->claimed[column], round, round + 1)) {
+                cell->row = row, cell->column = column, cell->round = round;
+                return 1;
+            }
         }
-        if (!unclaimed) break;
-        if (best == INT32_MAX) sched_yield();
-        else if (__sync_bool_compare_and_swap(&schedule->claimed[cell->row], cell->round, cell->round + 1)) return 1;
     }
     return 0;
 }

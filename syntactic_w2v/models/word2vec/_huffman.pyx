@@ -1,19 +1,19 @@
 """The Huffman tree over contexts."""
 
-from libc.stdint cimport int64_t, uint32_t
+from libc.stdint cimport int32_t, int64_t
 
 import numpy as np
 
 
 def huffman_paths(weights):
-    """Each leaf's path from the root, as the `starts` and `steps` of job.h's Tree. The root is the last node."""
+    """Each leaf's path from the root, as the starts and items of job.h's `paths`. The root is the last node."""
     cdef Py_ssize_t n = len(weights), node, leaf, branch, taken, next_leaf = 0, next_inner = n, at
     if n < 2:
         raise ValueError("Hierarchical softmax needs at least two contexts to choose between. Use hs=0.")
     order = np.argsort(weights, kind="stable")
     # Leaves from the lightest up, then inner nodes, which are made in order of weight: two sorted queues.
     cdef double[::1] mass = np.concatenate([weights[order], np.zeros(n - 1)])
-    cdef uint32_t[::1] step_to = np.zeros(2 * n - 1, np.uint32)
+    cdef int32_t[::1] step_to = np.zeros(2 * n - 1, np.int32)
     for node in range(n, 2 * n - 1):
         for branch in range(2):
             if next_leaf < n and (next_inner == node or mass[next_leaf] <= mass[next_inner]):
@@ -28,7 +28,7 @@ def huffman_paths(weights):
         depth[node] = depth[n + step_to[node] // 2] + 1
     cdef const int64_t[::1] rank = np.argsort(order).astype(np.int64)
     cdef int64_t[::1] starts = np.concatenate([[0], np.cumsum(np.asarray(depth)[rank])])
-    cdef uint32_t[::1] steps = np.empty(starts[n], np.uint32)
+    cdef int32_t[::1] steps = np.empty(starts[n], np.int32)
     for leaf in range(n):
         node = rank[leaf]
         for at in range(starts[leaf + 1] - 1, starts[leaf] - 1, -1):

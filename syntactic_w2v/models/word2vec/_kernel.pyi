@@ -1,3 +1,5 @@
+from typing import Literal
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -14,16 +16,16 @@ class Kernel:
         negative: int,
         noise: NDArray[np.uint32] | None,
         noise_starts: NDArray[np.int64] | None,
-        path_starts: NDArray[np.int64] | None,
-        path_steps: NDArray[np.uint32] | None,
+        paths: tuple[NDArray[np.int64], NDArray[np.int32]] | None,
         stop: NDArray[np.int32],
+        pieces: tuple[NDArray[np.int64], NDArray[np.int32]] | None = None,
     ) -> None: ...
-    def train_examples(
+    def train_bags(
         self,
         words: NDArray[np.int32],
-        offsets: NDArray[np.int32] | None,
+        offsets: NDArray[np.int32],
         contexts: NDArray[np.int32],
-        mean: bool,
+        combine: Literal["mean", "sum"] | None,
         rates: tuple[float, float],
         seed: int,
     ) -> float: ...
@@ -38,9 +40,9 @@ class Grid:
         kernel: Kernel,
         rows: NDArray[np.uint8],
         columns: NDArray[np.uint8],
-        column_noise: NDArray[np.uint32],
+        column_noise: NDArray[np.float64],
     ) -> None: ...
-    def bucket(self, words: NDArray[np.int32], contexts: NDArray[np.int32], seed: int) -> Buckets: ...
+    def bucket(self, words: NDArray[np.int32], contexts: NDArray[np.int32]) -> Buckets: ...
 
 class Chunk:
     losses: NDArray[np.float64]

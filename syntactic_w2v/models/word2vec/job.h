@@ -10,16 +10,29 @@
 #define BATCH 16 /* Words that train together and share their negatives. */
 #define SHARED 5 /* Negatives that are held in registers at once. */
 
+/* Bags that train before their changes are spread. CBOW takes few, since neighbouring bags share their words. */
+#define CBOW_BLOCK 64
+#define SKIP_GRAM_BLOCK 128
+
 typedef struct {
     int32_t word, context;
 } Pair;
 
+/* List i is items[starts[i]] up to items[starts[i + 1]]. */
+typedef struct {
+    const int64_t *starts;
+    const int32_t *items;
+} Lists;
+
 typedef struct {
     float *words, *contexts, *nodes; /* Padded matrices; `nodes` are those of the Huffman tree. */
-    const float *locks;              /* A factor on each word's updates, or NULL. */
+    const float *locks;              /* A factor on the updates of each row of `words`, or NULL. */
     ptrdiff_t stride, size;          /* Floats in a row, with and without its padding. */
     int32_t negative;
+    Lists paths;  /* Each context's steps down the tree: 2 * node + the branch taken. */
+    Lists pieces; /* With subwords, the rows whose mean is each word. */
     const int32_t *stop;
+    float *spare; /* The thread's own row of zeros, which fills the empty places of a batch. */
 } Model;
 
 /* A distribution over contexts. */
@@ -33,17 +46,40 @@ typedef struct {
     double first, last;
 } Rates;
 
-/* Context c's path is steps[starts[c]] to steps[starts[c + 1]]; a step is 2 * node + the branch taken. */
-typedef struct {
-    const int64_t *starts;
-    const uint32_t *steps;
-} Tree;
+static inline double rate_at(Rates rates, int64_t done, int64_t all) {
+    return rates.first + (rates.last - rates.first) * done / all;
+}
 
-/* Example i predicts contexts[i] from words[offsets[i]] to words[offsets[i + 1]], or from words[i] without offsets. */
+/* Pairs, whose two rows attract each other, and takers: words that are repelled by negatives. */
+typedef struct {
+    Pair *pairs;
+    int32_t *takers;
+    int64_t n_pairs, n_takers;
+} Work;
+
+/* The rows of one step, which has pairs, takers or both. */
+enum { PAIRS = 1, TAKERS = 2 };
+typedef struct {
+    float *words[BATCH], *contexts[BATCH], *takers[BATCH], *negatives[SHARED];
+    float word_locks[BATCH], taker_locks[BATCH];
+    int n_pairs, n_takers, n_negatives;
+} Batch;
+
+/* Bag i is words[offsets[i]] up to words[offsets[i + 1]], which all have contexts[i]. */
 typedef struct {
     const int32_t *words, *offsets, *contexts;
-    ptrdiff_t n;
-    int mean;
-} Examples;
+    int32_t n;
+} Bags;
+
+/* How a bag's words predict its context. */
+enum { ONE_BY_ONE, BY_MEAN, BY_SUM };
+
+/* A thread's memory for a block of bags. */
+typedef struct {
+    float *word_rows, *bag_rows; /* For each distinct word, and each bag: composed rows, then their first values. */
+    int32_t *places;             /* Each word's place among the distinct ones, from 1. All 0 between blocks. */
+    int32_t *distinct, *renamed;
+    Work work;
+} Room;
 
 #endif

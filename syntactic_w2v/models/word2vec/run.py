@@ -53,7 +53,7 @@ class Run:
         part_size = min(model.chunk_size, model.batch_words * _PAIRS_PER_BATCH_WORD)
         self.parts_per_chunk = round(model.chunk_size / part_size)
         self.stream = source.stream(Sampling(words, contexts, model.sample, model.seed, part_size))
-        self.blocks = model.blocks or 1
+        self.blocks, self.has_positions = model.blocks or 1, source.has_positions
         self.rows, self.columns = (
             balanced_groups(side.weights * side.keep_probabilities(model.sample), self.blocks)
             for side in (words, contexts)
@@ -61,7 +61,7 @@ class Run:
         self.noise = noise_tables(
             noise_masses(contexts.weights, model.ns_exponent), self.columns, self.blocks
         )
-        self.paths = huffman_paths(contexts.weights) if model.hs else (None, None)
+        self.paths = huffman_paths(contexts.weights) if model.hs else None
         self.matrices = Matrices(model)
         self.checkpoints = None
         if plan.checkpoint is not None:
@@ -141,12 +141,11 @@ class Run:
             negative=model.negative,
             noise=self.noise.contexts,
             noise_starts=self.noise.starts,
-            path_starts=self.paths[0],
-            path_steps=self.paths[1],
+            paths=self.paths,
             stop=team.stop,
         )
         if not model._scheduled:
-            return LockFreeTrainer(kernel, not model.sg, bool(model.cbow_mean), team)
+            return LockFreeTrainer(kernel, None if model.sg else "mean" if model.cbow_mean else "sum", self.has_positions, team)
         grid = Grid(kernel, self.rows, self.columns, self.noise.groups)
         return ScheduledTrainer(grid, self.blocks, self.parts_per_chunk, self.plan.chunks_ahead, team)
 
@@ -185,7 +184,7 @@ class Run:
             )
         # Untrained vectors lose log 2 on each decision.
         decisions = 1 + model.negative if model.negative else 0
-        decisions += np.diff(self.paths[0]).max() if self.paths[0] is not None else 0
+        decisions += np.diff(self.paths[0]).max() if self.paths else 0
         if model.losses[-1] > 2 * decisions * math.log(2):
             advice = "Train a new model with a lower alpha; 0.025 is usual."
             warnings.warn(

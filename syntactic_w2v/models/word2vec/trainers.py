@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from concurrent.futures import Future
 from dataclasses import dataclass
 from itertools import islice, pairwise
-from typing import NamedTuple, Protocol
+from typing import Literal, NamedTuple, Protocol
 
 import numpy as np
 
@@ -72,8 +72,7 @@ class ScheduledTrainer:
         seats = min(self.crew.workers, self.blocks)
 
         def bucket(place: int) -> Buckets:
-            words, contexts = epoch.stream.pairs(epoch.number, order[place])
-            return self.grid.bucket(words, contexts, epoch.seed_for(_PART, place))
+            return self.grid.bucket(*epoch.stream.pairs(epoch.number, order[place]))
 
         stretches = epoch.stretches(self.parts_per_chunk, start)
         coming = ([submit(bucket, place) for place in places] for places in stretches)
@@ -92,11 +91,14 @@ class ScheduledTrainer:
 
 @dataclass(frozen=True)
 class LockFreeTrainer:
-    """CBOW and hierarchical softmax, whose examples share rows. Exact with one thread."""
+    """CBOW, hierarchical softmax and subwords, whose examples share rows. Exact with one thread.
+
+    `combine` is how CBOW joins a bag's words, or None for skip-gram.
+    """
 
     kernel: Kernel
-    cbow: bool
-    mean: bool
+    combine: Literal["mean", "sum"] | None
+    has_positions: bool
     crew: Crew
 
     def run(self, epoch: Epoch, start: int) -> Iterator[Done]:
@@ -104,12 +106,13 @@ class LockFreeTrainer:
 
         def train(place: int) -> tuple[int, int, float]:
             seed, rates = epoch.seed_for(_PART, place), epoch.rates_over(range(place, place + 1))
-            if self.cbow:
+            if self.has_positions:
                 words, offsets, contexts = epoch.stream.bags(epoch.number, order[place])
             else:
-                (words, contexts), offsets = epoch.stream.pairs(epoch.number, order[place]), None
-            loss = self.kernel.train_examples(words, offsets, contexts, self.mean, rates, seed)
-            return len(words), len(contexts), loss
+                words, contexts = epoch.stream.pairs(epoch.number, order[place])
+                offsets = np.arange(len(words) + 1, dtype=np.int32)
+            loss = self.kernel.train_bags(words, offsets, contexts, self.combine, rates, seed)
+            return len(words), len(contexts if self.combine else words), loss
 
         for places in epoch.stretches(16 * self.crew.workers, start):
             sums = results([self.crew.pool.submit(train, place) for place in places])
