@@ -40,9 +40,9 @@ class Grid:
         kernel: Kernel,
         rows: NDArray[np.uint8],
         columns: NDArray[np.uint8],
-        column_noise: NDArray[np.float64],
+        column_noise: NDArray[np.uint32],
     ) -> None: ...
-    def bucket(self, words: NDArray[np.int32], contexts: NDArray[np.int32]) -> Buckets: ...
+    def bucket(self, words: NDArray[np.int32], contexts: NDArray[np.int32], seed: int) -> Buckets: ...
 
 class Chunk:
     losses: NDArray[np.float64]

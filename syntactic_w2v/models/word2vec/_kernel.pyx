@@ -63,20 +63,22 @@ cdef extern from * nogil:
     ctypedef struct Groups:
         const uint8_t *rows
         const uint8_t *columns
-        const double *noise_before
+        Noise column_noise
         int32_t blocks
     ctypedef struct Part:
         Pair *pairs
-        int32_t *starts
+        int32_t *takers
+        int32_t *pair_starts
+        int32_t *taker_starts
 
     int widest_variant()
     int stopped(const int32_t *stop)
     uint64_t random_next(uint64_t *state)
     uint64_t random_stream(uint64_t seed, uint64_t index)
     double rate_at(Rates rates, int64_t done, int64_t all)
-    void bucket_pairs(Groups groups, const int32_t *words, const int32_t *contexts, int32_t n, int32_t *scratch,
-                      Part part)
-    void collect_work(Groups groups, const Part *parts, int64_t n_parts, const Cell *cell, uint64_t seed, Work *work)
+    void bucket_pairs(Groups groups, const int32_t *words, const int32_t *contexts, ptrdiff_t n, uint64_t random,
+                      int32_t *scratch, Part part)
+    void collect_work(const Part *parts, int64_t n_parts, int32_t cell, Work *work)
     int schedule_claim(Schedule *schedule, int32_t blocks, const int32_t *stop, Cell *cell)
     void schedule_finish(Schedule *schedule, const Cell *cell)
     double train_work_in(int variant, const Model *model, Work work, Noise noise, Rates rates, uint64_t random)
@@ -218,7 +220,7 @@ cdef object reused(list spare, Py_ssize_t size):
 
 @cython.final
 cdef class Buckets:
-    """A part's pairs, sorted by cell."""
+    """A part's pairs sorted by cell, and their words again, sorted by the cell where each takes its negatives."""
 
     cdef readonly Py_ssize_t n_pairs
     cdef readonly object starts
@@ -233,11 +235,10 @@ cdef class Buckets:
 
 @cython.final
 cdef class Grid:
-    """The P x P cells: each word's row, each context's column, and the noise mass of each column."""
+    """The P x P cells: each word's row, each context's column, and an alias table of the columns' noise."""
 
     cdef Kernel kernel
     cdef Groups groups
-    cdef object shares
     cdef tuple arrays
     cdef list spare, spare_scratch
 
@@ -247,27 +248,25 @@ cdef class Grid:
         blocks = kernel.noise_starts.shape[0] - 1
         require(rows.shape[0] == kernel.n_words and columns.shape[0] == kernel.n_contexts, "groups")
         require(max(np.max(rows), np.max(columns)) < blocks <= MAX_BLOCKS, "groups")
-        totals = np.cumsum(np.append(0.0, column_noise))
-        require(len(totals) == blocks + 1 and np.min(column_noise) >= 0 and 0 < totals[blocks] < np.inf, "noise")
-        cdef const double[::1] noise_before = totals / totals[blocks]
-        self.shares = np.diff(noise_before)
-        require(np.diff(kernel.noise_starts)[self.shares > 0].min() > 0, "noise")
-        self.kernel, self.groups = kernel, Groups(&rows[0], &columns[0], &noise_before[0], blocks)
-        self.arrays, self.spare, self.spare_scratch = (rows, columns, noise_before), [], []
+        require(column_noise.shape[1] == 3 and np.diff(kernel.noise_starts)[column_noise[:, 1:]].min() > 0, "noise")
+        cdef const uint32_t[:, ::1] slots = column_noise
+        self.groups = Groups(&rows[0], &columns[0], Noise(<const AliasSlot *>&slots[0, 0], slots.shape[0]), blocks)
+        self.kernel, self.arrays, self.spare, self.spare_scratch = kernel, (rows, columns, slots), [], []
 
-    def bucket(self, const int32_t[::1] words not None, const int32_t[::1] contexts not None):
+    def bucket(self, const int32_t[::1] words not None, const int32_t[::1] contexts not None, uint64_t seed):
         cdef Py_ssize_t n = words.shape[0]
         require(contexts.shape[0] == n < 2**31, "pairs")
         require_below(words, self.kernel.n_words, "words")
         require_below(contexts, self.kernel.n_contexts, "contexts")
         cdef Buckets buckets = Buckets()
-        buckets.n_pairs, buckets.memory = n, reused(self.spare, 2 * n)
-        buckets.grid, buckets.starts = self, np.zeros(self.groups.blocks * self.groups.blocks + 1, np.int32)
-        spare = reused(self.spare_scratch, 2 * n)
-        cdef int32_t[::1] memory = buckets.memory, scratch = spare, starts = buckets.starts
-        buckets.part = Part(<Pair *>&memory[0], &starts[0])
+        buckets.n_pairs, buckets.memory = n, reused(self.spare, 3 * n)
+        buckets.grid, buckets.starts = self, np.zeros((2, self.groups.blocks * self.groups.blocks + 1), np.int32)
+        spare = reused(self.spare_scratch, 3 * n)
+        cdef int32_t[::1] memory = buckets.memory, scratch = spare
+        cdef int32_t[:, ::1] starts = buckets.starts
+        buckets.part = Part(<Pair *>&memory[0], &memory[2 * n], &starts[0, 0], &starts[1, 0])
         with nogil:
-            bucket_pairs(self.groups, &words[0], &contexts[0], n, &scratch[0], buckets.part)
+            bucket_pairs(self.groups, &words[0], &contexts[0], n, seed, &scratch[0], buckets.part)
         self.spare_scratch.append(spare)
         return buckets
 
@@ -293,14 +292,12 @@ cdef class Chunk:
             raise MemoryError
         cdef Buckets part
         blocks = grid.groups.blocks
-        starts, self.losses = np.zeros(blocks * blocks + 1, np.int64), np.zeros(blocks * blocks)
+        starts, self.losses = np.zeros((2, blocks * blocks + 1), np.int64), np.zeros(blocks * blocks)
         for i, part in enumerate(buckets):
             require(part.grid is grid, "cells")
             self.parts[i] = part.part
             starts += part.starts
-        self.most_pairs = np.diff(starts).max()
-        # Each part's arc may be rounded up.
-        self.most_takers = int(np.diff(starts[::blocks]).max() * grid.shares.max()) + 2 * self.n_parts
+        self.most_pairs, self.most_takers = np.diff(starts).max(axis=1)
         require(max(self.most_pairs, self.most_takers) < 2**31, "pairs")
 
     def work(self, int32_t seat, int32_t seats):
@@ -311,13 +308,12 @@ cdef class Chunk:
         cdef Model model = kernel.for_thread(keep)
         cdef Work work = work_for(keep, self.most_pairs, self.most_takers)
         cdef double[::1] losses = self.losses
-        cdef Groups groups = self.grid.groups
-        cdef int32_t index, blocks = groups.blocks
+        cdef int32_t index, blocks = self.grid.groups.blocks
         cdef Cell cell = Cell(0, 0, 0, seat, seats)
         with nogil:
             while schedule_claim(&self.schedule, blocks, model.stop, &cell):
                 index = cell.row * blocks + cell.column
-                collect_work(groups, self.parts, self.n_parts, &cell, random_stream(~self.seed, cell.row), &work)
+                collect_work(self.parts, self.n_parts, index, &work)
                 losses[index] = train_work_in(
                     kernel.variant, &model, work, kernel.noise_of(cell.column),
                     Rates(rate_at(self.rates, cell.round, blocks), rate_at(self.rates, cell.round + 1, blocks)),

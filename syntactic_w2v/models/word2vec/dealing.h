@@ -32,15 +32,11 @@ typedef struct {
     int64_t n_batches, credit;
 } Walk;
 
+static inline int64_t common_divisor(int64_t a, int64_t b) { return b ? common_divisor(b, a % b) : a; }
+
 static inline Walk start_walk(int64_t n, uint64_t random) {
     int64_t stride = (int64_t)(n * 0.6180339887498949);
-#ifdef PLAIN
-    stride = 0; random = 0;
-#endif
-    for (int64_t divisor = 0; n > 0 && divisor != 1;) {
-        divisor = ++stride;
-        for (int64_t other = n, rest; other; divisor = other, other = rest) rest = divisor % other;
-    }
+    while (n > 1 && common_divisor(n, stride) != 1) stride++; /* It stops by n - 1. */
     return (Walk){n, stride, random_below(random, (uint32_t)n), n, (n + BATCH - 1) / BATCH, 0};
 }
 

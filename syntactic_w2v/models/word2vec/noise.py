@@ -9,9 +9,9 @@ from ..native._tables import alias_table
 
 
 class NoiseTables(NamedTuple):
-    """Each group's mass, and alias tables that draw a context within it: group g's begin at `starts[g]`."""
+    """Alias tables that draw a group of contexts, and then a context: group g's begin at `starts[g]`."""
 
-    groups: NDArray[np.float64]
+    groups: NDArray[np.uint32]
     contexts: NDArray[np.uint32]
     starts: NDArray[np.int64]
 
@@ -29,7 +29,7 @@ def noise_tables(masses: NDArray[np.float64], groups: NDArray[np.uint8], blocks:
     members = [np.flatnonzero((groups == group) & (masses > 0)) for group in range(blocks)]
     filled = np.flatnonzero([len(ids) for ids in members])
     return NoiseTables(
-        np.bincount(groups, masses, blocks).astype(np.float64),
+        alias_table(np.bincount(groups, masses)[filled], filled),
         np.concatenate([alias_table(masses[members[group]], members[group]) for group in filled]),
         np.cumsum([0, *map(len, members)], dtype=np.int64),
     )

@@ -145,7 +145,9 @@ class Run:
             stop=team.stop,
         )
         if not model._scheduled:
-            return LockFreeTrainer(kernel, None if model.sg else "mean" if model.cbow_mean else "sum", self.has_positions, team)
+            return LockFreeTrainer(
+                kernel, None if model.sg else "mean" if model.cbow_mean else "sum", self.has_positions, team
+            )
         grid = Grid(kernel, self.rows, self.columns, self.noise.groups)
         return ScheduledTrainer(grid, self.blocks, self.parts_per_chunk, self.plan.chunks_ahead, team)
 

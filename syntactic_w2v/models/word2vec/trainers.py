@@ -72,7 +72,9 @@ class ScheduledTrainer:
         seats = min(self.crew.workers, self.blocks)
 
         def bucket(place: int) -> Buckets:
-            return self.grid.bucket(*epoch.stream.pairs(epoch.number, order[place]))
+            return self.grid.bucket(
+                *epoch.stream.pairs(epoch.number, order[place]), epoch.seed_for(_PART, place)
+            )
 
         stretches = epoch.stretches(self.parts_per_chunk, start)
         coming = ([submit(bucket, place) for place in places] for places in stretches)

@@ -1,0 +1,41 @@
+"""word2vec's gradients in float64 NumPy, one decision at a time."""
+
+from collections import defaultdict
+
+import numpy as np
+from scipy.special import expit
+
+
+def decisions(context, negatives, paths):
+    """The (matrix, row, label) of each yes-or-no decision that predicts `context`."""
+    steps = paths[1][paths[0][context] : paths[0][context + 1]] if paths else []
+    found = [("nodes", step // 2, 1 - 2 * (step % 2)) for step in steps]
+    if len(negatives):
+        found += [("contexts", context, 1), *(("contexts", negative, -1) for negative in negatives)]
+    return found
+
+
+def changes(matrices, bags, rate, *, negatives=(), paths=None, combine=None, pieces=None, locks=None):
+    """The loss of `bags`, each (words, context), and every matrix's change, with all gradients taken at the start."""
+    start = {name: matrix.astype(np.float64) for name, matrix in matrices.items()}
+    change = {name: np.zeros_like(matrix) for name, matrix in start.items()}
+    pulls, loss = defaultdict(float), 0.0
+
+    def rows_of(word):
+        return pieces[word] if pieces else [word]
+
+    for words, context in bags:
+        for group in [words] if combine else [[word] for word in words]:
+            vectors = [start["words"][rows_of(word)].mean(0) for word in group]
+            hidden = np.sum(vectors, 0) if combine == "sum" else np.mean(vectors, 0)
+            for name, row, label in decisions(context, negatives, paths):
+                margin = label * hidden @ start[name][row]
+                loss += np.logaddexp(0, -margin)
+                step = rate * label * expit(-margin)
+                change[name][row] += step * hidden
+                for word in group:
+                    pulls[word] += step * start[name][row] / (len(group) if combine == "sum" else 1)
+    for word, pull in pulls.items():
+        for row in rows_of(word):
+            change["words"][row] += pull * (1 if locks is None else locks[row])
+    return loss, change

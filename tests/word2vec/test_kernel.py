@@ -1,0 +1,236 @@
+"""Every SIMD variant of the native loops, against the NumPy reference."""
+
+import heapq
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from syntactic_w2v.models.native._tables import WIDEST_VARIANT, alias_table, balanced_groups
+from syntactic_w2v.models.native.rows import padded_zeros
+from syntactic_w2v.models.native.simd import VARIANTS
+from syntactic_w2v.models.word2vec._huffman import huffman_paths
+from syntactic_w2v.models.word2vec._kernel import Chunk, Grid, Kernel
+from syntactic_w2v.models.word2vec.noise import noise_tables
+from tests.word2vec import reference
+
+N_WORDS, N_CONTEXTS = 60, 40
+# Fibonacci weights give paths of up to 39 steps, which take several batches.
+DEEP_TREE = huffman_paths(1.618 ** np.arange(N_CONTEXTS))
+
+
+@pytest.fixture(params=range(len(VARIANTS)), ids=VARIANTS, scope="module")
+def variant(request):
+    if request.param > WIDEST_VARIANT:
+        pytest.skip("this processor lacks these instructions")
+    return request.param
+
+
+class Trial:
+    """Random matrices in a kernel. Negatives come from `masses`; by default they are all context 0."""
+
+    def __init__(
+        self, variant, size, *, negative=5, paths=None, pieces=None, locks=None, masses=None, blocks=1
+    ):
+        self.size, self.random = size, np.random.default_rng(size)
+        masses = np.eye(N_CONTEXTS)[0] if masses is None else masses
+        heights = {"words": N_WORDS, "contexts": len(masses) * bool(negative), "nodes": 39 * bool(paths)}
+        self.padded = {name: padded_zeros(height, size) for name, height in heights.items() if height}
+        for matrix in self.padded.values():
+            matrix[:, :size] = self.random.normal(0, size**-0.25, (len(matrix), size))
+        self.columns = (np.arange(len(masses)) % blocks).astype(np.uint8)
+        self.rows, self.noise = (
+            (np.arange(N_WORDS) % blocks).astype(np.uint8),
+            noise_tables(masses, self.columns, blocks),
+        )
+        self.arguments = {
+            **{name: self.padded.get(name) for name in heights},
+            **{"variant": variant, "size": size, "locks": locks, "negative": negative, "paths": paths},
+            **{
+                "noise": self.noise.contexts,
+                "noise_starts": self.noise.starts,
+                "stop": np.zeros(1, np.int32),
+            },
+            "pieces": pieces and (np.cumsum([0, *map(len, pieces)]), np.concatenate(pieces).astype(np.int32)),
+        }
+        self.kernel, self.start = Kernel(**self.arguments), self.now()
+
+    def now(self):
+        return {name: matrix[:, : self.size].copy() for name, matrix in self.padded.items()}
+
+    def on_schedule(self, words, contexts, rate, seed=1):
+        grid = Grid(self.kernel, self.rows, self.columns, self.noise.groups)
+        halves = zip(
+            *(np.array_split(np.asarray(side, np.int32), 2) for side in (words, contexts)), strict=True
+        )
+        chunk = Chunk(
+            grid, [grid.bucket(*half, 2 * seed + i) for i, half in enumerate(halves)], (rate, rate), seed
+        )
+        chunk.work(0, 1)
+        return chunk.losses.sum()
+
+    def lock_free(self, bags, rate, combine=None):
+        words, contexts = zip(*bags, strict=True)
+        columns = np.concatenate(words), np.cumsum([0, *map(len, words)]), contexts
+        return self.kernel.train_bags(
+            *(np.array(each, np.int32) for each in columns), combine, (rate, rate), 1
+        )
+
+    def check(self, loss, expected, tolerance):
+        assert loss == pytest.approx(expected[0], rel=tolerance)
+        for name, matrix in self.now().items():
+            change = expected[1][name]
+            np.testing.assert_allclose(
+                matrix - self.start[name], change, atol=tolerance * abs(change).max() + 2e-6
+            )
+            assert not self.padded[name][:, self.size :].any()
+
+
+def single(words, contexts):
+    return [([word], context) for word, context in zip(words, contexts, strict=True)]
+
+
+@pytest.mark.parametrize("size", [1, 3, 8, 16, 17, 32, 100, 301])
+@pytest.mark.parametrize("negative", [1, 5, 12])
+def test_a_batch_shares_its_negatives_and_follows_the_gradient(variant, size, negative):
+    trial = Trial(variant, size, negative=negative, masses=np.r_[np.zeros(16), np.ones(3000)])
+    loss = trial.on_schedule(range(13), range(13), 1e-3)
+    drawn = 16 + np.flatnonzero((trial.now()["contexts"] != trial.start["contexts"])[16:].any(1))
+    assert len(drawn) == negative
+    trial.check(
+        loss, reference.changes(trial.start, single(range(13), range(13)), 1e-3, negatives=drawn), 0.02
+    )
+
+
+@given(n=st.integers(1, 200), blocks=st.integers(1, 7), locked=st.booleans(), negative=st.integers(1, 11))
+def test_the_schedule_trains_each_pair_once_and_gives_it_its_negatives(variant, n, blocks, locked, negative):
+    locks = np.resize(np.float32([0, 1, 0.5]), N_WORDS) if locked else None
+    trial = Trial(variant, 20, negative=negative, locks=locks, blocks=blocks)
+    words, contexts = trial.random.integers(N_WORDS, size=n), trial.random.integers(N_CONTEXTS, size=n)
+    loss = trial.on_schedule(words, contexts, 2e-5 * 200 / n / negative**0.5)
+    expected = reference.changes(
+        trial.start,
+        single(words, contexts),
+        2e-5 * 200 / n / negative**0.5,
+        negatives=[0] * negative,
+        locks=locks,
+    )
+    trial.check(loss, expected, 0.03)
+
+
+@pytest.mark.parametrize("combine", [None, "mean", "sum"])
+@pytest.mark.parametrize(
+    ("negative", "paths"), [(3, None), (0, DEEP_TREE), (5, DEEP_TREE)], ids=["ns", "hs", "both"]
+)
+@pytest.mark.parametrize("subwords", [False, True], ids=["words", "subwords"])
+@pytest.mark.parametrize("locked", [False, True], ids=["free", "locked"])
+def test_bags_follow_the_gradient(variant, combine, negative, paths, subwords, locked):
+    random = np.random.default_rng(0)
+    pieces = (
+        [[word, *random.integers(30, N_WORDS, size=word % 5)] for word in range(30)] if subwords else None
+    )
+    options = {
+        "paths": paths,
+        "pieces": pieces,
+        "locks": random.random(N_WORDS, np.float32) if locked else None,
+    }
+    trial = Trial(variant, 37, negative=negative, **options)
+    bags = [(random.integers(30, size=1 + bag % 7), random.integers(20, N_CONTEXTS)) for bag in range(135)]
+    bags[7] = (bags[7][0], 1)
+    loss = trial.lock_free(bags, 5e-6, combine)
+    expected = reference.changes(
+        trial.start, bags, 5e-6, negatives=[0] * negative, combine=combine, **options
+    )
+    trial.check(loss, expected, 0.02)
+
+
+@pytest.mark.parametrize("size", [1, 24, 100])
+def test_the_tree_matches_sequential_descent_at_a_real_rate(variant, size):
+    paths = huffman_paths(np.arange(1.0, N_CONTEXTS + 1))
+    trial = Trial(variant, size, negative=0, paths=paths)
+    bags = single(trial.random.integers(N_WORDS, size=150), trial.random.integers(N_CONTEXTS, size=150))
+    matrices, total = trial.start, 0.0
+    for bag in bags:
+        loss, change = reference.changes(matrices, [bag], 0.05, paths=paths)
+        matrices, total = {name: matrices[name] + change[name] for name in change}, total + loss
+    trial.check(
+        trial.lock_free(bags, 0.05),
+        (total, {name: matrices[name] - trial.start[name] for name in matrices}),
+        1e-4,
+    )
+
+
+@pytest.mark.parametrize("scale", [0.01, 1, 30])
+def test_the_loss_is_exact_over_many_pairs_and_for_saturated_ones(variant, scale):
+    trial = Trial(variant, 10)
+    trial.padded["words"] *= scale
+    words, contexts = (
+        trial.random.integers(N_WORDS, size=300_000),
+        trial.random.integers(N_CONTEXTS, size=300_000),
+    )
+    dots = trial.now()["words"].astype(float) @ trial.now()["contexts"].T
+    expected = np.logaddexp(0, -dots[words, contexts]).sum() + 5 * np.logaddexp(0, dots[words, 0]).sum()
+    assert trial.on_schedule(words, contexts, 0.0) == pytest.approx(expected, rel=1e-5)
+
+
+def test_a_nan_reaches_the_loss(variant):
+    trial = Trial(variant, 10)
+    trial.padded["contexts"][3, 2] = np.nan
+    assert np.isnan(trial.on_schedule([1, 2], [3, 4], 0.01))
+
+
+def test_negatives_follow_the_noise_whatever_the_own_context_is():
+    masses = np.r_[0, np.arange(1.0, 12) ** 2]
+    trial = Trial(0, 1, masses=masses / masses.sum(), blocks=4)
+    trial.padded["words"][:, 0], trial.padded["contexts"][:, 0] = 1e-3, 0
+    for seed in range(300):
+        trial.on_schedule(np.zeros(800), np.zeros(800), 1e-6, seed)
+    # Each draw moves its context by rate * sigmoid(0) * word.
+    draws = -trial.now()["contexts"][1:, 0] / (1e-6 * 0.5 * 1e-3)
+    np.testing.assert_allclose(draws / (300 * 800 * 5), masses[1:] / masses.sum(), atol=0.004)
+
+
+def test_ids_outside_the_matrices_are_refused():
+    trial = Trial(0, 4)
+    for word, context in [(N_WORDS, 0), (-1, 0), (0, N_CONTEXTS), (0, -1)]:
+        with pytest.raises(ValueError, match="inconsistent"):
+            trial.on_schedule([word], [context], 0.1)
+        with pytest.raises(ValueError, match="inconsistent"):
+            trial.lock_free([([word], context)], 0.1)
+    with pytest.raises(ValueError, match="subwords"):
+        Trial(0, 4, pieces=[[N_WORDS]])
+
+
+WEIGHTS = st.lists(st.integers(1, 10**6), min_size=2, max_size=60).map(
+    lambda weights: np.array(weights, float)
+)
+
+
+@given(WEIGHTS)
+def test_the_huffman_code_is_optimal_and_free_of_prefixes(weights):
+    starts, steps = huffman_paths(weights)
+    heap, cost = sorted(weights), 0
+    while len(heap) > 1:
+        merged = heapq.heappop(heap) + heapq.heappop(heap)
+        heapq.heappush(heap, merged)
+        cost += merged
+    assert weights @ np.diff(starts) == cost
+    codes = sorted("".join(map(str, path % 2)) for path in np.split(steps, starts[1:-1]))
+    assert not any(codes[i + 1].startswith(codes[i]) for i in range(len(codes) - 1))
+
+
+@given(WEIGHTS)
+def test_an_alias_table_holds_its_distribution(weights):
+    table = alias_table(weights, np.arange(len(weights)))
+    first = table[:, 0] / 2**32
+    chances = np.bincount(table[:, 1], first, len(weights)) + np.bincount(
+        table[:, 2], 1 - first, len(weights)
+    )
+    np.testing.assert_allclose(chances / len(weights), weights / weights.sum(), atol=1e-8)
+
+
+def test_groups_of_a_zipfian_vocabulary_weigh_the_same():
+    weights = 1 / np.arange(30.0, 50_000)
+    totals = np.bincount(balanced_groups(weights, 32), weights)
+    assert totals.max() / totals.min() < 1.01

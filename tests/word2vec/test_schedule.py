@@ -1,0 +1,63 @@
+"""What the schedule promises: no bias, and the same bits on any number of workers."""
+
+import numpy as np
+import pytest
+
+from syntactic_w2v import Pairs, SyntacticWord2Vec
+from syntactic_w2v.datasets import make_treebank
+from syntactic_w2v.models.native._tables import WIDEST_VARIANT
+from syntactic_w2v.models.native.simd import VARIANTS
+
+
+@pytest.fixture(scope="module")
+def corpus():
+    return make_treebank(3000)
+
+
+@pytest.mark.parametrize("order", ["shuffled", "by word", "by context"])
+def test_dot_products_approach_shifted_pmi(order):
+    """Levy and Goldberg (2014) show that this is the optimum. Negatives that depend on the context miss it."""
+    random = np.random.default_rng(0)
+    chances = np.exp(random.normal(size=(200, 17))) / np.arange(2, 19)
+    counts = 1 + random.multinomial(600_000, (chances / chances.sum()).ravel()).reshape(200, 17)
+    words, contexts = np.divmod(np.repeat(np.arange(counts.size), counts.ravel()), 17)
+    rows = {
+        "shuffled": random.permutation(len(words)),
+        "by word": slice(None),
+        "by context": contexts.argsort(),
+    }
+    pairs = Pairs.from_iterable(
+        zip(map(str, words[rows[order]]), map(str, contexts[rows[order]]), strict=True)
+    )
+    model = SyntacticWord2Vec(
+        pairs=pairs, vector_size=32, blocks=8, sample=0, ns_exponent=1, epochs=10, workers=2
+    )
+    dots = model.wv[list(map(str, range(200)))] @ model.cv[list(map(str, range(17)))].T
+    shifted_pmi = np.log(counts * counts.sum() / np.outer(counts.sum(1), counts.sum(0)) / 5)
+    assert np.corrcoef(dots.ravel(), shifted_pmi.ravel())[0, 1] > 0.98
+    assert abs(np.mean(dots - shifted_pmi)) < 0.05
+
+
+@pytest.mark.parametrize("simd", VARIANTS[: WIDEST_VARIANT + 1])
+@pytest.mark.parametrize(("context", "blocks"), [("window", None), ("dep2h", 8), ("deps", 5), ("head", 128)])
+def test_any_number_of_workers_gives_the_same_bits(corpus, monkeypatch, simd, context, blocks):
+    monkeypatch.setenv("SYNTACTIC_W2V_SIMD", simd)
+    first, *others = (
+        SyntacticWord2Vec(corpus, context=context, blocks=blocks, vector_size=20, epochs=2, workers=workers)
+        for workers in (1, 2, 4, 7)
+    )
+    assert first.simd == simd
+    for other in others:
+        assert other.wv.vectors.tobytes() == first.wv.vectors.tobytes()
+        assert other.cv.vectors.tobytes() == first.cv.vectors.tobytes()
+        assert other.losses == first.losses
+
+
+@pytest.mark.parametrize("settings", [{"sg": 0}, {"hs": 1}, {"sg": 0, "hs": 1, "negative": 0}], ids=str)
+def test_lock_free_training_repeats_itself_on_one_worker_and_follows_the_seed(corpus, settings):
+    first, again, other = (
+        SyntacticWord2Vec(corpus, vector_size=20, epochs=2, workers=1, seed=seed, **settings)
+        for seed in (1, 1, 2)
+    )
+    assert first.wv.vectors.tobytes() == again.wv.vectors.tobytes() != other.wv.vectors.tobytes()
+    assert first.losses[1] < first.losses[0]
