@@ -19,7 +19,7 @@ def test_dot_products_approach_shifted_pmi(order):
     """Levy and Goldberg (2014) show that this is the optimum. Negatives that depend on the context miss it."""
     random = np.random.default_rng(0)
     chances = np.exp(random.normal(size=(200, 17))) / np.arange(2, 19)
-    counts = 1 + random.multinomial(600_000, (chances / chances.sum()).ravel()).reshape(200, 17)
+    counts = 1 + random.multinomial(300_000, (chances / chances.sum()).ravel()).reshape(200, 17)
     words, contexts = np.divmod(np.repeat(np.arange(counts.size), counts.ravel()), 17)
     rows = {
         "shuffled": random.permutation(len(words)),

@@ -17,7 +17,7 @@ from ...pairs import Pairs, resolve_pairs
 from ...pairs.source import Source
 from ...pairs.vocabulary import Vocabulary, at_least
 from ..keyed import rows_of
-from ..native.blocks import default_blocks
+from ..native.blocks import default_blocks, default_chunk_size
 from ._huffman import huffman_paths
 from .feed import TOKEN_OPTIONS, Admission, TrimRule, corpus_source, open_data
 from .noise import noise_masses
@@ -26,9 +26,6 @@ from .state import State, locks_of, put_vocabulary, vocabulary_of
 logger = logging.getLogger(__name__)
 
 DEFAULT_MIN_COUNT = 5
-
-_LARGEST_CHUNK = 1 << 22
-_SMALLEST_CHUNK = 1 << 12
 
 
 @dataclass
@@ -369,14 +366,16 @@ class Building(State):
 
     def _choose_schedule(self) -> None:
         """Fill in `blocks` and `chunk_size` from the data, unless they are the user's."""
-        n_pairs = vocabulary_of(self._cv).weights.sum()
-        defaults = {"chunk_size": int(np.clip(n_pairs // 4, _SMALLEST_CHUNK, _LARGEST_CHUNK))}
-        if self._scheduled:
-            defaults["blocks"] = default_blocks(n_pairs, len(self.wv), len(self._cv))
-        for name, value in defaults.items():
+        sizes = vocabulary_of(self._cv).weights.sum(), len(self.wv), len(self._cv)
+
+        def fill(name: str, value: int) -> None:
             if getattr(self, name) in (None, self._default_schedule.get(name)):
                 setattr(self, name, value)
                 self._default_schedule[name] = value
+
+        if self._scheduled:
+            fill("blocks", default_blocks(*sizes))
+        fill("chunk_size", default_chunk_size(*sizes, self.blocks or 1))
 
 
 def size_of(data: Corpus | Pairs) -> tuple[int, int]:
