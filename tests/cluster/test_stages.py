@@ -8,7 +8,8 @@ import sys
 import types
 from collections import Counter
 from contextlib import suppress
-from itertools import permutations
+from functools import partial
+from itertools import combinations, permutations
 
 import numpy as np
 import psutil
@@ -22,6 +23,7 @@ from syntactic_w2v.corpus.parsing import read_summary
 from syntactic_w2v.pairs import counting
 from syntactic_w2v.pairs.extraction import counting as census
 from syntactic_w2v.pairs.extraction import reader
+from syntactic_w2v.study import search_contexts
 from tests.cluster.conftest import joined_worker
 from tests.conftest import ROOT
 from tests.parsing.grammar import make_texts
@@ -232,6 +234,48 @@ def test_a_worker_is_killed_during_a_study_and_the_results_are_the_same(
     assert (tmp_path / "spread/scores.csv").read_bytes() == (tmp_path / "alone/scores.csv").read_bytes()
     assert sorted(os.listdir(tmp_path / "spread/models")) == sorted(os.listdir(tmp_path / "alone/models"))
     assert len({future.result() for future in submitted}) == len(submitted) > 12
+
+
+def test_a_search_tries_the_same_contexts_and_finds_the_same_one(executor, submitted, treebank, tmp_path):
+    corpus = Corpus.load(treebank)
+    words = Pairs.from_corpus(corpus, "window").words.keys[:20]
+    ratings = [(a, b, len(a) * len(b) % 7) for a, b in combinations(words, 2)]
+    search = partial(
+        search_contexts, corpus, similarity={"made up": ratings}, max_trials=6, vector_size=8, epochs=1
+    )
+    assert search(executor=executor, out=tmp_path).to_dict() == search().to_dict()
+    assert len(submitted) == 6
+
+
+def test_the_commands_write_the_same_files(executor, treebank, tmp_path):
+    def written(name, *options):
+        corpus, pairs, vectors = (tmp_path / f"{name}.{kind}" for kind in ("corpus", "pairs", "txt"))
+        for arguments in [
+            ["compile", tmp_path / "in.conllu", "-o", corpus],
+            ["pairs", corpus, "-o", pairs],
+            ["train", corpus, "--vectors", vectors, "--vector-size", 8, "--epochs", 1],
+        ]:
+            before = len(executor.client.get_task_stream())
+            result = CliRunner().invoke(main, [*map(str, arguments), *options])
+            assert result.exit_code == 0, result.output
+            assert (len(executor.client.get_task_stream()) > before) == bool(options)
+        return pairs.read_bytes(), vectors.read_bytes()
+
+    Corpus.load(treebank).to_conllu(tmp_path / "in.conllu")
+    assert written("spread", "--scheduler", executor.client.scheduler.address) == written("alone")
+
+
+def test_a_local_scheduler_ends_with_its_command(worked_path, tmp_path):
+    def workers():
+        return {
+            child.pid for child in psutil.Process().children() if "spawn_main" in " ".join(child.cmdline())
+        }
+
+    before = workers()
+    arguments = ["compile", worked_path, "-o", tmp_path / "out", "--scheduler", "local", "--workers", 1]
+    assert CliRunner().invoke(main, list(map(str, arguments))).exit_code == 0
+    assert Corpus.load(tmp_path / "out").n_words == 14
+    assert workers() == before
 
 
 def other_version(folder):
