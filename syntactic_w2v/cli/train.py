@@ -58,6 +58,9 @@ def _file(flag: str, text: str) -> Callable[[Any], Any]:
 @click.option("--hs", is_flag=True, default=None, help="skipgram, cbow: use hierarchical softmax.")
 @_number("--max-final-vocab", int, "skipgram, cbow: keep at most this many words, and contexts.")
 @_number("--chunk-size", int, "skipgram, cbow: pairs shuffled together.  [default: by the data]")
+@_number("--max-n", int, "skipgram, cbow: add character n-grams up to this long, such as 6.  [default: none]")
+@_number("--min-n", int, "With --max-n: the shortest n-gram.  [default: 3]")
+@_number("--bucket", int, "With --max-n: rows that the n-grams are hashed into.  [default: 2000000]")
 @_file("--pretrained", "skipgram, cbow: start from these vectors, or from this model's.")
 @_file("--checkpoint", "skipgram, cbow: keep the run here. If it is killed, the same command resumes it.")
 @_number("--checkpoint-every", float, "Seconds between checkpoints.  [default: 600, and after each epoch]")
@@ -168,7 +171,10 @@ def _write_vectors(vectors: Any, path: str) -> None:
 
     if path.lower().endswith(".kv"):
         pickle_vectors(vectors, path)
-    elif names := export_vectors(vectors, path):
+        return
+    if hasattr(vectors, "vectors_ngrams"):
+        click.echo(f"Note: {path} holds only the known words. A .kv file keeps the subwords too.", err=True)
+    if names := export_vectors(vectors, path):
         key, name = next(iter(names.items()))
         click.echo(
             f"Warning: in {path}, white space in a key is written as _: {key!r} is {name!r}.", err=True

@@ -13,6 +13,8 @@ MODES = {
     "skip-gram-tree": {"hs": 1, "negative": 0},
     "cbow-both": {"sg": 0, "hs": 1},
 }
+SUBWORDS = {"max_n": 5, "bucket": 3000}
+ALL_MODES = MODES | {"subwords": SUBWORDS}
 
 
 def small(*data, **options):
@@ -37,6 +39,9 @@ def assert_same(first, second):
     if first.negative:
         assert first.cv.index_to_key == second.cv.index_to_key
         np.testing.assert_array_equal(first.cv.vectors, second.cv.vectors)
+    if first.max_n:
+        np.testing.assert_array_equal(first.wv.vectors_vocab, second.wv.vectors_vocab)
+        np.testing.assert_array_equal(first.wv.vectors_ngrams, second.wv.vectors_ngrams)
     if first.hs:
         np.testing.assert_array_equal(first.syn1, second.syn1)
     assert first.losses == second.losses

@@ -13,7 +13,7 @@ from syntactic_w2v.models.word2vec.checkpoints import Checkpoints
 from syntactic_w2v.models.word2vec.saving import FORMAT
 from syntactic_w2v.storage import load_archive
 
-from .small import MODES, SMALL, On, assert_same, small
+from .small import ALL_MODES, SMALL, On, assert_same, small
 
 RUN = {"epochs": 3, "chunk_size": 2000, "sample": 0}
 
@@ -65,9 +65,9 @@ SyntacticWord2Vec(sys.argv[1], checkpoint=sys.argv[2], checkpoint_every=0, callb
     assert sorted(os.listdir(tmp_path)) == ["corpus", "run"]
 
 
-@pytest.mark.parametrize("mode", MODES)
+@pytest.mark.parametrize("mode", ALL_MODES)
 def test_a_run_stopped_again_and_again_ends_with_the_same_bits(treebank, tmp_path, monkeypatch, mode):
-    options, places = RUN | MODES[mode] | {"batch_words": 5}, []
+    options, places = RUN | ALL_MODES[mode] | {"batch_words": 5}, []
     while True:
         with monkeypatch.context() as patch:
             stop_at_write(patch, 2)
@@ -133,7 +133,7 @@ def test_a_checkpoint_that_cannot_be_written_is_found_before_the_corpus_is_read(
         small(iter(pytest.fail, None), checkpoint=tmp_path)
 
 
-@pytest.mark.parametrize("mode", ["skip-gram", "cbow-both"])
+@pytest.mark.parametrize("mode", ["skip-gram", "cbow-both", "subwords"])
 def test_ctrl_c_returns_within_a_second_and_leaves_a_usable_model(treebank, tmp_path, mode):
     """One chunk of this run takes many seconds, so the threads must stop inside it."""
     sent = []
@@ -153,7 +153,7 @@ def test_ctrl_c_returns_within_a_second_and_leaves_a_usable_model(treebank, tmp_
                 workers=2,
                 callbacks=[On("epoch_begin", lambda _: timer.start())],
                 **heavy,
-                **MODES[mode],
+                **ALL_MODES[mode],
             )
     finally:
         signal.signal(signal.SIGINT, handler)

@@ -7,12 +7,12 @@ from types import ModuleType
 import numpy as np
 import pytest
 
-from .small import MODES, On, small
+from .small import ALL_MODES, On, small
 
 
-@pytest.mark.parametrize("mode", MODES)
+@pytest.mark.parametrize("mode", ALL_MODES)
 def test_each_epoch_has_a_loss_and_it_falls(treebank, mode):
-    losses = small(treebank, epochs=4, sample=0, alpha=0.05, **MODES[mode]).losses
+    losses = small(treebank, epochs=4, sample=0, alpha=0.05, **ALL_MODES[mode]).losses
     assert len(losses) == 4
     assert losses[0] > losses[1] > losses[3] > 0
 

@@ -18,11 +18,11 @@ from syntactic_w2v import (
 )
 from syntactic_w2v.corpus.corpus import from_conllu_bytes
 
-from .small import MODES, On, assert_same, counts_of, small
+from .small import ALL_MODES, On, assert_same, counts_of, small
 
 pytestmark = pytest.mark.timeout(60)
 
-each_mode = pytest.mark.parametrize("mode", MODES)
+each_mode = pytest.mark.parametrize("mode", ALL_MODES)
 
 
 class Mine(Exception):
@@ -73,7 +73,7 @@ def test_an_iterable_is_read_once_so_it_cannot_fail_in_a_later_epoch(texts):
 def test_an_exception_in_the_context_function(treebank, epoch, mode):
     broken = [True] if epoch is None else []
     model = small(
-        context=lambda batch: fail() if broken else heads(batch), epochs=3, workers=2, **MODES[mode]
+        context=lambda batch: fail() if broken else heads(batch), epochs=3, workers=2, **ALL_MODES[mode]
     )
     if epoch is None:
         with pytest.raises(Mine):
@@ -163,11 +163,11 @@ def test_subsampling_that_leaves_nothing_warns():
 
 @each_mode
 def test_a_one_word_vocabulary(mode):
-    if MODES[mode].get("hs"):
+    if ALL_MODES[mode].get("hs"):
         with pytest.raises(ValueError, match="at least two contexts"):
-            small([["a"] * 20], sample=0, **MODES[mode])
+            small([["a"] * 20], sample=0, **ALL_MODES[mode])
     else:
-        model = small([["a"] * 20], sample=0, **MODES[mode])
+        model = small([["a"] * 20], sample=0, **ALL_MODES[mode])
         assert model.wv.index_to_key == ["a"]
         assert model.cv.vectors.any()
         assert np.isfinite(model.losses).all()
@@ -229,7 +229,7 @@ def test_a_corrupt_compiled_corpus(treebank, tmp_path, pattern, damage):
 @each_mode
 def test_alpha_1000_is_an_error(treebank, mode):
     with pytest.raises(FloatingPointError, match=r"diverged.*lower alpha"):
-        small(treebank, alpha=1000, **MODES[mode])
+        small(treebank, alpha=1000, **ALL_MODES[mode])
 
 
 @each_mode
@@ -237,7 +237,7 @@ def test_alpha_1000_is_an_error(treebank, mode):
 def test_a_rate_that_spoils_the_vectors_is_never_silent(treebank, mode, alpha):
     with warnings.catch_warnings(action="error"):
         try:
-            model = small(treebank, alpha=alpha, sample=0, **MODES[mode])
+            model = small(treebank, alpha=alpha, sample=0, **ALL_MODES[mode])
         except (FloatingPointError, RuntimeWarning) as error:
             assert "lower alpha" in str(error)  # noqa: PT017
         else:
@@ -254,7 +254,7 @@ def test_vectors_that_are_not_finite_are_not_trained(texts):
 @each_mode
 def test_any_vector_size(treebank, mode):
     for size in 1, 2, 3, 15, 16, 17, 33, 100, 129, 1025:
-        model = small(vector_size=size, context="head", **MODES[mode])
+        model = small(vector_size=size, context="head", **ALL_MODES[mode])
         model.build_vocab(treebank)
         start = model.wv.vectors.copy()
         model.train()
@@ -305,7 +305,7 @@ def test_two_models_train_in_two_threads(treebank):
 @each_mode
 def test_counts_past_2_to_the_31(texts, tmp_path, mode):
     counts = {word: count << 32 for word, count in counts_of(small(texts).wv).items()}
-    model = small(**MODES[mode])
+    model = small(**ALL_MODES[mode])
     model.build_vocab_from_freq(counts)
     assert model.train(texts)[0] > 0
     assert np.isfinite(model.losses).all()

@@ -16,7 +16,7 @@ from syntactic_w2v.models.word2vec.saving import FORMAT
 from syntactic_w2v.storage import Format, load_archive, save_archive
 from tests.conftest import ROOT
 
-from .small import MODES, SMALL, assert_same, counts_of, small
+from .small import ALL_MODES, SMALL, assert_same, counts_of, small
 
 SAVED = ROOT / "tests" / "saved"
 
@@ -51,11 +51,12 @@ ROUTES = {
 
 
 @pytest.mark.parametrize("route", ROUTES)
-@pytest.mark.parametrize("mode", ["skip-gram", "skip-gram-tree", "cbow-both"])
+@pytest.mark.parametrize("mode", ["skip-gram", "skip-gram-tree", "cbow-both", "subwords"])
 def test_a_saved_model_is_the_same_and_trains_on_the_same(treebank, tmp_path, route, mode):
     options = {"context": "window + deps", "window": 2, "token": "lemma", "ns_exponent": 0.5, "seed": 7}
-    model = small(treebank, **options, **MODES[mode])
-    model.wv.vectors_lockf = np.linspace(0, 1, len(model.wv), dtype=np.float32)
+    model = small(treebank, **options, **ALL_MODES[mode])
+    locks = np.linspace(0, 1, len(model.wv), dtype=np.float32)
+    setattr(model.wv, "vectors_vocab_lockf" if model.max_n else "vectors_lockf", locks)
     loaded = ROUTES[route](model, tmp_path / "model")
     assert_same(loaded, model)
     assert counts_of(loaded.wv) == counts_of(model.wv)

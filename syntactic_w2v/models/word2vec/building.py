@@ -18,6 +18,7 @@ from ...pairs.source import Source
 from ...pairs.vocabulary import Vocabulary, at_least
 from ..keyed import rows_of
 from ..native.blocks import default_blocks, default_chunk_size
+from . import subwords
 from ._huffman import huffman_paths
 from .feed import TOKEN_OPTIONS, Admission, TrimRule, corpus_source, open_data
 from .noise import noise_masses
@@ -139,6 +140,8 @@ class Building(State):
             raise RuntimeError(
                 "update=True adds to a vocabulary, and there is none. Call build_vocab without it."
             )
+        if update:
+            self._check_words_fit()
         given = self._min_count_given or self.min_count != DEFAULT_MIN_COUNT or min_count is not None
         min_count = self.min_count if min_count is None else whole_number("min_count", min_count, 0)
         sample = self.sample if sample is None else finite_number("sample", sample, 0)
@@ -164,6 +167,9 @@ class Building(State):
     def init_weights(self) -> None:
         """Start again, from random or pretrained word vectors and from zeros on the output side."""
         self._check_idle("reset the vectors")
+        self._check_words_fit()
+        if self._ngrams:
+            subwords.clear(self.wv)
         for keyed in self.wv, self._cv:
             keyed.vectors = np.zeros((0, self.vector_size), np.float32)
         self.__dict__.pop("syn1", None)
@@ -184,8 +190,7 @@ class Building(State):
         made_alike = isinstance(other_model, State) and all(
             getattr(self, name) in (None, getattr(other_model, name)) for name in ("context", *TOKEN_OPTIONS)
         )
-        self.wv, self._cv = KeyedVectors(self.vector_size), KeyedVectors(self._cv.vector_size)
-        self.wv.vectors_lockf = np.ones(1, np.float32)
+        self.wv, self._cv = self._empty_words(), KeyedVectors(self._cv.vector_size)
         put_vocabulary(self.wv, vocabulary_of(other_model.wv))
         self._contexts_are_due = not made_alike or other_model._contexts_are_due
         self.dropped_words = list(other_model.dropped_words) if made_alike else []
@@ -209,6 +214,8 @@ class Building(State):
         sizes |= {
             name: n_contexts * row for name, used in (("syn1", self.hs), ("syn1neg", self.negative)) if used
         }
+        if self._ngrams:
+            sizes |= {"vectors_vocab": n_words * row, "vectors_ngrams": self.bucket * row}
         report = (report or {}) | sizes
         return report | {"total": sum(size for name, size in report.items() if name != "total")}
 
@@ -281,6 +288,7 @@ class Building(State):
 
     def _adopt(self, words: Vocabulary, source: Source | None, update: bool) -> None:
         if not update:
+            self.wv = self.wv if self._words_fit_settings else self._empty_words()
             self.wv.expandos, self._cv = {}, KeyedVectors(self._cv.vector_size)
         put_vocabulary(self.wv, vocabulary_of(self.wv).merged(words) if update else words)
         if self.null_word:
@@ -337,10 +345,13 @@ class Building(State):
 
     def _grow_weights(self) -> None:
         n_old = len(self.wv.vectors)
-        self.wv.resize_vectors(seed=self.seed)
-        locks = locks_of(self.wv)
-        if 1 < len(locks) == n_old:
-            self.wv.vectors_lockf = np.pad(locks, (0, len(self.wv) - n_old), constant_values=1)
+        if self._ngrams:
+            subwords.grow(self.wv, self.seed)
+        else:
+            self.wv.resize_vectors(seed=self.seed)
+        for name in "vectors_lockf", "vectors_vocab_lockf":
+            if 1 < len(locks := locks_of(self.wv, name)) == n_old:
+                setattr(self.wv, name, np.pad(locks, (0, len(self.wv) - n_old), constant_values=1))
         if self._pending.pretrained is not None:
             self._copy_pretrained(self._pending.pretrained, n_old)
         vectors = np.zeros((len(self._cv), self.vector_size if self.negative else 0), np.float32)
@@ -359,7 +370,12 @@ class Building(State):
                 f"None of the words, such as {self.wv.index_to_key[0]!r}, is in the pretrained vectors. "
                 "Check their language, and that `token` gives the same letter case."
             )
-        self.wv.vectors[first + found] = pretrained.vectors[rows[found]]
+        if self._ngrams:
+            if not first and subwords.ngrams_of(pretrained) == self._ngrams:
+                self.wv.vectors_ngrams[:] = pretrained.vectors_ngrams
+            subwords.start_from(self.wv, first + found, pretrained.vectors[rows[found]])
+        else:
+            self.wv.vectors[first + found] = pretrained.vectors[rows[found]]
         self.add_lifecycle_event(
             "pretrained", msg=f"{len(found)} of {len(rows)} new words start from their vectors"
         )

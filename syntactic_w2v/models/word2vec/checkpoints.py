@@ -44,7 +44,6 @@ class Resumed:
         """Put back the vectors, and what the callbacks of earlier epochs may have changed."""
         matrices.restore(self.arrays)
         model.alpha, model.min_alpha = self.settings["alpha"], self.settings["min_alpha"]
-        model.wv.vectors_lockf = self.arrays["locks"]
 
 
 class Checkpoints:
@@ -85,10 +84,11 @@ class Checkpoints:
         place = Place(**content["checkpoint"]["place"])
         return Resumed(place, arrays["losses"].tolist(), content["settings"], arrays)
 
-    def offer(self, model: State, place: Place, ends_epoch: bool) -> None:
+    def offer(self, matrices: Matrices, place: Place, ends_epoch: bool) -> None:
         """Write one if it is due."""
         if ends_epoch or time.monotonic() - self.written >= self.every:
-            write_model(model, self.path, checkpoint={"run": self.run, "place": asdict(place)})
+            matrices.publish()
+            write_model(matrices.model, self.path, checkpoint={"run": self.run, "place": asdict(place)})
             self.written = time.monotonic()
 
 

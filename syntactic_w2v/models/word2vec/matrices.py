@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from ..native.rows import Rows
 from .state import State, locks_of
+from .subwords import LOCKS, MATRICES, SubwordRows
 
 _CHECKED_FLOATS = 1 << 20
 
@@ -19,7 +20,11 @@ class Matrices:
     def __init__(self, model: State) -> None:
         self.model = model
         self.rows: dict[str, Rows] = {}
-        self._homes: dict[str, tuple[Any, str]] = {"word_vectors": (model.wv, "vectors")}
+        self._subwords = SubwordRows(model.wv) if model.max_n else None
+        self.pieces = self._subwords.pieces if self._subwords else None
+        self._homes: dict[str, tuple[Any, str]] = (
+            {} if model.max_n else {"word_vectors": (model.wv, "vectors")}
+        )
         if model.negative:
             self._homes["context_vectors"] = model.cv, "vectors"
         if model.hs:
@@ -29,11 +34,18 @@ class Matrices:
             for name in self._homes
         }
 
+    @property
+    def words(self) -> NDArray[np.float32]:
+        """The padded input side: a row for each word or, with subwords, for each of `pieces`."""
+        return (self._subwords or self.rows["word_vectors"]).padded
+
     def padded(self, name: str) -> NDArray[np.float32] | None:
         return self.rows[name].padded if name in self.rows else None
 
     def adopt(self) -> None:
         """Copy each matrix that is not ours yet: at the start, or because a callback replaced it."""
+        if self._subwords:
+            self._subwords.fetch()
         for name, (owner, attribute) in self._homes.items():
             matrix: Any = getattr(owner, attribute, None)
             if name in self.rows and matrix is self.rows[name].packed:
@@ -41,7 +53,7 @@ class Matrices:
             if np.shape(matrix) != self._shapes[name]:
                 raise ValueError(
                     f"The {name.replace('_', ' ')} have shape {np.shape(matrix)}, and the vocabulary and settings "
-                    f"need {self._shapes[name]}. After changing vector_size, hs or negative, call build_vocab again."
+                    f"need {self._shapes[name]}. After changing hs or negative, call build_vocab again."
                 )
             self.rows[name] = Rows(matrix)
             setattr(owner, attribute, self.rows[name].packed)
@@ -49,6 +61,9 @@ class Matrices:
     def restore(self, arrays: dict[str, np.ndarray]) -> None:
         for name, (owner, attribute) in self._homes.items():
             setattr(owner, attribute, arrays[name])
+        self.model.wv.vectors_lockf = arrays["locks"]
+        for name in MATRICES + LOCKS if self._subwords else ():
+            setattr(self.model.wv, name, arrays[name])
 
     @contextmanager
     def in_training(self) -> Iterator[None]:
@@ -56,6 +71,7 @@ class Matrices:
         with ExitStack() as undo:  # It runs every step even if Ctrl-C lands in one of them.
             undo.callback(setattr, self.model.wv, "norms", None)
             undo.callback(setattr, self.model._cv, "norms", None)
+            undo.callback(self.publish)
             for name, rows in self.rows.items():
                 undo.callback(setattr, *self._homes[name], rows.packed)
                 undo.callback(rows.pack)
@@ -63,19 +79,35 @@ class Matrices:
                 setattr(*self._homes[name], rows.view)
             yield
 
+    def publish(self) -> None:
+        """Bring `wv` up to date in the middle of an epoch. The other matrices are always views of ours."""
+        if self._subwords:
+            self._subwords.publish()
+
     def are_finite(self) -> bool:
+        matrices = [rows.packed for rows in self.rows.values()]
+        matrices += [self._subwords.padded] if self._subwords else []
         return all(
-            np.isfinite(rows.packed.reshape(-1)[start : start + _CHECKED_FLOATS]).all()
-            for rows in self.rows.values()
-            for start in range(0, rows.packed.size, _CHECKED_FLOATS)
+            np.isfinite(matrix.reshape(-1)[start : start + _CHECKED_FLOATS]).all()
+            for matrix in matrices
+            for start in range(0, matrix.size, _CHECKED_FLOATS)
         )
 
     def locks(self) -> NDArray[np.float32] | None:
-        """`vectors_lockf` with one factor for each word, or None if it locks nothing."""
-        locks, n_words = locks_of(self.model.wv), len(self.model.wv)
-        if len(locks) not in (1, n_words) or not np.isfinite(locks).all():
+        """A factor for each row of `words`, or None if nothing is locked."""
+        wv = self.model.wv
+        locks = self._locks("vectors_lockf", len(wv), "words")
+        if self._subwords:
+            if (locks != 1).any():
+                raise ValueError(f"With subwords, set wv.{LOCKS[0]} and wv.{LOCKS[1]}, not wv.vectors_lockf.")
+            ngrams = self._locks(LOCKS[1], wv.bucket, "buckets")[self._subwords.used]
+            locks = np.concatenate([self._locks(LOCKS[0], len(wv), "words"), ngrams])
+        return None if (locks == 1).all() else locks.copy()
+
+    def _locks(self, name: str, n_rows: int, rows: str) -> NDArray[np.float32]:
+        locks = locks_of(self.model.wv, name)
+        if len(locks) not in (1, n_rows) or not np.isfinite(locks).all():
             raise ValueError(
-                f"wv.vectors_lockf needs one finite number, or one for each of {n_words:,} words; "
-                f"it has {len(locks):,}."
+                f"wv.{name} needs one finite number, or one for each of {n_rows:,} {rows}; it has {len(locks):,}."
             )
-        return None if (locks == 1).all() else np.broadcast_to(locks, n_words).copy()
+        return np.broadcast_to(locks, n_rows)

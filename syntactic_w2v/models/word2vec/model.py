@@ -26,7 +26,7 @@ from .feed import TOKEN_OPTIONS, Admission, TrimRule, among, corpus_source, know
 from .prediction import likeliest_contexts, sentence_scores
 from .run import Plan, Run
 from .saving import FORMAT, core_of, extras_of, read_model, restore, write_model
-from .state import INHERITED, check_rates
+from .state import DEFAULT_BUCKET, DEFAULT_MIN_N, INHERITED, check_rates
 
 logger = logging.getLogger(__name__)
 
@@ -57,6 +57,9 @@ class SyntacticWord2Vec(Building):
         context_min_count: `min_count` for the contexts. By default, as `min_count`.
         keep_punct: Keep words tagged PUNCT.
         multiword: Give multiword tokens, such as French "du", vectors under their written form.
+        min_n, max_n: Add character n-grams of these lengths to each word, as fastText does, so that unseen words
+            have vectors too. They are off at `max_n=0`; fastText uses 6.
+        bucket: The number of rows that the n-grams are hashed into.
         pretrained: KeyedVectors that the words start from, where they have them.
         blocks: The side of the schedule's grid, and so the most threads that train at once.
         chunk_size: About how many pairs are shuffled together. Like `blocks`, it comes from the data by default.
@@ -66,7 +69,7 @@ class SyntacticWord2Vec(Building):
         progress: Show bars. By default only in a terminal or a notebook.
 
     Attributes:
-        wv, cv: KeyedVectors of the words and of the contexts.
+        wv, cv: KeyedVectors of the words and of the contexts. With subwords, `wv` is FastTextKeyedVectors.
         losses: The mean loss of an example in each epoch so far.
         dropped_words: Words that are frequent enough, but have no pair and so no vector.
         simd: The instruction set that last trained the model.
@@ -111,6 +114,9 @@ class SyntacticWord2Vec(Building):
         context_min_count: int | None = None,
         keep_punct: bool = False,
         multiword: bool = False,
+        min_n: int = DEFAULT_MIN_N,
+        max_n: int = 0,
+        bucket: int = DEFAULT_BUCKET,
         pretrained: KeyedVectors | None = None,
         blocks: int | None = None,
         chunk_size: int | None = None,
@@ -129,6 +135,7 @@ class SyntacticWord2Vec(Building):
         self.seed = secrets.randbits(32) if seed is None else seed
         self.context, self.token, self.context_token = context, token, context_token
         self.context_min_count, self.keep_punct, self.multiword = context_min_count, keep_punct, multiword
+        self.min_n, self.max_n, self.bucket = min_n, max_n, bucket
         self.blocks, self.chunk_size, self.progress = blocks, chunk_size, progress
         self._check_settings()
         super().__init__(
@@ -185,6 +192,7 @@ class SyntacticWord2Vec(Building):
         self._check_settings()
         if not len(self.wv.vectors):
             raise RuntimeError("The model has no vocabulary yet. Call build_vocab first.")
+        self._check_words_fit()
         if word_count:
             raise ValueError("word_count cannot resume a run here. Use checkpoint=, or start_alpha.")
         plan = Plan(

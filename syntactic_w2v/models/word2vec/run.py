@@ -134,7 +134,8 @@ class Run:
         kernel = Kernel(
             variant=VARIANTS.index(self.simd),
             size=model.vector_size,
-            words=matrices.rows["word_vectors"].padded,
+            words=matrices.words,
+            pieces=matrices.pieces,
             contexts=matrices.padded("context_vectors"),
             nodes=matrices.padded("nodes"),
             locks=matrices.locks(),
@@ -163,7 +164,7 @@ class Run:
         model.running_training_loss = place.loss
         model.min_alpha_yet_reached = epoch.rates_over(range(done.parts))[1]
         if self.checkpoints:
-            self.checkpoints.offer(model, place, ends_epoch=done.parts == self.stream.n_parts)
+            self.checkpoints.offer(self.matrices, place, ends_epoch=done.parts == self.stream.n_parts)
         epochs_done = place.epoch + done.parts / self.stream.n_parts
         bar.set_postfix_str(f"loss {place.epoch_loss / max(place.epoch_examples, 1):.4f}", refresh=False)
         bar.update(epochs_done - bar.n)

@@ -14,6 +14,7 @@ from ...errors import FormatError, InputError
 from ...storage import Format, StrPath, load_archive, open_input, save_archive
 from ...storage.archive import MapMode
 from ..keyed import keyed_vectors
+from . import subwords
 from .state import DECISIVE, INCIDENTAL, State, locks_of, put_vocabulary, vocabulary_of
 
 logger = logging.getLogger(__name__)
@@ -43,7 +44,7 @@ _USE_PICKLE = "To keep it as it is, pickle the model."
 
 def core_of(model: State) -> Stored:
     """Everything that a model needs to answer queries and go on training."""
-    content = {
+    content: dict[str, Any] = {
         "settings": {name: _plain(getattr(model, name)) for name in _SETTINGS},
         "record": {name: _plain(getattr(model, name)) for name in _RECORD},
         "words": model.wv.index_to_key,
@@ -57,6 +58,9 @@ def core_of(model: State) -> Stored:
         vocabulary = vocabulary_of(keyed)
         arrays[f"{side}_vectors"] = keyed.vectors
         arrays |= {f"{side}_{name}": getattr(vocabulary, name) for name in ("counts", "weights", "by_token")}
+    if ngrams := subwords.ngrams_of(model.wv):
+        content["subwords"] = ngrams
+        arrays |= {name: np.asarray(getattr(model.wv, name)) for name in subwords.MATRICES + subwords.LOCKS}
     if hasattr(model, "syn1"):
         arrays["nodes"] = model.syn1
     return content, arrays
@@ -84,6 +88,8 @@ def restore(model: State, stored: Stored, extras: dict[str, Any]) -> None:
         setattr(model, name, content["record"][name])
     model._check_settings()
     model.wv, model._cv = (_keyed(content[f"{side}s"], arrays, side) for side in ("word", "context"))
+    if "subwords" in content:
+        model.wv = _with_subwords(model.wv, tuple(content["subwords"]), arrays)
     model.wv.vectors_lockf, model.losses = np.array(arrays["locks"]), arrays["losses"].tolist()
     model.random = np.random.RandomState(model.seed)
     if "nodes" in arrays:
@@ -102,6 +108,15 @@ def _keyed(keys: list[str], arrays: dict[str, np.ndarray], side: str) -> KeyedVe
         "by_token": np.array(arrays[f"{side}_by_token"]),
     }
     return keyed
+
+
+def _with_subwords(words: KeyedVectors, ngrams: Any, arrays: dict[str, np.ndarray]) -> KeyedVectors:
+    wv = subwords.empty_subword_vectors(words.vector_size, ngrams)
+    vars(wv).update(vars(words))
+    vars(wv).update({name: arrays[name] for name in subwords.MATRICES})
+    vars(wv).update({name: np.array(arrays[name]) for name in subwords.LOCKS})
+    wv.recalc_char_ngram_buckets()
+    return wv
 
 
 def _plain(value: Any) -> Any:

@@ -14,11 +14,15 @@ from ...arguments import finite_number, whole_number
 from ...contexts import Context, get_context
 from ...pairs.vocabulary import Vocabulary
 from ..native._tables import MAX_BLOCKS
+from .subwords import empty_subword_vectors, ngrams_of
 
 MAX_VECTOR_SIZE = 1 << 16
 MAX_NEGATIVE = 10_000
 MAX_WORKERS = 1024
 MAX_CHUNK_SIZE = 1 << 30
+MAX_NGRAM = 100
+MAX_BUCKET = 1 << 30
+DEFAULT_MIN_N, DEFAULT_BUCKET = 3, 2_000_000
 
 _SWITCHES = (
     "sg",
@@ -39,6 +43,9 @@ _WHOLE = {
     "negative": (0, MAX_NEGATIVE),
     "epochs": (1, None),
     "batch_words": (1, None),
+    "min_n": (1, MAX_NGRAM),
+    "max_n": (0, MAX_NGRAM),
+    "bucket": (1, MAX_BUCKET),
 }
 _WHOLE_OR_NONE = {
     "context_min_count": (0, None),
@@ -73,9 +80,9 @@ def vocabulary_of(keyed: KeyedVectors) -> Vocabulary:
     return Vocabulary(keyed.index_to_key, counts, column("weight", np.float64, counts), by_token)
 
 
-def locks_of(keyed: KeyedVectors) -> NDArray[np.float32]:
-    """`vectors_lockf`, which KeyedVectors from a file do not have."""
-    return np.asarray(getattr(keyed, "vectors_lockf", 1), np.float32).reshape(-1)
+def locks_of(keyed: KeyedVectors, name: str = "vectors_lockf") -> NDArray[np.float32]:
+    """The factors on the rows' updates, which KeyedVectors from a file do not have."""
+    return np.asarray(getattr(keyed, name, 1), np.float32).reshape(-1)
 
 
 def put_vocabulary(keyed: KeyedVectors, vocabulary: Vocabulary) -> None:
@@ -102,6 +109,9 @@ class State(Word2Vec):
     context_min_count: int | None
     keep_punct: bool
     multiword: bool
+    min_n: int
+    max_n: int
+    bucket: int
     blocks: int | None
     chunk_size: int | None
     progress: bool | None
@@ -111,6 +121,7 @@ class State(Word2Vec):
     _min_count_given: bool
 
     def _start_state(self) -> None:
+        self.wv = self._empty_words()
         self._cv = KeyedVectors(self.vector_size if self.negative else 0)
         self.losses, self.dropped_words, self.simd = [], [], None
         self._default_schedule: dict[str, int] = {}  # What `blocks` and `chunk_size` took from the data.
@@ -147,7 +158,28 @@ class State(Word2Vec):
 
     @property
     def _scheduled(self) -> bool:
-        return bool(self.sg and not self.hs)
+        return bool(self.sg and not self.hs and not self.max_n)
+
+    @property
+    def _ngrams(self) -> tuple[int, int, int] | None:
+        return (self.min_n, self.max_n, self.bucket) if self.max_n else None
+
+    @property
+    def _words_fit_settings(self) -> bool:
+        return (self.wv.vector_size, ngrams_of(self.wv)) == (self.vector_size, self._ngrams)
+
+    def _check_words_fit(self) -> None:
+        if not self._words_fit_settings:
+            raise ValueError(
+                "vector_size, min_n, max_n or bucket has changed since the word vectors were made. Change it "
+                "back, or call build_vocab again without update=True."
+            )
+
+    def _empty_words(self) -> KeyedVectors:
+        size = self.vector_size
+        wv = empty_subword_vectors(size, self._ngrams) if self._ngrams else KeyedVectors(size)
+        wv.vectors_lockf = np.ones(1, np.float32)
+        return wv
 
     def _resolved_context(self) -> Context:
         weighting = "dynamic" if self.shrink_windows else "uniform"
@@ -176,10 +208,18 @@ class State(Word2Vec):
             setattr(self, name, finite_number(name, getattr(self, name), least))
         if not (self.hs or self.negative):
             raise ValueError("With hs=0 and negative=0 there is nothing to train. Set negative=5, or hs=1.")
+        if 0 < self.max_n < self.min_n:
+            raise ValueError(
+                f"max_n={self.max_n} is below min_n={self.min_n}. For no subwords, pass max_n=0."
+            )
+        if not self.max_n and (self.min_n, self.bucket) != (DEFAULT_MIN_N, DEFAULT_BUCKET):
+            raise ValueError("min_n and bucket are for subwords, which are off. Turn them on with max_n=6.")
+        if not self._scheduled and self.blocks == getattr(self, "_default_schedule", {}).get("blocks"):
+            self.blocks = None  # It came from the data, under other settings.
         if self.blocks is not None and not self._scheduled:
             raise ValueError(
-                "blocks applies to skip-gram with negative sampling. CBOW and hierarchical softmax share rows "
-                "between examples, so they cannot be split into blocks. Leave it out."
+                "blocks applies to skip-gram with negative sampling. CBOW, hierarchical softmax and subwords share "
+                "rows between examples, so they cannot be split into blocks. Leave it out."
             )
 
     def _check_idle(self, action: str) -> None:
