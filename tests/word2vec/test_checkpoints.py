@@ -135,7 +135,7 @@ def test_a_checkpoint_that_cannot_be_written_is_found_before_the_corpus_is_read(
 
 @pytest.mark.parametrize("mode", ["skip-gram", "cbow-both", "subwords"])
 def test_ctrl_c_returns_within_a_second_and_leaves_a_usable_model(treebank, tmp_path, mode):
-    """One chunk of this run takes many seconds, so the threads must stop inside it."""
+    """One chunk of this run takes seconds, so the threads must stop inside it."""
     sent = []
 
     def interrupt():
@@ -143,19 +143,26 @@ def test_ctrl_c_returns_within_a_second_and_leaves_a_usable_model(treebank, tmp_
         os.kill(os.getpid(), signal.SIGINT)
 
     timer = threading.Timer(0.15, interrupt)
-    heavy = {"context": "100 * dep2h", "vector_size": 1001, "negative": 500, "sample": 0, "chunk_size": 10**7}
-    heavy |= {"alpha": 1e-6, "min_alpha": 0}
+    heavy = {
+        "context": "100 * dep2h",
+        "vector_size": 1001,
+        "negative": 10_000,
+        "sample": 0,
+        "chunk_size": 10**7,
+    }
+    heavy |= {"alpha": 1e-6, "min_alpha": 0, "epochs": 1000}
     handler = signal.signal(signal.SIGINT, signal.default_int_handler)
     try:
         with pytest.raises(KeyboardInterrupt) as caught:
             small(
                 treebank,
                 workers=2,
-                callbacks=[On("epoch_begin", lambda _: timer.start())],
+                callbacks=[On("epoch_begin", lambda _: timer.start(), epoch=0)],
                 **heavy,
                 **ALL_MODES[mode],
             )
     finally:
+        timer.cancel()
         signal.signal(signal.SIGINT, handler)
     assert time.monotonic() - sent[0] < 1
     assert not [thread for thread in threading.enumerate() if thread.name.startswith("syntactic-w2v")]
