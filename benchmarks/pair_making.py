@@ -8,13 +8,14 @@ import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from statistics import median
 from typing import Any
 
 from gensim.models.callbacks import CallbackAny2Vec
 
 from benchmarks.measure import report, timed
 from syntactic_w2v import Corpus, Pairs, SyntacticWord2Vec
-from syntactic_w2v.contexts import get_context, list_contexts
+from syntactic_w2v.contexts import Context, get_context, list_contexts
 from syntactic_w2v.corpus import open_corpus
 from syntactic_w2v.pairs.source import Sampling, Stream
 
@@ -44,7 +45,7 @@ def figures(corpus: Corpus, context: str, workers: int) -> dict[str, float]:
     (pairs, stream), counting = timed(partial(counted, corpus, context, workers))
     n_pairs, alone = timed(partial(made, stream.pairs, stream.n_parts, 1))
     _, bags = timed(partial(made, stream.bags, stream.n_parts, 1))
-    _, making = timed(partial(made, stream.pairs, stream.n_parts, workers))
+    making = median(timed(partial(made, stream.pairs, stream.n_parts, workers))[1] for _ in range(3))
     clock = EpochClock()
     SyntacticWord2Vec(
         pairs=pairs, sample=SAMPLE, epochs=1, workers=workers, callbacks=[clock], progress=False
@@ -62,8 +63,10 @@ def figures(corpus: Corpus, context: str, workers: int) -> dict[str, float]:
 
 def distinct_contexts() -> list[str]:
     """The name of every context, less those that repeat another, as `w2v` does `window`."""
-    names = sorted(list_contexts(), key=lambda name: (name != str(get_context(name)), name))
-    return list({get_context(name): name for name in reversed(names)}.values())[::-1]
+    names: dict[Context, str] = {}
+    for name in list_contexts():
+        names.setdefault(get_context(name), str(get_context(name)))
+    return list(names.values())
 
 
 if __name__ == "__main__":

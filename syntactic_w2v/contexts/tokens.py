@@ -1,6 +1,6 @@
 """Which string stands for a word: its form, its lemma, a tag or a feature."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -30,11 +30,11 @@ class Token:
         start = self.name.removeprefix(_FEATURE) + "="
         return next((feature for feature in value.split("|") if feature.startswith(start)), None)
 
-    def spell_all(self, values: Iterable[str]) -> Iterable[str | None]:
-        """`spell` of each value, but quicker."""
-        if self.name in WORD_TOKENS:
-            return map(str.lower, values) if self.name == "lower" else values
-        return map(self.spell, values)
+    def spell_all(self, values: Iterable[str]) -> Sequence[str | None]:
+        """`spell` of each value, but quicker, and with no copy of a string that stays the same."""
+        if self.name == "lower":
+            return [value if (lower := value.lower()) == value else lower for value in values]
+        return list(values if self.name in WORD_TOKENS else map(self.spell, values))
 
     def check(self, columns: Collection[str]) -> None:
         """Refuse a corpus that has nothing in this token's column."""

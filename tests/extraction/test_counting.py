@@ -1,3 +1,4 @@
+import pickle
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
@@ -102,6 +103,11 @@ def test_contexts_that_are_spelled_alike_are_one(tmp_path):
     )
     assert list(pairs) == [("top", "a_b_c")] * 3
     assert weights_of(pairs.contexts) == {"a_b_c": 3}
+
+
+def test_pairs_pickle(corpus):
+    pairs = Pairs.from_corpus(corpus, "window + deps")
+    assert everything(pickle.loads(pickle.dumps(pairs))) == everything(pairs)
 
 
 def test_words_and_contexts_take_their_own_tokens(tmp_path):

@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import count, islice, repeat
+from itertools import compress, count, repeat
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ...contexts._codes import Codes
 from ...contexts.tokens import Token
 from ..vocabulary import Selector, Vocabulary
 from ._encoding import State
@@ -23,32 +24,41 @@ class Lexicon:
     def __init__(self, token: Token, values: Sequence[str], value_counts: NDArray[np.int64]) -> None:
         self.token = token
         seen = np.flatnonzero(value_counts)
-        strings = list(token.spell_all(map(values.__getitem__, seen.tolist())))
-        # Each string is entered under its first place among them, so that no Python runs for it.
-        self._places: dict[Any, int] = {None: -1}
-        firsts = np.fromiter(map(self._places.setdefault, strings, count()), np.int32, len(seen))
-        self._types_at = np.append(np.cumsum(firsts == np.arange(len(seen))) - 1, -1).astype(np.int32)
-        self.keys: list[str] = list(islice(self._places, 1, None))
+        # None stands first, so that it has type -1.
+        strings: list[Any] = [None, *token.spell_all(map(values.__getitem__, seen.tolist()))]
+        firsts = _first_places(strings)
+        is_first = firsts == np.arange(len(strings))
+        self.keys: list[str] = list(compress(strings, is_first.tolist()))[1:]
         self.types = np.full(len(values), -1, np.int32)
-        self.types[seen] = self._types_at[firsts]
+        self.types[seen] = (np.cumsum(is_first) - 2)[firsts[1:]]
         counts = np.zeros(len(self.keys) + 1, np.int64)
         np.add.at(counts, self.types, value_counts)
         self.counts = counts[:-1]
-        self._latest: tuple[list[str], NDArray[np.int32]] = [], self.types[:0]
+        self._index: dict[str, int] | None = None
+        self._answers: list[tuple[list[str], NDArray[np.int32]]] = []
 
     def find(self, keys: list[str]) -> NDArray[np.int32]:
-        """The type of each key, or -1. One vocabulary is asked for several times over, so the last is kept."""
-        known, types = self._latest
-        if keys != known:
-            types = self._types_at[np.fromiter(map(self._places.get, keys, repeat(-1)), np.int32, len(keys))]
-            self._latest = keys.copy(), types
-        return types
+        """The type of each key, or -1. The index is large and slow to build, and known lists need none."""
+        for known, types in self._answers:
+            if keys == known:
+                return types
+        index = self._index = self._index or dict(zip(self.keys, count()))
+        return np.fromiter(map(index.get, keys, repeat(-1)), np.int32, len(keys))
 
-    def take(self, types: NDArray[np.intp]) -> list[str]:
-        """The keys of these types."""
-        keys = list(map(self.keys.__getitem__, types.tolist()))
-        self._latest = keys.copy(), types.astype(np.int32)
-        return keys
+    def remember(self, keys: list[str], types: NDArray[np.integer]) -> None:
+        """Know these keys' types from now on, and free the index."""
+        self._answers.append((keys.copy(), types.astype(np.int32)))
+        self._index = None
+
+
+def _first_places(strings: list[Any]) -> NDArray[np.intp]:
+    """Where each string first occurs. Most are alone with their hash, and only the rest need a dictionary."""
+    hashes = Codes().add(np.fromiter(map(hash, strings), np.int64, len(strings)))
+    shared = np.flatnonzero(np.bincount(hashes)[hashes] > 1).tolist()
+    places: dict[Any, int] = {}
+    firsts = np.arange(len(strings))
+    firsts[shared] = list(map(places.setdefault, map(strings.__getitem__, shared), shared))
+    return firsts
 
 
 @dataclass(frozen=True)
@@ -62,7 +72,8 @@ class Selection:
     @classmethod
     def make(cls, lexicon: Lexicon, select: Selector) -> "Selection":
         types = np.flatnonzero(select(lexicon.keys, lexicon.counts))
-        keys = lexicon.take(types)
+        keys = list(map(lexicon.keys.__getitem__, types.tolist()))
+        lexicon.remember(keys, types)
         return cls(
             lexicon,
             types,
@@ -82,7 +93,7 @@ class Selection:
         table[self.types, 0] = State.UNUSED
         table[self.types, 1] = thresholds(self.vocabulary.keep_probabilities(sample))
         table[own_types, 0] = State.RARE
-        wanted_types = self.lexicon.find(wanted.keys)
+        wanted_types = own_types if wanted is own else self.lexicon.find(wanted.keys)
         table[wanted_types, 0] = np.arange(len(wanted))
         table[wanted_types, 1] = thresholds(wanted.keep_probabilities(sample))
         # A rare token is still rare if it happens to be spelled like a context of another kind.

@@ -35,7 +35,7 @@ class Sides:
 
     def narrowed(self, word_weights: NDArray[np.float64], context_weights: NDArray[np.float64]) -> "Sides":
         """These sides with only the keys that have some weight, most frequent first."""
-        words, _ = _narrowed(self.words, word_weights)
+        words, word_order = _narrowed(self.words, word_weights)
         contexts, order = _narrowed(self.contexts, context_weights)
         new_ids = np.full(len(self.contexts), -1)
         new_ids[order] = np.arange(len(order))
@@ -43,6 +43,10 @@ class Sides:
         if readings is not None:
             ids = new_ids[readings.ids]
             readings = Readings(readings.labels, readings.codes[ids >= 0], ids[ids >= 0])
+        for lexicon in self.context_lexicons:
+            lexicon.remember(contexts.keys, lexicon.find(self.contexts.keys)[order])
+        lexicon = self.word_selection.lexicon
+        lexicon.remember(words.keys, lexicon.find(self.words.keys)[word_order])
         return replace(self, words=words, contexts=contexts, readings=readings)
 
     def with_labelled(self, contexts: Vocabulary) -> "Sides":
