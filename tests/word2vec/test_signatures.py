@@ -5,6 +5,7 @@ import inspect
 import io
 import logging
 import re
+import threading
 from types import SimpleNamespace
 
 import numpy as np
@@ -213,6 +214,16 @@ def test_workers_and_queue_factor_do_not_change_the_bits(texts):
         model.train(queue_factor=queue_factor)
         results.append(model.wv.vectors.tobytes())
     assert results[0] == results[1]
+
+
+@pytest.mark.parametrize("workers", [1, 3])
+def test_workers_is_the_number_of_threads(texts, workers):
+    def count(model):
+        n_threads.append(sum(thread.name.startswith("syntactic-w2v") for thread in threading.enumerate()))
+
+    n_threads = []
+    small(texts, workers=workers, blocks=4, batch_words=10, sample=0, callbacks=[On("epoch_end", count)])
+    assert min(workers, 2) <= n_threads[-1] <= workers
 
 
 def test_load_raises_whatever_rethrow_is(tmp_path):
