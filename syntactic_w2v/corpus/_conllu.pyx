@@ -1,9 +1,9 @@
 """CoNLL-U bytes to integer columns. A sentence is checked whole before any of it is kept."""
 
 cimport cython
-from libc.stdint cimport int32_t, uint8_t, uint32_t
+from libc.stdint cimport int32_t, uint8_t, uint32_t, uint64_t
 from libc.stdlib cimport free
-from libc.string cimport memchr
+from libc.string cimport memchr, memcpy
 
 from ._buffers cimport (
     Buffer, Table, Text, append, contents, decode_character, find_cycle, free_table, push, reserve,
@@ -63,6 +63,7 @@ cdef class ConlluReader:
     cdef Buffer rows, heads, seen, predicates  # Of the sentence in hand.
     cdef Py_ssize_t size, range_end, n_begun
     cdef bint skip, need_trees, failed
+    cdef bint all_utf8, any_return  # Of all the text in hand, which spares checking each line.
     cdef readonly Py_ssize_t n_words, n_skipped, tree_line, treeless_line
     cdef readonly object fault
 
@@ -101,6 +102,7 @@ cdef class ConlluReader:
         cdef Py_ssize_t number = 0
         cdef const uint8_t* newline
         cdef Text line
+        self.all_utf8, self.any_return = is_utf8(Text(at, end - at)), memchr(at, c"\r", end - at) != NULL
         while at < end and (self.skip or not self.failed):
             newline = <const uint8_t*>memchr(at, c"\n", end - at)
             line = Text(at, (newline if newline else end) - at)
@@ -128,23 +130,19 @@ cdef class ConlluReader:
     cdef int read_line(self, Text line, Py_ssize_t number) except -1 nogil:
         cdef Row row
         cdef int n_fields = 1
-        cdef uint8_t bits = 0
         cdef Py_ssize_t i = 0
         self.n_begun += starts_with(line, "1\t", 2)
         if self.failed:
             return 0
-        for i in range(line.size):
-            bits |= line.start[i]
-        if bits >= 0x80 and not is_utf8(line):
+        if not self.all_utf8 and not is_utf8(line):
             return self.fail("encoding", number, line, 0)
-        if memchr(line.start, c"\r", line.size):
+        if self.any_return and memchr(line.start, c"\r", line.size):
             return self.fail("return", number, line, 0)
         if line.start[0] == c"#":
             return self.read_comment(line)
 
         row.line = number
         row.starts[0] = line.start
-        i = 0
         while i < line.size and n_fields <= N_FIELDS:  # No branch on the byte: tabs cannot be predicted.
             row.starts[n_fields] = line.start + i + 1
             n_fields += line.start[i] == c"\t"
@@ -366,8 +364,14 @@ cdef inline bint is_blank(Text text) noexcept nogil:
 
 cdef bint is_utf8(Text text) noexcept nogil:
     cdef uint32_t code
+    cdef uint64_t eight
     cdef int size
     while text.size:
+        if text.size >= 8:
+            memcpy(&eight, text.start, 8)
+            if not eight & 0x8080808080808080ULL:
+                text = after(text, 8)
+                continue
         size = 1 if text.start[0] < 0x80 else decode_character(text.start, text.start + text.size, &code)
         if size == 0:
             return False

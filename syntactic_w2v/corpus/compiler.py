@@ -77,17 +77,24 @@ def _read_parts(
         work.mkdir()
         stack.callback(shutil.rmtree, work, ignore_errors=True)
         bar = stack.enter_context(progress_bar("Reading", total, "bytes", progress))
-        read, shares = partial(read_pieces, reading, work), enumerate(_tasks(cut(files, reading.plain)))
+        read = partial(read_pieces, reading, work, executor is None)
+        shares = enumerate(_tasks(cut(files, reading.plain)))
         # With one worker, its thread still reads while this one merges.
         results = tasks.run_tasks(read, shares, workers=workers, executor=executor, folder=work, ahead=ahead)
-        for (_, pieces), paths in stack.enter_context(closing(results)):
-            for path in paths:
-                part = Part.load(path)
-                path.unlink()
+        for (_, pieces), parts in stack.enter_context(closing(results)):
+            for part in map(_taken, parts):
                 if not reading.skip:
                     part.findings.raise_fault("" if reading.plain else SKIP_HINT)
                 yield part
             bar.update(sum(piece.size for piece in pieces))
+
+
+def _taken(part: Part | Path) -> Part:
+    if isinstance(part, Part):
+        return part
+    loaded = Part.load(part)
+    part.unlink()
+    return loaded
 
 
 def _tasks(pieces: Iterable[Piece]) -> Iterator[list[Piece]]:
@@ -103,10 +110,15 @@ def _tasks(pieces: Iterable[Piece]) -> Iterator[list[Piece]]:
         yield task
 
 
-def read_pieces(reading: Reading, work: Path, share: tuple[int, list[Piece]]) -> list[Path]:
-    """A worker's task: write the parts of its pieces into `work`, up to the first fault unless skipping."""
+def read_pieces(
+    reading: Reading, work: Path, local: bool, share: tuple[int, list[Piece]]
+) -> list[Part | Path]:
+    """A worker's task: write the parts of its pieces into `work`, up to the first fault unless skipping.
+
+    A `local` task hands over its last part, usually its only one, in memory.
+    """
     task, pieces = share
-    paths: list[Path] = []
+    paths: list[Part | Path] = []
     reader, findings = reading.reader(), Findings()
 
     def save() -> None:
@@ -121,5 +133,7 @@ def read_pieces(reading: Reading, work: Path, share: tuple[int, list[Piece]]) ->
         if findings.message and not reading.skip:
             break
     tasks.check_wanted()
+    if local:
+        return [*paths, Part(reader.block(), findings)]
     save()
     return paths

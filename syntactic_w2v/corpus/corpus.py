@@ -104,20 +104,22 @@ class Corpus:
         shard_size: int = 100_000,
         limit: int | None = None,
         workers: int | None = None,
+        threads: int = 1,
         executor: Executor | None = None,
         progress: bool | None = None,
     ) -> "Corpus":
         """Parse `texts`, each a document, with the `parser` "stanza" or "spacy", or with your own `pipeline`.
 
         With `out`, a run that was stopped goes on from its finished shards, of `shard_size` characters each.
-        Sentences of over `max_sentence_length` words are split, and `limit` counts documents.
+        Sentences of over `max_sentence_length` words are split, and `limit` counts documents. `threads` is how
+        many each worker gives its parser.
         """
         from .parsing import from_text
 
         return from_text(
             texts, lang, out=out, parser=parser, package=package, model_dir=model_dir, pipeline=pipeline,
             pretokenized=pretokenized, max_sentence_length=max_sentence_length, shard_size=shard_size,
-            limit=limit, workers=workers, executor=executor, progress=progress,
+            limit=limit, workers=workers, threads=threads, executor=executor, progress=progress,
         )  # fmt: skip
 
     @classmethod
