@@ -83,11 +83,7 @@ class GloVe(FactorModel):
             "blocks": None if blocks is None else whole_number("blocks", blocks, 1, MAX_BLOCKS),
             "simd": chosen_variant(),
         }
-        running: dict[str, Any] = {
-            "workers": thread_count(workers),
-            "executor": executor,
-            "progress": progress,
-        }
+        running: dict[str, Any] = {"workers": workers, "executor": executor, "progress": progress}
         pairs = pairs_to_count(
             sentences,
             pairs,
@@ -106,7 +102,7 @@ class GloVe(FactorModel):
         self.dropped_words = list(pairs.dropped_words)
         self.losses: list[float] = []
         grid, n_counts = self._lay_out(pairs.counts(**running))
-        self._train(pairs, grid, n_counts, list(callbacks), running["workers"], progress)
+        self._train(pairs, grid, n_counts, list(callbacks), thread_count(workers), progress)
 
     def _lay_out(self, counts: csr_array) -> tuple[Grid, int]:
         settings = self.settings
