@@ -27,8 +27,12 @@ docs: $(VENV)/with-docs
 installs:
 	PYTHON=$(PYTHON) .ci/installs
 
-compilers: $(VENV)/built
-	PYTHON=$(BIN)/python .ci/compilers clang aarch64-linux-gnu-gcc "clang --target=aarch64-linux-gnu"
+# On Debian: apt-get install clang gcc-aarch64-linux-gnu libc6-dev-arm64-cross
+compilers: $(VENV)/with-native
+	for cc in clang aarch64-linux-gnu-gcc "clang --target=aarch64-linux-gnu"; do \
+		out="build/$$(echo $$cc | tr ' =' -)"; \
+		CC="$$cc" LDSHARED="$$cc -shared" $(BIN)/python setup.py -q build_ext -b $$out -t $$out/objects || exit; \
+	done
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

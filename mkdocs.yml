@@ -5,6 +5,7 @@ theme:
   name: readthedocs
 
 nav:
+  - Installing: installing.md
   - Tutorial: tutorial.md
   - Data:
       - Parsing raw text: parsing.md
