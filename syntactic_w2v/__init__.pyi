@@ -10,6 +10,7 @@ from .contexts import register_context as register_context
 from .contexts import show_pairs as show_pairs
 from .corpus import Corpus as Corpus
 from .ensemble import Ensemble as Ensemble
+from .ensemble import train_recipe as train_recipe
 from .errors import FormatError as FormatError
 from .errors import InputError as InputError
 from .evaluation import evaluate_analogies as evaluate_analogies

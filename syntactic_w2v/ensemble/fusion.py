@@ -11,6 +11,8 @@ from ..arguments import finite_number, one_of, whole_number
 from ..models.keyed import keyed_vectors
 from .members import Members, blocks
 
+_LEAST_VARIANCE = 1e-4  # Of the first axis's. Whitening must not magnify axes that hold only rounding error.
+
 
 def fuse(
     models: Mapping[str, Any],
@@ -49,27 +51,46 @@ def shares(names: Sequence[str], weights: Mapping[str, float] | None) -> np.ndar
 
 def fuse_members(members: Members, weights: np.ndarray, vector_size: int | None) -> KeyedVectors:
     """The fusion of aligned members. One of weight zero gives neither columns nor words."""
-    parts = [(matrix, np.sqrt(w)) for matrix, w in zip(members.matrices, weights, strict=True) if w > 0]
+    parts = [(matrix, w) for matrix, w in zip(members.matrices, weights, strict=True) if w > 0]
     rows = np.flatnonzero(members.known[:, weights > 0].any(axis=1))
-    width = sum(matrix.shape[1] for matrix, _ in parts)
-
-    def concatenated(block: slice) -> np.ndarray:
-        return np.hstack([scale * matrix[rows[block]] for matrix, scale in parts])
-
-    size = width if vector_size is None else whole_number("vector_size", vector_size, 1, width)
-    vectors = np.empty((len(rows), size), np.float32)
-    with threadpool_limits(1):  # LAPACK's last bits depend on its number of threads.
-        axes = (
-            None if vector_size is None else _leading_axes(map(concatenated, blocks(len(rows))), width, size)
-        )
-        for block in blocks(len(rows)):
-            vectors[block] = concatenated(block) if axes is None else concatenated(block) @ axes
+    vectors = concatenate(parts, rows, vector_size)
     # gensim's writer sorts by count. Falling counts keep the order, as those that its reader makes up do.
     return keyed_vectors([members.keys[row] for row in rows], np.arange(len(rows), 0, -1), vectors)
 
 
-def _leading_axes(row_blocks: Iterable[np.ndarray], width: int, size: int) -> np.ndarray:
+def concatenate(
+    parts: Sequence[tuple[np.ndarray, float]],
+    rows: np.ndarray,
+    size: int | None,
+    *,
+    importance: np.ndarray | None = None,
+    whitening: float = 0.0,
+) -> np.ndarray:
+    """These rows of the matrices side by side, each times the root of its weight, on `size` principal axes.
+
+    Args:
+        importance: How much each of the first rows counts in finding the axes. By default all rows, equally.
+        whitening: 0 leaves each axis its variance, and 1 gives all the same.
+    """
+    width = sum(matrix.shape[1] for matrix, _ in parts)
+
+    def joined(some: np.ndarray) -> np.ndarray:
+        return np.hstack([np.sqrt(weight) * matrix[some] for matrix, weight in parts])
+
+    reduce, size = size is not None, width if size is None else whole_number("vector_size", size, 1, width)
+    scale = np.ones(len(rows)) if importance is None else np.sqrt(importance)
+    weighted = (joined(rows[: len(scale)][block]) * scale[block, None] for block in blocks(len(scale)))
+    vectors = np.empty((len(rows), size), np.float32)
+    with threadpool_limits(1):  # LAPACK's last bits depend on its number of threads.
+        axes = _leading_axes(weighted, width, size, whitening) if reduce else None
+        for block in blocks(len(rows)):
+            vectors[block] = joined(rows[block]) if axes is None else joined(rows[block]) @ axes
+    return vectors
+
+
+def _leading_axes(row_blocks: Iterable[np.ndarray], width: int, size: int, whitening: float) -> np.ndarray:
     """The first right singular vectors of X, from X'X, each signed so that its largest entry is positive."""
     gram = sum((block.T @ block for block in row_blocks), np.zeros((width, width)))
-    axes = np.linalg.eigh(gram).eigenvectors[:, ::-1][:, :size]
-    return axes * np.sign(axes[np.abs(axes).argmax(axis=0), np.arange(size)])
+    variances, axes = (each[..., ::-1][..., :size] for each in np.linalg.eigh(gram))
+    relative = np.maximum(variances / (variances[0] or 1), _LEAST_VARIANCE)
+    return axes * np.sign(axes[np.abs(axes).argmax(axis=0), np.arange(size)]) * relative ** (-whitening / 2)

@@ -70,10 +70,25 @@ def _aligned(space: Space, rows: Mapping[Any, int], center: bool) -> tuple[np.nd
     for block in blocks(len(places)):
         kept = places[block] >= 0
         aligned[places[block][kept]] = space.unit(block)[kept]
-    if center:
-        nonzero = np.asarray(aligned.any(axis=1, keepdims=True))
-        mean = aligned.sum(axis=0, dtype=np.float64) / max(nonzero.sum(), 1)
-        for block in blocks(len(aligned)):
-            aligned[block] -= nonzero[block] * mean
-            aligned[block] = Space(space.keys, aligned[block]).unit(slice(None))
-    return aligned, np.isin(np.arange(len(rows)), places)
+    return centered(aligned) if center else aligned, np.isin(np.arange(len(rows)), places)
+
+
+def centered(unit: np.ndarray, importance: np.ndarray | None = None) -> np.ndarray:
+    """Subtract their mean from unit rows, in place, and restore their length. Rows of zeros stay so.
+
+    `importance` says how much each of the first rows counts in the mean. By default all do, equally.
+    """
+    nonzero = np.asarray(unit.any(axis=1))
+    shares = nonzero * 1.0 if importance is None else nonzero[: len(importance)] * importance
+    mean = np.einsum("i,ij->j", shares, unit[: len(shares)]) / (shares.sum() or 1)
+    for block in blocks(len(unit)):
+        unit[block] -= nonzero[block, None] * mean
+    return normalized(unit)
+
+
+def normalized(matrix: np.ndarray) -> np.ndarray:
+    """Bring the rows to unit length, in place. Rows of zeros stay so."""
+    space = Space(range(len(matrix)), matrix)
+    for block in blocks(len(matrix)):
+        matrix[block] = space.unit(block)
+    return matrix

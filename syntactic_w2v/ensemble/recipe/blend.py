@@ -1,0 +1,193 @@
+"""The recipe "blend-1". Its numbers are part of its name: other numbers make "blend-2", beside it."""
+
+import logging
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from gensim.models import KeyedVectors
+from scipy import sparse
+
+from ...arguments import one_of, whole_number
+from ...contexts import Context, get_context
+from ...contexts.tokens import choose_tokens
+from ...corpus import Corpus, open_corpus
+from ...models.keyed import keyed_vectors, rows_of
+from ...models.word2vec import SyntacticWord2Vec, building
+from ...pairs.source import NoPairsError
+from ..fusion import concatenate
+from ..members import centered, normalized
+from .annotations import Annotations
+from .spelling import spelled_alike
+
+logger = logging.getLogger(__name__)
+
+RECIPES = ("blend-1",)
+
+_WEIGHTS = {"forms": 0.4, "lemmas": 0.7, "syntax": 1.0, "inflection": 0.3, "spelling": 0.3}
+_WHITENING = 0.6
+_LEAST_SIZE = 100  # Of the models. A smaller result is cut from these.
+_CORE_WORDS = 50_000  # Means and axes come from the most frequent words, however long the vocabulary's tail.
+_RARE = 50  # The count at which a word's spelling has half its weight.
+_START_LENGTH = 1.5  # Of the vectors that the syntactic model starts from.
+_REFERENCE_WORDS = 16_000_000
+
+# Dependencies tell one name or number from another very little, and these would take most of the dimensions.
+_NOT_BY_SYNTAX = ("PROPN", "NUM", "DET", "CCONJ")
+
+
+@dataclass(frozen=True)
+class _Stage:
+    """A skip-gram model's settings on a corpus of the reference size."""
+
+    context: Context
+    sample: float
+    alpha: float
+    negative: int
+    epochs: int
+
+    def settings(self, n_words: int) -> dict[str, Any]:
+        """A smaller corpus gets more epochs and less subsampling, and a larger one fewer epochs."""
+        smallness = _REFERENCE_WORDS / n_words
+        return {
+            "context": self.context,
+            "sample": min(self.sample * math.sqrt(max(smallness, 1)), 0.5),
+            "alpha": self.alpha,
+            "negative": self.negative,
+            "epochs": round(self.epochs * min(max(smallness**0.25, 0.25), 4)),
+        }
+
+
+_FORMS = _Stage(get_context("window(5)"), 1e-4, 0.05, 5, 10)
+_LEMMAS = _Stage(get_context("window(2)"), 3e-5, 0.075, 10, 12)
+_SYNTAX = _Stage(
+    get_context("deps").without(upos=_NOT_BY_SYNTAX).without(word_upos=_NOT_BY_SYNTAX), 1e-3, 0.075, 3, 15
+)
+
+
+def train_recipe(
+    corpus: Any,
+    vector_size: int = 100,
+    workers: int = 2,
+    *,
+    min_count: int = 5,
+    seed: int = 1,
+    recipe: str = "blend-1",
+    progress: bool | None = None,
+) -> KeyedVectors:
+    """Word vectors that are good at both similarity and analogy, with nothing to tune.
+
+    It trains skip-gram on a wide window of forms, a narrow window of lemmas and labelled dependencies, adds
+    what each word's tags and spelling say, and reduces them all to one vector of unit length. What the corpus
+    lacks is left out, with a logged warning. The same seed gives the same bits for any number of workers.
+
+    Args:
+        corpus: A `Corpus`, the path of CoNLL-U or of a saved corpus, or token lists. Parsed words are
+            lower-cased, without punctuation. Token lists are taken as given.
+        min_count: The fewest occurrences that give a word a vector.
+        recipe: The name and version. Give it, to keep these settings when a later release has a better default.
+    """
+    one_of("recipe", recipe, RECIPES)
+    size = whole_number("vector_size", vector_size, 1)
+    options = {
+        "vector_size": max(size, _LEAST_SIZE),
+        "workers": whole_number("workers", workers, 1),
+        "min_count": whole_number("min_count", min_count, 1),
+        "seed": whole_number("seed", seed, 0),
+        "progress": progress,
+    }
+    corpus = open_corpus(corpus, workers=workers, progress=progress)
+    _report_absent(corpus)
+    forms = SyntacticWord2Vec(corpus, **_FORMS.settings(corpus.n_words), **options).combined_vectors()
+    counts = forms.expandos["count"]
+    importance = counts[:_CORE_WORDS] ** 0.25
+    views = dict(_views(corpus, forms, importance, options))
+    parts = [(matrix, _WEIGHTS[name]) for name, matrix in views.items()]
+    fused = concatenate(parts, np.arange(len(forms)), size, importance=importance, whitening=_WHITENING)
+    vectors = keyed_vectors(forms.index_to_key, counts, normalized(fused))
+    vectors.add_lifecycle_event("train_recipe", recipe=recipe, views=list(views), seed=options["seed"])
+    return vectors
+
+
+def _views(
+    corpus: Corpus, forms: KeyedVectors, importance: np.ndarray, options: dict[str, Any]
+) -> Iterator[tuple[str, np.ndarray]]:
+    """Matrices with a row for each of `forms`, whose length, up to 1, is how far to trust it."""
+    counts, has_lemmas = forms.expandos["count"], "lemma" in corpus.columns
+    annotations = Annotations(corpus, forms.key_to_index, choose_tokens(None, None, corpus.parsed)[0])
+
+    def unit(matrix: np.ndarray) -> np.ndarray:
+        return centered(normalized(matrix), importance)
+
+    def trained(stage: _Stage, **more: Any) -> SyntacticWord2Vec:
+        token = "lemma" if has_lemmas else None
+        with _quiet_about_dropped_words():
+            return SyntacticWord2Vec(corpus, token=token, **stage.settings(corpus.n_words), **options, **more)
+
+    def by_form(vectors: KeyedVectors) -> np.ndarray:
+        shares = annotations.lemmas(vectors.key_to_index) if has_lemmas else _same_words(forms, vectors)
+        return unit(shares @ normalized(vectors.vectors.copy()))
+
+    yield "forms", (wide := unit(forms.vectors))
+    yield "spelling", _scaled(unit(spelled_alike(forms.index_to_key, wide)), _RARE / (_RARE + counts))
+    if (inflections := annotations.inflections()).size:
+        yield "inflection", unit(np.sqrt(inflections))
+    try:
+        narrow = trained(_LEMMAS).combined_vectors()
+        yield "lemmas", by_form(narrow)
+        if "head" in corpus.columns:
+            narrow.vectors = _START_LENGTH * normalized(narrow.vectors - narrow.vectors.mean(axis=0))
+            syntax = by_form(trained(_SYNTAX, pretrained=narrow).wv)
+            even = concatenate(
+                [(syntax, 1.0)],
+                np.arange(len(forms)),
+                syntax.shape[1],
+                importance=importance,
+                whitening=_WHITENING,
+            )
+            yield "syntax", _scaled(normalized(even), annotations.share_outside(_NOT_BY_SYNTAX))
+    except NoPairsError:
+        logger.warning(
+            "Too few pairs reach min_count for the recipe to use syntax. Lower it, or give more text."
+        )
+
+
+def _scaled(matrix: np.ndarray, trust: np.ndarray) -> np.ndarray:
+    matrix *= np.sqrt(trust)[:, None]
+    return matrix
+
+
+def _same_words(forms: KeyedVectors, vectors: KeyedVectors) -> sparse.csr_array:
+    """Forms by the words of `vectors`, with a 1 where they are the same."""
+    rows = rows_of(forms.index_to_key, vectors)
+    known = np.flatnonzero(rows >= 0)
+    return sparse.csr_array(
+        (np.ones(len(known), np.float32), (known, rows[known])), (len(forms), len(vectors))
+    )
+
+
+def _report_absent(corpus: Corpus) -> None:
+    wanted = {"trees": {"head"}, "lemmas": {"lemma"}, "XPOS tags or features": {"xpos", "feats"}}
+    if absent := [name for name, columns in wanted.items() if not columns & corpus.columns]:
+        logger.warning(
+            "This corpus has no %s, so the recipe does without, and its vectors will be weaker. "
+            "Corpus.from_text parses text.",
+            " and no ".join(absent),
+        )
+
+
+@contextmanager
+def _quiet_about_dropped_words() -> Iterator[None]:
+    """A word that only a later model drops still gets a vector, so that model's warning would mislead."""
+
+    def is_other(record: logging.LogRecord) -> bool:
+        return "no pair, and so no vector" not in str(record.msg)
+
+    building.logger.addFilter(is_other)
+    try:
+        yield
+    finally:
+        building.logger.removeFilter(is_other)
