@@ -10,6 +10,7 @@ import argparse
 import tempfile
 from functools import partial
 from pathlib import Path
+from statistics import median
 
 from benchmarks.measure import report, timed
 from syntactic_w2v import Corpus
@@ -51,6 +52,13 @@ def load(parser, model, scratch):
     return pipeline, lambda texts: sum(doc.num_words for doc in pipeline.bulk_process(texts))
 
 
+def ratios_to_bare(seconds, pick):
+    """Each of our times over that of the faster way to run the bare pipeline."""
+    picked = {name: pick(times) for name, times in seconds.items()}
+    bare = min(taken for name, taken in picked.items() if name.startswith("bare"))
+    return {name: round(taken / bare, 2) for name, taken in picked.items() if name.startswith("from_text")}
+
+
 def main():
     import torch
 
@@ -88,11 +96,7 @@ def main():
                 words[name], taken = timed(run)
                 seconds[name].append(round(taken, 2))
 
-    best = {name: min(times) for name, times in seconds.items()}
-    bare_best = min(taken for name, taken in best.items() if name.startswith("bare"))
-    ratios = {
-        name: round(taken / bare_best, 2) for name, taken in best.items() if name.startswith("from_text")
-    }
+    ratios = {name: ratios_to_bare(seconds, pick) for name, pick in {"best": min, "median": median}.items()}
     report({"words": words, "seconds": seconds, "ratios": ratios})
 
 

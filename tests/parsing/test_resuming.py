@@ -78,6 +78,7 @@ CHANGES = {
     "limit": (TEXTS, {"limit": 2}, "limit"),
     "length": (TEXTS, {"max_sentence_length": 50}, "max_sentence_length was 200 and is 50"),
     "shards": (TEXTS, {"shard_size": 500}, "shard_size was 1 and is 500"),
+    "threads": (TEXTS, {"threads": 2}, "threads was 1 and is 2"),
     "pretokenized": (TEXTS, {"pretokenized": True}, "pretokenized was False and is True"),
 }
 

@@ -101,6 +101,22 @@ def test_a_split_sentence_keeps_its_multiword_tokens_whole(pipeline, tmp_path):
     assert "1-2\tdidn't\t" in conllu_of(corpus, tmp_path)
 
 
+@pytest.mark.parametrize("options", [{}, {"threads": 3}])
+def test_the_threads_are_those_asked_for_and_never_the_machines(options, pipeline, monkeypatch):
+    import torch
+
+    parse, seen, before = pipeline.processors["depparse"].process, [], torch.get_num_threads()
+    monkeypatch.setattr(
+        pipeline.processors["depparse"],
+        "process",
+        lambda doc: seen.append(torch.get_num_threads()) or parse(doc),
+    )
+    torch.set_num_threads(2)
+    Corpus.from_text(TEXTS[0], pipeline=pipeline, **options)
+    assert (seen, torch.get_num_threads()) == ([options.get("threads", 1)], 2)
+    torch.set_num_threads(before)
+
+
 def test_the_bar_counts_characters(pipeline, capsys):
     Corpus.from_text(TEXTS[:2], pipeline=pipeline, progress=True)
     size = len(TEXTS[0] + TEXTS[1])
