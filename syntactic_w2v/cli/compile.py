@@ -1,6 +1,5 @@
 """`syntactic-w2v compile`."""
 
-import warnings
 from typing import Any
 
 import click
@@ -8,6 +7,7 @@ import click
 from ..corpus import Corpus
 from ..corpus.faults import SKIP_HINT
 from ..errors import InputError
+from .notices import plain_warnings
 from .scheduler import scheduler_option
 
 
@@ -23,17 +23,14 @@ from .scheduler import scheduler_option
 @click.option("--workers", type=click.IntRange(1), help="Threads that read.  [default: one for each core]")
 @click.option("--progress/--no-progress", default=None, help="Show a progress bar.  [default: in a terminal]")
 @scheduler_option
+@plain_warnings()
 def command(paths: tuple[str, ...], out: str, **options: Any) -> None:
     """Compile CoNLL-U into a corpus. PATHS are files (.gz, .bz2 and .xz too), folders or globs."""
-    with warnings.catch_warnings(record=True) as notes:
-        warnings.simplefilter("always", UserWarning)
-        try:
-            corpus = Corpus.from_conllu(paths, out=out, **options)
-        except InputError as error:
-            hint = " Pass --on-error skip to drop such sentences."
-            raise click.ClickException(str(error).replace(SKIP_HINT, hint)) from error
-    for note in notes:
-        click.echo(f"Warning: {note.message}", err=True)
+    try:
+        corpus = Corpus.from_conllu(paths, out=out, **options)
+    except InputError as error:
+        hint = " Pass --on-error skip to drop such sentences."
+        raise click.ClickException(str(error).replace(SKIP_HINT, hint)) from error
     rows = {"sentences": corpus.n_sentences, "words": corpus.n_words, "sentences skipped": corpus.n_skipped}
     click.echo(f"Compiled into {out}")
     for name, count in rows.items():

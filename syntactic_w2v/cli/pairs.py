@@ -10,6 +10,7 @@ from ..corpus.folder import is_corpus_folder
 from ..corpus.inputs import find_files
 from ..pairs import Pairs
 from ..pairs.writing import check_outputs
+from .notices import plain_warnings
 from .options import context_option, count_options, given, token_options, vocabulary_options, worker_options
 from .scheduler import scheduler_option
 
@@ -38,6 +39,7 @@ _SHOWN = 20
 @vocabulary_options
 @worker_options
 @scheduler_option
+@plain_warnings()
 def command(
     paths: tuple[str, ...],
     pair_file: str | None,

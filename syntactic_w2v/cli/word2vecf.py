@@ -9,6 +9,7 @@ from ..pairs import Pairs
 from ..pairs.renaming import ANY_SPACE, renamed, renaming_notice
 from ..pairs.writing import check_outputs
 from ..storage import open_output
+from .notices import plain_warnings
 
 _MIN_COUNT = 5
 _LAST_ALPHA = 1e-4  # As a share of the first.
@@ -51,6 +52,7 @@ def _flag(name: str, kind: Any, default: Any, text: str, **more: Any) -> Callabl
 @_flag("-debug", int, 2, "Below 2, no progress bars; 0, no summary.")
 @_flag("-seed", click.IntRange(0), 1, "The random seed.")
 @click.argument("others", nargs=-1, type=click.UNPROCESSED, metavar="")
+@plain_warnings()
 def command(others: tuple[str, ...], **flags: Any) -> None:
     """Train skip-gram on a pair file. In a script, put `syntactic-w2v` before `word2vecf` and change nothing else."""
     for other in others:

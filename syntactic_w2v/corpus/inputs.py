@@ -6,10 +6,9 @@ from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import Any
 
-from smart_open.compression import get_supported_extensions
-
 from ..errors import InputError
 from ..storage import StrPath
+from ..storage.streams import is_compressed
 from .folder import is_corpus_folder
 
 
@@ -32,10 +31,6 @@ def find_files(
     if not files:
         raise ValueError(f"The list of {kind} files is empty.")
     return files
-
-
-def is_compressed(path: Path) -> bool:
-    return path.suffix.lower() in get_supported_extensions()
 
 
 def _matches(name: object, kind: str) -> list[Path]:

@@ -7,8 +7,8 @@ from typing import IO
 
 from ..errors import InputError
 from ..storage import open_input
+from ..storage.streams import is_compressed
 from .faults import Place
-from .inputs import is_compressed
 
 PIECE_BYTES = 8 << 20
 MAX_SENTENCE_BYTES = 1 << 28

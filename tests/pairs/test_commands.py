@@ -101,8 +101,17 @@ def test_word2vecf_writes_classes(run):
 
 
 def test_word2vecf_says_what_it_ignores_and_renames(run):
-    Path("in.pairs").write_text("học sinh\tx\n", "utf-8")
+    Path("in.pairs").write_text("word\tcontext\nhọc sinh\tx\n", "utf-8")
     said = run("word2vecf -train in.pairs -size 3 -hs 0 -output out -size 7 -min-count 1 -cbow 0").stderr
+    assert "\nWarning: in.pairs:1: " in said
     assert "no effect: -hs 0 -cbow 0" in said
     assert "'học sinh' is 'học_sinh'" in said
     assert Path("out").read_text("utf-8").startswith("1 3\nhọc_sinh ")
+
+
+def test_a_corrupt_corpus_stops_counting_and_training(run):
+    Corpus.from_tokens([["a", "b"] * 5000], out="compiled")
+    (shard,) = Path("compiled").glob("shard-*")
+    shard.write_bytes(shard.read_bytes().replace(b"\0\1" * 8, b"\1\0" * 8, 50))
+    for line in ("pairs compiled", "train compiled -o model"):
+        assert "does not match its checksum" in run(line, 1).stderr
