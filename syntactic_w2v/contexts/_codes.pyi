@@ -11,10 +11,3 @@ class Codes:
 
     def add(self, codes: NDArray[np.int32] | NDArray[np.int64]) -> NDArray[np.int32]:
         """The number of each code, new if need be."""
-
-class Lookup:
-    """A fixed map from codes to values from 0 up, for any number of threads. Earlier codes are found sooner."""
-
-    def __init__(self, codes: NDArray[np.int64], values: NDArray[np.int64]) -> None: ...
-    def find(self, codes: NDArray[np.int64]) -> NDArray[np.int64]:
-        """The value of each code, or -1."""

@@ -1,4 +1,4 @@
-"""Hash tables of 64-bit codes, which take a whole array at a time."""
+"""A hash table that numbers 64-bit codes, a whole array at a time."""
 
 from libc.stdint cimport int32_t, int64_t, uint64_t
 
@@ -81,35 +81,3 @@ cdef class Codes:
             if i == n:
                 return result
             self.resize(self.bits + 1)
-
-
-cdef class Lookup:
-    cdef int64_t[::1] slots
-    cdef int bits
-    cdef tuple arguments
-
-    def __cinit__(self, const int64_t[::1] codes, const int64_t[::1] values):
-        cdef Py_ssize_t i, n = min(codes.shape[0], values.shape[0])
-        cdef int64_t* slot
-        self.arguments = np.asarray(codes), np.asarray(values)
-        self.bits = int(5 * n // 2 + 1).bit_length()
-        self.slots = np.full(<Py_ssize_t>2 << self.bits, -1, np.int64)
-        with nogil:
-            for i in range(n):
-                slot = slot_of(&self.slots[0], self.bits, codes[i])
-                slot[0], slot[1] = codes[i], values[i]
-
-    def __reduce__(self):
-        return Lookup, self.arguments
-
-    def find(self, const int64_t[::1] codes):
-        cdef Py_ssize_t i, n = codes.shape[0]
-        result = np.empty(n, np.int64)
-        cdef int64_t[::1] values = result
-        cdef int64_t* slots = &self.slots[0]
-        cdef int bits = self.bits
-        with nogil:
-            for i in range(n):
-                __builtin_prefetch(slots + 2 * home(codes[min(i + AHEAD, n - 1)], bits))
-                values[i] = slot_of(slots, bits, codes[i])[1]
-        return result

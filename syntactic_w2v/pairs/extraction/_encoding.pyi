@@ -61,10 +61,24 @@ def labelled_pairs(
     Arcs that lack one of those are left out, and so are those to a position that is rare on both sides.
     """
 
-def thin(words: _Ints, rows: NDArray[np.int64], places: _Ints, weights: _Floats | None, key: int) -> _Ints:
-    """The ids of the contexts that survive, given rows of `threshold << 32 | id`, or -1.
+def fill_slots(codes: NDArray[np.int64], ids: NDArray[np.int64], n_slots: int) -> _Ints:
+    """A table of (label number, id) for codes of `label number << 32 | region`. Earlier codes are found sooner.
 
-    The other columns are compacted in place to match. Arcs to one context at one place share their draw.
+    A region is a run of slots whose size is a power of two that divides its start, and is given as its middle.
+    """
+
+def thin(
+    words: _Ints,
+    codes: NDArray[np.int64],
+    places: _Ints,
+    weights: _Floats | None,
+    slots: _Ints,
+    thresholds: _Ints,
+    key: int,
+) -> _Ints:
+    """The ids of the codes that are in `slots` and survive. The other columns are compacted in place to match.
+
+    An id's threshold is `thresholds[id + 1]`, or else the last. Arcs to one context at one place share their draw.
     """
 
 def repeat(

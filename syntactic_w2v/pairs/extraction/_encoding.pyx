@@ -25,6 +25,7 @@ cdef extern from *:
 
 cdef enum:
     BLOCK = 512
+    AHEAD = 48  # How many look-ups ahead to fetch a slot.
 
 
 cdef inline int32_t masked(const int32_t* row, int32_t draw) noexcept nogil:
@@ -245,21 +246,66 @@ def labelled_pairs(
     return ids_out[0, :count], codes_out[:count], ids_out[1, :count], weights_out[:count] if weighted else None
 
 
-def thin(int32_t[::1] words, const int64_t[::1] rows, int32_t[::1] places, double[::1] weights, uint64_t key):
-    cdef Py_ssize_t i, count = 0, n = words.shape[0]
-    same_length(n, (rows, places, weights))
+cdef inline size_t slot_in(uint32_t region, uint32_t label, uint32_t probe) noexcept nogil:
+    cdef uint32_t half = region & -region
+    return region - half + (((label * <uint32_t>0x9E3779B1 >> 8) + probe) & (2 * half - 1))
+
+
+def fill_slots(const int64_t[::1] codes, const int64_t[::1] ids, Py_ssize_t n_slots):
+    cdef Py_ssize_t i
+    same_length(codes.shape[0], (ids,))
+    result = np.full((n_slots, 2), -1, np.int32)
+    cdef int32_t[:, ::1] slots = result
+    cdef uint32_t probe
+    cdef size_t at
+    with nogil:
+        for i in range(codes.shape[0]):
+            for probe in range(n_slots):
+                at = slot_in(<uint32_t>codes[i], codes[i] >> 32, probe)
+                within(<int32_t>at, n_slots)
+                if slots[at, 1] < 0:
+                    slots[at, 0], slots[at, 1] = codes[i] >> 32, <int32_t>ids[i]
+                    break
+    return result
+
+
+def thin(
+    int32_t[::1] words,
+    const int64_t[::1] codes,
+    int32_t[::1] places,
+    double[::1] weights,
+    const int32_t[:, ::1] slots,
+    const int32_t[::1] thresholds,
+    uint64_t key,
+):
+    cdef Py_ssize_t i, ahead, count = 0, n = words.shape[0], last = thresholds.shape[0] - 1
+    same_length(n, (codes, places, weights))
     cdef bint weighted = weights is not None
     result = np.empty(n, np.int32)
     cdef int32_t[::1] contexts = result
+    cdef const int32_t* table = &slots[0, 0]
+    cdef const int32_t* slot
     cdef int32_t place, context, draw
+    cdef uint32_t label, probe
     with nogil:
         for i in range(n):
-            context, place = <int32_t>rows[i], places[i]
+            ahead = min(i + AHEAD, n - 1)
+            __builtin_prefetch(table + 2 * slot_in(<uint32_t>codes[ahead], codes[ahead] >> 32, 0))
+            within(<int32_t>codes[i], slots.shape[0])
+            label, probe = codes[i] >> 32, 0
+            slot = table + 2 * slot_in(<uint32_t>codes[i], label, 0)
+            # One test for "another label" and "not empty", since hits and misses come in no predictable order.
+            while min(<uint32_t>slot[0] ^ label, <uint32_t>(slot[1] + 1)):
+                probe += 1
+                slot = table + 2 * slot_in(<uint32_t>codes[i], label, probe)
+            contexts[i] = slot[1]
+        for i in range(n):
+            context, place = contexts[i], places[i]
             words[count], contexts[count], places[count] = words[i], context, place
             if weighted:
                 weights[count] = weights[i]
             draw = scramble(key, <uint64_t>context << 32 | <uint32_t>place) >> 33
-            count += draw <= rows[i] >> 32
+            count += draw <= thresholds[min(context + 1, last)]
     return result[:count]
 
 

@@ -81,7 +81,8 @@ class Encoder:
     Attributes:
         tables: For each context token, a table for each column that it and the words are read from. Together
             they hold the words' side and then the contexts', or just one side if the two are alike.
-        types: For each context token, the type of each id in its column, as it appears in codes.
+        types: For each context token, what stands in codes for each id in its column: its type or, once the
+            labelled contexts are known, its region.
         labelled: If `Discovered`, labelled contexts get its numbers as their ids.
     """
 
@@ -130,6 +131,7 @@ class Encoder:
         if isinstance(self.labelled, Discovered):
             contexts = self.labelled.codes.add(codes)
         else:
-            contexts = _encoding.thin(words, self.labelled.rows.find(codes), places, weights, key)
+            known = self.labelled
+            contexts = _encoding.thin(words, codes, places, weights, known.slots, known.thresholds, key)
         left = slice(len(contexts))
         return Encoded(words[left], contexts, places[left], None if weights is None else weights[left], True)

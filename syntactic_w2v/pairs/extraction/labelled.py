@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ...contexts._codes import Codes, Lookup
+from ...contexts._codes import Codes
+from ._encoding import fill_slots
 from .lexicon import Lexicon, thresholds
 
 
@@ -41,13 +42,29 @@ class Readings(NamedTuple):
 
 
 class Known:
-    """The labelled contexts of a vocabulary, with their rows for `thin`."""
+    """The labelled contexts of a vocabulary, as `thin` takes them.
 
-    def __init__(self, readings: Readings, probabilities: NDArray[np.float64]) -> None:
+    Each token has a small hash table of its labels, its region of the slots. Frequent tokens' regions lie
+    together, so most look-ups stay in the cache.
+
+    Attributes:
+        regions: Each type's region, or -1 if it has no labelled context. The last is for type -1.
+    """
+
+    def __init__(self, readings: Readings, probabilities: NDArray[np.float64], n_types: int) -> None:
         self._labels = readings.labels
+        types = readings.codes & 0xFFFFFFFF
+        counts = np.bincount(types, minlength=n_types + 1)
+        used = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
+        sizes = 1 << np.ceil(np.log2(2.5 * counts[used])).astype(np.int64)
+        self.regions = np.full(n_types + 1, -1, np.int32)
+        self.regions[used] = np.cumsum(sizes) - sizes // 2
         order = np.argsort(readings.ids)
-        ids = readings.ids[order]
-        self.rows = Lookup(readings.codes[order], thresholds(probabilities[ids]) << 32 | ids)
+        codes = readings.codes - types + self.regions[types]
+        self.slots = fill_slots(codes[order], readings.ids[order], max(sizes.sum(), 1))
+        # Nearly all contexts are too rare to be subsampled, and share the last threshold.
+        n_thinned = np.flatnonzero(probabilities < 1).max(initial=-1) + 1
+        self.thresholds = thresholds(np.concatenate([[0], probabilities[:n_thinned], [1]])).astype(np.int32)
 
     def label_numbers(self, names: Sequence[str]) -> NDArray[np.int32]:
         return np.fromiter(map(self._labels.get, names, repeat(-1)), np.int32, len(names))

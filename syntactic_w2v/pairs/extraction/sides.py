@@ -71,7 +71,10 @@ class Sides:
                 alike = np.array_equal(table, word_table)
                 tables[token] = {word_column: table if alike else np.hstack([word_table, table])}
             types[token] = np.where(lexicon.types < 0, lexicon.types, lexicon.types + first)
-        labelled = Known(self._readings(contexts), contexts.keep_probabilities(sample))
+        n_types = sum(len(lexicon.keys) for lexicon in self.context_lexicons)
+        labelled = Known(self._readings(contexts), contexts.keep_probabilities(sample), n_types)
+        if self.readings is not None:
+            types = {token: labelled.regions[each] for token, each in types.items()}
         return Encoder(self.reader, tables, types, labelled)
 
     def _readings(self, contexts: Vocabulary) -> Readings:
