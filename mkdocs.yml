@@ -11,14 +11,17 @@ nav:
       - Parsing raw text: parsing.md
       - Sample data: datasets.md
   - Contexts:
+      - Contexts: contexts.md
       - Semantic roles: roles.md
   - Models:
       - Training: training.md
-      - Moving from gensim: gensim.md
       - PPMI, SVD, GloVe and Brown: count-models.md
+      - Moving from gensim: gensim.md
+      - Large corpora and clusters: scale.md
   - Evaluation:
       - Scoring vectors: evaluation.md
       - Ensembles: ensembles.md
+      - Studies: study.md
   - Reference:
       - API: api.md
 
