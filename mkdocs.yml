@@ -8,11 +8,13 @@ nav:
   - Installing: installing.md
   - Tutorial: tutorial.md
   - Data:
+      - Corpora: corpus.md
       - Parsing raw text: parsing.md
       - Sample data: datasets.md
   - Contexts:
       - Contexts: contexts.md
       - Semantic roles: roles.md
+      - Pairs: pairs.md
   - Models:
       - Training: training.md
       - PPMI, SVD, GloVe and Brown: count-models.md
