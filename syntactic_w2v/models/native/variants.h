@@ -29,7 +29,7 @@
 #if defined(__x86_64__)
 #define VARIANT avx2
 #define LANES 8
-#define TARGET __attribute__((target("avx2,fma")))
+#define TARGET __attribute__((target("avx2,fma,prfchw")))
 #include "vector.h"
 #include KERNEL
 #undef VARIANT
@@ -38,7 +38,7 @@
 
 #define VARIANT avx512
 #define LANES 16
-#define TARGET __attribute__((target("avx2,fma,avx512f,avx512dq,avx512vl")))
+#define TARGET __attribute__((target("avx2,fma,prfchw,avx512f,avx512dq,avx512vl")))
 #include "vector.h"
 #include KERNEL
 #undef VARIANT

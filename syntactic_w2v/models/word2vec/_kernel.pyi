@@ -28,6 +28,7 @@ class Kernel:
         combine: Literal["mean", "sum"] | None,
         rates: tuple[float, float],
         seed: int,
+        threads: int = 1,
     ) -> float: ...
 
 class Buckets:

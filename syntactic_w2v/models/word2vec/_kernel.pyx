@@ -16,7 +16,7 @@ cdef extern from * nogil:
     #define train_work_in(variant, ...) FOR_VARIANT(variant, train_work)(__VA_ARGS__)
     #define train_block_in(variant, ...) FOR_VARIANT(variant, train_block)(__VA_ARGS__)
     """
-    enum: LINE_FLOATS, MAX_BLOCKS, CBOW_BLOCK, SKIP_GRAM_BLOCK, ONE_BY_ONE, BY_MEAN, BY_SUM
+    enum: LINE_FLOATS, MAX_BLOCKS, CROWN, CBOW_BLOCK, SKIP_GRAM_BLOCK, ONE_BY_ONE, BY_MEAN, BY_SUM
 
     ctypedef struct AliasSlot:
         pass
@@ -29,6 +29,10 @@ cdef extern from * nogil:
     ctypedef struct Lists:
         const int64_t *starts
         const int32_t *items
+    ctypedef struct Crown:
+        float *rows
+        int32_t first
+        float share
     ctypedef struct Model:
         float *words
         float *contexts
@@ -39,6 +43,7 @@ cdef extern from * nogil:
         Lists paths, pieces
         const int32_t *stop
         float *spare
+        Crown crown
     ctypedef struct Noise:
         const AliasSlot *slots
         uint32_t n
@@ -162,6 +167,8 @@ cdef class Kernel:
             require(nodes.shape[1] == stride and (contexts is None or self.n_contexts == len(paths[0]) - 1), "paths")
             self.model.nodes, self.n_contexts = &nodes[0, 0], len(paths[0]) - 1
             self.model.paths = checked_lists(paths, 2 * nodes.shape[0], "paths")
+            self.model.crown = Crown(NULL, len(paths[0]) - 2, 1.0)
+            require(np.max(paths[1]) // 2 < self.model.crown.first <= nodes.shape[0], "paths")
 
     cdef Noise noise_of(self, int group) noexcept nogil:
         cdef int64_t start = self.noise_starts[group]
@@ -173,8 +180,8 @@ cdef class Kernel:
         return model
 
     def train_bags(self, const int32_t[::1] words not None, const int32_t[::1] offsets not None,
-                   const int32_t[::1] contexts not None, str combine, tuple rates, uint64_t seed):
-        """Train lock-free, on each word of a bag, or on their "mean" or "sum". Returns the summed loss."""
+                   const int32_t[::1] contexts not None, str combine, tuple rates, uint64_t seed, int threads=1):
+        """Train as one of `threads`, on each word of a bag or on their "mean" or "sum". Returns the summed loss."""
         cdef Py_ssize_t first, n_bags = contexts.shape[0]
         if n_bags == 0:
             return 0.0
@@ -194,6 +201,8 @@ cdef class Kernel:
             room.word_rows = <float *>allocated(keep, 2 * min(most, self.n_words) * model.stride)
             room.places = <int32_t *>allocated(keep, self.n_words, True)
             room.distinct, room.renamed = <int32_t *>allocated(keep, most), <int32_t *>allocated(keep, words.shape[0])
+        if model.nodes and threads > 1 and model.crown.first >= 32 * CROWN:  # A small tree would be all crown.
+            model.crown = Crown(<float *>allocated(keep, 2 * CROWN * model.stride), model.crown.first - CROWN, 1.0 / threads)
         cdef Noise noise = self.noise_of(0) if model.negative else Noise(NULL, 0)
         cdef Rates line = Rates(rates[0], rates[1])
         cdef double loss = 0

@@ -46,7 +46,6 @@ INLINE void batch_gradients(ptrdiff_t size, const Batch *batch, const int sides,
 /* Update `width` vectors of every row from float c on. The negatives, and the pull on them, stay in registers. */
 INLINE void update_columns(ptrdiff_t c, const int width, const Batch *batch, const Batch *next, const int sides,
                            const int locked, float g[SHARED + 1][BATCH]) {
-#define ACROSS(v) UNROLLED for (int v = 0; v < width; v++)
 #define FETCH(row) ACROSS(v) if (LANES * v % LINE_FLOATS == 0) __builtin_prefetch(row + c + LANES * v)
     vec t[SHARED][2], pull[SHARED][2] = {{{0}}};
     if (sides & TAKERS) UNROLLED for (int j = 0; j < SHARED; j++) {
@@ -83,7 +82,6 @@ INLINE void update_columns(ptrdiff_t c, const int width, const Batch *batch, con
         float *negative = batch->negatives[j] + c;
         ACROSS(v) store(negative + LANES * v, load(negative + LANES * v) + pull[j][v]);
     }
-#undef ACROSS
 #undef FETCH
 }
 

@@ -24,7 +24,6 @@ typedef struct {
 /* Pairs whose addresses are all read before any is written. Where speculative store bypass is disabled, as in many
  * clouds, a load waits for the address of every earlier store, and a plain counting sort is three times slower. */
 #define RUN 8
-#define ALWAYS_INLINE static inline __attribute__((always_inline))
 #define IN_RUN(j) UNROLLED for (int j = 0; j < n; j++)
 
 /* The run's words take their negatives in one column, drawn by noise mass and without regard to their contexts. */

@@ -1,6 +1,8 @@
 /* Dealing pairs, takers and negatives into batches. */
 #ifndef SW2V_DEALING_H
 #define SW2V_DEALING_H
+#include <string.h>
+
 #include "job.h"
 
 #define DRAWN 80
@@ -25,53 +27,53 @@ static inline void deal_negatives(const Model *model, Negatives *negatives, int 
     negatives->next += batch->n_negatives = n;
 }
 
-/* A walk over n items, in strides of about n over the golden ratio. It meets each once, and any sixteen in a row
- * are spread over the whole list. That does the work of a shuffle, for one addition an item. */
+/* A walk over a list in runs of four items, in strides of about its length over the golden ratio. It meets each run
+ * once, and any few in a row are spread over the whole list. That does the work of a shuffle for almost nothing.
+ * Items that do not fill a batch are left for last. */
+#define TAKEN 4
 typedef struct {
-    int64_t n, stride, at, left;
+    int64_t length, stride, at, left;
     int64_t n_batches, credit;
 } Walk;
 
 static inline int64_t common_divisor(int64_t a, int64_t b) { return b ? common_divisor(b, a % b) : a; }
 
 static inline Walk start_walk(int64_t n, uint64_t random) {
-    int64_t stride = (int64_t)(n * 0.6180339887498949);
-    while (n > 1 && common_divisor(n, stride) != 1) stride++; /* It stops by n - 1. */
-    return (Walk){n, stride, random_below(random, (uint32_t)n), n, (n + BATCH - 1) / BATCH, 0};
+    int64_t runs = (n - n % BATCH) / TAKEN, stride = (int64_t)(runs * 0.6180339887498949);
+    while (runs && common_divisor(runs, stride) != 1) stride++; /* It stops by runs - 1. */
+    return (Walk){TAKEN * runs, TAKEN * stride, TAKEN * (int64_t)random_below(random, (uint32_t)runs), n,
+                  (n + BATCH - 1) / BATCH, 0};
 }
 
-static inline int64_t walk_on(Walk *walk) {
-    int64_t at = walk->at, beyond = at + (walk->stride - walk->n);
-    walk->at = beyond < 0 ? at + walk->stride : beyond;
-    return at;
-}
-
-/* How many items the next of n_steps takes, if the walk's batches are spread evenly over the steps. */
-static inline int items_due(Walk *walk, int64_t n_steps) {
+/* Copy the items that the next of n_steps takes, if the walk's batches are spread evenly over the steps.
+ * Returns how many. */
+ALWAYS_INLINE int take_due(Walk *walk, int64_t n_steps, const void *list, size_t size, void *taken) {
     if ((walk->credit += walk->n_batches) < n_steps) return 0;
     int n = walk->left < BATCH ? (int)walk->left : BATCH;
     walk->credit -= n_steps, walk->left -= n;
+    if (n < BATCH) memcpy(taken, (const char *)list + walk->length * size, n * size);
+    else UNROLLED for (int i = 0; i < BATCH; i += TAKEN) {
+        memcpy((char *)taken + i * size, (const char *)list + walk->at * size, TAKEN * size);
+        int64_t beyond = walk->at + (walk->stride - walk->length);
+        walk->at = beyond < 0 ? walk->at + walk->stride : beyond;
+    }
     return n;
 }
 
-static inline void deal_pairs(const Model *model, const Pair *pairs, Walk *walk, int n, Batch *batch) {
-    for (int i = 0; i < n; i++) {
-        Pair pair = pairs[walk_on(walk)];
-        batch->words[i] = model->words + pair.word * model->stride;
-        batch->contexts[i] = model->contexts + pair.context * model->stride;
-        if (model->locks) batch->word_locks[i] = model->locks[pair.word];
-    }
-    for (int i = n; i < BATCH; i++) batch->words[i] = batch->contexts[i] = model->spare;
-    batch->n_pairs = n;
+/* Point n places at the rows that every `step`th of `ids` names, and the other places at the spare row. */
+ALWAYS_INLINE void point_at(const Model *model, float *matrix, const int32_t *ids, int step, int n, float **rows) {
+    if (n == BATCH) UNROLLED for (int i = 0; i < BATCH; i++) rows[i] = matrix + ids[step * i] * model->stride;
+    else for (int i = 0; i < BATCH; i++) rows[i] = i < n ? matrix + ids[step * i] * model->stride : model->spare;
 }
 
-static inline void deal_takers(const Model *model, const int32_t *takers, Walk *walk, int n, Batch *batch) {
-    for (int i = 0; i < n; i++) {
-        int32_t word = takers[walk_on(walk)];
-        batch->takers[i] = model->words + word * model->stride;
-        if (model->locks) batch->taker_locks[i] = model->locks[word];
-    }
-    for (int i = n; i < BATCH; i++) batch->takers[i] = model->spare;
-    batch->n_takers = n;
+ALWAYS_INLINE void deal_pairs(const Model *model, const int32_t *pairs, int n, Batch *batch) {
+    point_at(model, model->words, pairs, 2, batch->n_pairs = n, batch->words);
+    point_at(model, model->contexts, pairs + 1, 2, n, batch->contexts);
+    for (int i = 0; model->locks && i < n; i++) batch->word_locks[i] = model->locks[pairs[2 * i]];
+}
+
+ALWAYS_INLINE void deal_takers(const Model *model, const int32_t *takers, int n, Batch *batch) {
+    point_at(model, model->words, takers, 1, batch->n_takers = n, batch->takers);
+    for (int i = 0; model->locks && i < n; i++) batch->taker_locks[i] = model->locks[takers[i]];
 }
 #endif

@@ -7,6 +7,8 @@
 #include "../native/random.h"
 #include "../native/schedule.h"
 
+#define ALWAYS_INLINE static inline __attribute__((always_inline))
+
 #define BATCH 16 /* Words that train together and share their negatives. */
 #define SHARED 5 /* Negatives that are held in registers at once. */
 
@@ -24,6 +26,15 @@ typedef struct {
     const int32_t *items;
 } Lists;
 
+/* Every path crosses the top of the tree, so threads that shared those nodes would spend their time passing them
+ * between cores. Each trains its own copy for a block, and adds its share of the change. */
+#define CROWN 32
+typedef struct {
+    float *rows;   /* The copies, then their first values; NULL where the nodes are trained in place. */
+    int32_t first; /* The nodes from this one on are copied. */
+    float share;
+} Crown;
+
 typedef struct {
     float *words, *contexts, *nodes; /* Padded matrices; `nodes` are those of the Huffman tree. */
     const float *locks;              /* A factor on the updates of each row of `words`, or NULL. */
@@ -32,7 +43,8 @@ typedef struct {
     Lists paths;  /* Each context's steps down the tree: 2 * node + the branch taken. */
     Lists pieces; /* With subwords, the rows whose mean is each word. */
     const int32_t *stop;
-    float *spare; /* The thread's own row of zeros, which fills the empty places of a batch. */
+    float *spare;      /* The thread's own row of zeros, which fills the empty places of a batch. */
+    Crown crown;
 } Model;
 
 /* A distribution over contexts. */

@@ -2,14 +2,17 @@
 #include "job.h"
 
 #define EACH_VECTOR(c, model) for (ptrdiff_t c = 0, c##_end = (model)->size; c < c##_end; c += LANES)
+#define ACROSS(v) UNROLLED for (int v = 0; v < width; v++)
 #define FETCH_ROW(row, model) \
-    for (ptrdiff_t c = 0; c < (model)->size; c += LINE_FLOATS) __builtin_prefetch((row) + c)
+    for (ptrdiff_t c = 0; c < (model)->size; c += LINE_FLOATS) __builtin_prefetch((row) + c, 1)
 
 #include "logistic.h"
 
 #include "batch.h"
 
 #include "sampling.h"
+
+#include "composing.h"
 
 #include "tree.h"
 

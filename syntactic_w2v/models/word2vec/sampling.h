@@ -14,16 +14,22 @@ ENTRY double train_work(const Model *shared, Work work, Noise noise, Rates rates
     Loss loss = no_loss();
     float rate = 0.0f;
     pairs.credit = takers.credit = n_steps / 2;
+    int32_t pair_ids[2 * BATCH], taker_ids[BATCH];
+    int n_pairs = take_due(&pairs, n_steps, work.pairs, sizeof(Pair), pair_ids);
+    int n_takers = take_due(&takers, n_steps, work.takers, sizeof(int32_t), taker_ids);
     for (int64_t step = 0; step < n_steps && !stopped(model->stop); step++) {
-        deal_pairs(model, work.pairs, &pairs, items_due(&pairs, n_steps), next);
-        deal_takers(model, work.takers, &takers, items_due(&takers, n_steps), next);
+        deal_pairs(model, pair_ids, n_pairs, next);
+        deal_takers(model, taker_ids, n_takers, next);
+        /* The ids are read a step ahead again, since the lists are too long to stay in the first cache. */
+        n_pairs = take_due(&pairs, n_steps, work.pairs, sizeof(Pair), pair_ids);
+        n_takers = take_due(&takers, n_steps, work.takers, sizeof(int32_t), taker_ids);
         for (int32_t left = next->n_takers ? model->negative : 0;;) {
             deal_negatives(model, &negatives, left < SHARED ? left : SHARED, next);
             if (now) train_batch(model, now, next, rate, &loss);
             now = next, next = batches + (now == batches), rate = (float)rate_at(rates, step, n_steps);
             if ((left -= SHARED) <= 0) break;
             *next = *now; /* The same takers meet further negatives. */
-            deal_pairs(model, work.pairs, &pairs, 0, next);
+            deal_pairs(model, pair_ids, 0, next);
         }
     }
     if (now) train_batch(model, now, now, rate, &loss);

@@ -113,7 +113,9 @@ class LockFreeTrainer:
             else:
                 words, contexts = epoch.stream.pairs(epoch.number, order[place])
                 offsets = np.arange(len(words) + 1, dtype=np.int32)
-            loss = self.kernel.train_bags(words, offsets, contexts, self.combine, rates, seed)
+            loss = self.kernel.train_bags(
+                words, offsets, contexts, self.combine, rates, seed, self.crew.workers
+            )
             return len(words), len(contexts if self.combine else words), loss
 
         for places in epoch.stretches(16 * self.crew.workers, start):
