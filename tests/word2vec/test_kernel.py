@@ -35,7 +35,11 @@ class Trial:
     ):
         self.size, self.random = size, np.random.default_rng(size)
         masses = np.eye(N_CONTEXTS)[0] if masses is None else masses
-        heights = {"words": N_WORDS, "contexts": len(masses) * bool(negative), "nodes": 39 * bool(paths)}
+        heights = {
+            "words": N_WORDS,
+            "contexts": len(masses) * bool(negative),
+            "nodes": paths and len(paths[0]) - 2,
+        }
         self.padded = {name: padded_zeros(height, size) for name, height in heights.items() if height}
         for matrix in self.padded.values():
             matrix[:, :size] = self.random.normal(0, size**-0.25, (len(matrix), size))
@@ -70,11 +74,11 @@ class Trial:
         chunk.work(0, 1)
         return chunk.losses.sum()
 
-    def lock_free(self, bags, rate, combine=None):
+    def lock_free(self, bags, rate, combine=None, threads=1):
         words, contexts = zip(*bags, strict=True)
         columns = np.concatenate(words), np.cumsum([0, *map(len, words)]), contexts
         return self.kernel.train_bags(
-            *(np.array(each, np.int32) for each in columns), combine, (rate, rate), 1
+            *(np.array(each, np.int32) for each in columns), combine, (rate, rate), 1, threads
         )
 
     def check(self, loss, expected, tolerance):
@@ -234,3 +238,12 @@ def test_groups_of_a_zipfian_vocabulary_weigh_the_same():
     weights = 1 / np.arange(30.0, 50_000)
     totals = np.bincount(balanced_groups(weights, 32), weights)
     assert totals.max() / totals.min() < 1.01
+
+
+def test_one_of_several_threads_adds_its_share_to_the_top_of_a_large_tree(variant):
+    weights = 1 / np.arange(1.0, 2001)
+    trial = Trial(variant, 20, negative=0, paths=(paths := huffman_paths(weights)))
+    bags = single(trial.random.integers(N_WORDS, size=200), trial.random.integers(2000, size=200))
+    loss, change = reference.changes(trial.start, bags, 2e-5, paths=paths)
+    change["nodes"][-32:] /= 4
+    trial.check(trial.lock_free(bags, 2e-5, threads=4), (loss, change), 0.02)

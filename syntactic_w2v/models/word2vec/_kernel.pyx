@@ -97,12 +97,12 @@ cdef int require(bint condition, str what) except -1:
 
 
 cdef int require_below(const int32_t[::1] ids, Py_ssize_t limit, str what) except -1:
-    cdef uint32_t largest = 0
+    cdef uint32_t signs = 0, last = min(limit, 2**31) - 1
     cdef Py_ssize_t i
     with nogil:
         for i in range(ids.shape[0]):
-            largest = max(largest, <uint32_t>ids[i])
-    return require(ids.shape[0] == 0 or largest < limit, what)
+            signs |= <uint32_t>ids[i] | (last - <uint32_t>ids[i])
+    return require(signs >> 31 == 0, what)
 
 
 cdef int require_cuts(starts, Py_ssize_t n_items, Py_ssize_t shortest, str what) except -1:
@@ -140,6 +140,7 @@ cdef class Kernel:
     cdef Py_ssize_t n_words, n_contexts
     cdef const uint32_t[:, ::1] noise
     cdef const int64_t[::1] noise_starts
+    cdef list spare_places
     cdef tuple arrays  # Keeps alive what the structs point into.
 
     def __init__(self, *, int variant, Py_ssize_t size, float[:, ::1] words not None, float[:, ::1] contexts,
@@ -150,7 +151,7 @@ cdef class Kernel:
         require(0 < size <= stride and stride % LINE_FLOATS == 0 and stop.shape[0] == 1, "rows")
         require(negative >= 0 and (negative > 0) == (contexts is not None) and (negative or nodes is not None), "outputs")
         self.variant, self.n_words = variant, words.shape[0]
-        self.arrays = (words, contexts, nodes, locks, paths, pieces, stop)
+        self.arrays, self.spare_places = (words, contexts, nodes, locks, paths, pieces, stop), []
         self.model.words, self.model.stride, self.model.size = &words[0, 0], stride, size
         self.model.negative, self.model.stop = negative, &stop[0]
         if locks is not None:
@@ -197,9 +198,11 @@ cdef class Kernel:
         cdef Model model = self.for_thread(keep)
         cdef Room room = Room(NULL, NULL, NULL, NULL, NULL, work_for(keep, most, most))
         room.bag_rows = <float *>allocated(keep, 2 * CBOW_BLOCK * model.stride)
-        if model.pieces.items:
+        cdef int32_t[::1] places = None
+        if model.pieces.items or how != ONE_BY_ONE:
+            places = self.spare_places.pop() if self.spare_places else np.zeros(self.n_words, np.int32)
             room.word_rows = <float *>allocated(keep, 2 * min(most, self.n_words) * model.stride)
-            room.places = <int32_t *>allocated(keep, self.n_words, True)
+            room.places = &places[0]
             room.distinct, room.renamed = <int32_t *>allocated(keep, most), <int32_t *>allocated(keep, words.shape[0])
         if model.nodes and threads > 1 and model.crown.first >= 32 * CROWN:  # A small tree would be all crown.
             model.crown = Crown(<float *>allocated(keep, 2 * CROWN * model.stride), model.crown.first - CROWN, 1.0 / threads)
@@ -214,6 +217,8 @@ cdef class Kernel:
                     how, noise, rate_at(line, first, n_bags), random_next(&seed), room,
                 )
                 first += block
+        if places is not None:
+            self.spare_places.append(places)
         return loss
 
 
@@ -270,7 +275,7 @@ cdef class Grid:
         cdef Buckets buckets = Buckets()
         buckets.n_pairs, buckets.memory = n, reused(self.spare, 3 * n)
         buckets.grid, buckets.starts = self, np.zeros((2, self.groups.blocks * self.groups.blocks + 1), np.int32)
-        spare = reused(self.spare_scratch, 3 * n)
+        spare = reused(self.spare_scratch, n)
         cdef int32_t[::1] memory = buckets.memory, scratch = spare
         cdef int32_t[:, ::1] starts = buckets.starts
         buckets.part = Part(<Pair *>&memory[0], &memory[2 * n], &starts[0, 0], &starts[1, 0])

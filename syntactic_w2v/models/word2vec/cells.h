@@ -15,63 +15,64 @@ typedef struct {
     int32_t *takers, *pair_starts, *taker_starts;
 } Part;
 
-/* Where a pair and its word go: a cell, and how many came before it there. */
-typedef struct {
-    uint16_t *own, *drawn;
-    int32_t *own_ranks, *drawn_ranks;
-} Places;
-
-/* Pairs whose addresses are all read before any is written. Where speculative store bypass is disabled, as in many
+/* Items whose addresses are all read before any is written. Where speculative store bypass is disabled, as in many
  * clouds, a load waits for the address of every earlier store, and a plain counting sort is three times slower. */
-#define RUN 8
+#define RUN 4
 #define IN_RUN(j) UNROLLED for (int j = 0; j < n; j++)
+#define READ_FIRST __asm__("" ::: "memory")
 
-/* The run's words take their negatives in one column, drawn by noise mass and without regard to their contexts. */
-ALWAYS_INLINE void rank_run(Groups groups, const int32_t *words, const int32_t *contexts, ptrdiff_t i, int n,
-                            uint64_t bits, Part part, Places places) {
-    int32_t row[RUN], own[RUN], column = alias_draw(groups.column_noise.slots, groups.column_noise.n, bits);
-    IN_RUN(j) row[j] = groups.rows[words[i + j]] * groups.blocks, own[j] = row[j] + groups.columns[contexts[i + j]];
-    __asm__("" ::: "memory");
+ALWAYS_INLINE void count_run(const uint16_t *cells, int n, int32_t *counts) {
+    ptrdiff_t cell[RUN];
+    IN_RUN(j) cell[j] = cells[j];
+    READ_FIRST;
+    IN_RUN(j) counts[cell[j]]++;
+}
+
+/* Put in `starts[1:]`, which is zeros, where each cell begins. Scattering moves each on to where the next does. */
+static void find_starts(const uint16_t *cells, ptrdiff_t n, int32_t n_cells, int32_t *starts) {
+    ptrdiff_t i = 0;
+    for (; i <= n - RUN; i += RUN) count_run(cells + i, RUN, starts + 1);
+    for (; i < n; i++) count_run(cells + i, 1, starts + 1);
+    for (int32_t cell = 1, total = 0; cell <= n_cells; cell++) total += starts[cell], starts[cell] = total - starts[cell];
+}
+
+/* Scatter pairs, or only their words if there are no `contexts`. */
+ALWAYS_INLINE void scatter_run(const int32_t *words, const int32_t *contexts, const uint16_t *cells, ptrdiff_t i, int n,
+                               int32_t *cursors, int32_t *into) {
+    ptrdiff_t at[RUN];
+    IN_RUN(j) at[j] = cells[i + j];
+    READ_FIRST;
+    IN_RUN(j) at[j] = cursors[at[j]]++;
     IN_RUN(j) {
-        places.own[i + j] = own[j], places.own_ranks[i + j] = part.pair_starts[own[j] + 1]++;
-        places.drawn[i + j] = row[j] + column, places.drawn_ranks[i + j] = part.taker_starts[row[j] + column + 1]++;
+        if (contexts) ((Pair *)into)[at[j]] = (Pair){words[i + j], contexts[i + j]};
+        else into[at[j]] = words[i + j];
     }
 }
 
-ALWAYS_INLINE void scatter_pairs(const int32_t *words, const int32_t *contexts, ptrdiff_t i, int n, Part part,
-                                 Places places) {
-    int32_t to[RUN];
-    IN_RUN(j) to[j] = part.pair_starts[places.own[i + j]] + places.own_ranks[i + j];
-    __asm__("" ::: "memory");
-    IN_RUN(j) part.pairs[to[j]] = (Pair){words[i + j], contexts[i + j]};
-}
-
-ALWAYS_INLINE void scatter_takers(const int32_t *words, ptrdiff_t i, int n, Part part, Places places) {
-    int32_t to[RUN];
-    IN_RUN(j) to[j] = part.taker_starts[places.drawn[i + j]] + places.drawn_ranks[i + j];
-    __asm__("" ::: "memory");
-    IN_RUN(j) part.takers[to[j]] = words[i + j];
-}
-
-/* Fill `part`, whose starts are zeros. `scratch` has room for 3 n. */
-static void bucket_pairs(Groups groups, const int32_t *words, const int32_t *contexts, ptrdiff_t n, uint64_t random,
-                         int32_t *scratch, Part part) {
-    Places places = {(uint16_t *)scratch, (uint16_t *)scratch + n, scratch + n, scratch + 2 * n};
-    ptrdiff_t whole = n - n % RUN, i;
-    for (i = 0; i < whole; i += RUN) {
+/* Fill `part`, whose starts are zeros. `scratch` has room for n.
+ *
+ * The words of every eight pairs take their negatives in one column, drawn without regard to their contexts. */
+static __attribute__((noinline, nonnull)) void bucket_pairs(Groups groups, const int32_t *words, const int32_t *contexts,
+                                                            ptrdiff_t n, uint64_t random, int32_t *scratch, Part part) {
+    uint16_t *own = (uint16_t *)scratch, *drawn = own + n;
+    ptrdiff_t i;
+    for (i = 0; i < n; i += 8) {
+        int32_t column = alias_draw(groups.column_noise.slots, groups.column_noise.n, random_next(&random));
         __builtin_prefetch(part.pairs + i, 1);
-        rank_run(groups, words, contexts, i, RUN, random_next(&random), part, places);
+        for (ptrdiff_t j = i, end = i + 8 < n ? i + 8 : n; j < end; j++) {
+            int32_t row = groups.rows[words[j]] * groups.blocks;
+            own[j] = row + groups.columns[contexts[j]], drawn[j] = row + column;
+        }
     }
-    for (; i < n; i++) rank_run(groups, words, contexts, i, 1, random_next(&random), part, places);
-    for (i = 0; i < groups.blocks * groups.blocks; i++)
-        part.pair_starts[i + 1] += part.pair_starts[i], part.taker_starts[i + 1] += part.taker_starts[i];
-    for (i = 0; i < whole; i += RUN) {
+    find_starts(own, n, groups.blocks * groups.blocks, part.pair_starts);
+    find_starts(drawn, n, groups.blocks * groups.blocks, part.taker_starts);
+    for (i = 0; i <= n - RUN; i += RUN) {
         __builtin_prefetch(part.takers + i, 1);
-        scatter_pairs(words, contexts, i, RUN, part, places);
+        scatter_run(words, contexts, own, i, RUN, part.pair_starts + 1, (int32_t *)part.pairs);
     }
-    for (; i < n; i++) scatter_pairs(words, contexts, i, 1, part, places);
-    for (i = 0; i < whole; i += RUN) scatter_takers(words, i, RUN, part, places);
-    for (; i < n; i++) scatter_takers(words, i, 1, part, places);
+    for (; i < n; i++) scatter_run(words, contexts, own, i, 1, part.pair_starts + 1, (int32_t *)part.pairs);
+    for (i = 0; i <= n - RUN; i += RUN) scatter_run(words, NULL, drawn, i, RUN, part.taker_starts + 1, part.takers);
+    for (; i < n; i++) scatter_run(words, NULL, drawn, i, 1, part.taker_starts + 1, part.takers);
 }
 
 /* Copy a cell's pairs and takers from all the parts into `work`. */

@@ -29,7 +29,7 @@ def noise_tables(masses: NDArray[np.float64], groups: NDArray[np.uint8], blocks:
     members = [np.flatnonzero((groups == group) & (masses > 0)) for group in range(blocks)]
     filled = np.flatnonzero([len(ids) for ids in members])
     return NoiseTables(
-        alias_table(np.bincount(groups, masses)[filled], filled),
+        alias_table(np.bincount(groups, masses)[filled].astype(float), filled),
         np.concatenate([alias_table(masses[members[group]], members[group]) for group in filled]),
         np.cumsum([0, *map(len, members)], dtype=np.int64),
     )

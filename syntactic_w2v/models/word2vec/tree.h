@@ -73,13 +73,16 @@ ENTRY double train_paths(const Model *shared, Bags bags, float rate) {
     for (int32_t i = 0, node = crown.first; crown.rows && i < CROWN; i++, node++)
         compose(&top, &node, 1, 1.0f, crown.rows + i * stride, crown.rows + (CROWN + i) * stride);
     Loss loss = no_loss();
-    for (int32_t bag = 0; bag < bags.n; bag++) __builtin_prefetch(steps + starts[bags.contexts[bag]]);
     for (int32_t bag = 0; bag < bags.n; bag++) {
-        if (bag + 1 < bags.n) {
-            const int64_t *coming = starts + bags.contexts[bag + 1];
+        __builtin_prefetch(steps + starts[bags.contexts[bag]]);
+        __builtin_prefetch(steps + starts[bags.contexts[bag] + 1] - 1);
+    }
+    for (int32_t bag = 0; bag < bags.n; bag++) {
+        if (bag + 2 < bags.n) {
+            const int64_t *coming = starts + bags.contexts[bag + 2];
             for (int64_t at = coming[0] + 5; at < coming[1]; at++) /* The first levels are in the cache. */
-                FETCH_ROW(model->nodes + (steps[at] >> 1) * model->stride, model);
-            FETCH_ROW(model->words + bags.words[bags.offsets[bag + 2] - 1] * model->stride, model);
+                FETCH_ROW(model->nodes + (steps[at] >> 1) * stride, model);
+            FETCH_ROW(model->words + bags.words[bags.offsets[bag + 3] - 1] * stride, model);
         }
         const int64_t *path = starts + bags.contexts[bag];
         for (int32_t first = bags.offsets[bag], end = bags.offsets[bag + 1]; first < end; first += TOGETHER)
@@ -93,6 +96,7 @@ ENTRY double train_paths(const Model *shared, Bags bags, float rate) {
                 }
             }
     }
+    for (int32_t i = 0; crown.rows && i < CROWN; i++) FETCH_ROW(model->nodes + (crown.first + i) * stride, model);
     for (int32_t i = 0, node = crown.first; crown.rows && i < CROWN; i++, node++)
         spread(&top, &node, 1, crown.share, crown.rows + i * stride, crown.rows + (CROWN + i) * stride);
     return total_loss(&loss);
