@@ -2,13 +2,13 @@
 
 import json
 import re
-import warnings
 from pathlib import Path
 from typing import Any
 
 import click
 
 from .evaluate import _parse_groups
+from .notices import plain_warnings
 from .options import count_options, given, token_options, worker_options
 from .scheduler import scheduler_option
 
@@ -97,6 +97,7 @@ def _several(*names: str, metavar: str, help: str, callback: Any = _items) -> An
 @click.option("--coverage-only", is_flag=True, help="Print the coverage, and stop before training.")
 @worker_options
 @scheduler_option
+@plain_warnings()
 def command(
     corpus: tuple[str, ...],
     settings: dict[str, list[Any]],
@@ -119,22 +120,18 @@ def command(
     options = given({name: None if value == () else value for name, value in options.items()})
     if twice := settings.keys() & options.keys():
         raise click.UsageError(f"{min(twice)} has an option of its own. Give it only once.")
-    with warnings.catch_warnings():
-        warnings.showwarning = lambda message, *_, **__: click.echo(f"Warning: {message}", err=True)
-        try:
-            study = run_study(
-                corpus[0] if len(corpus) == 1 else list(map(Path, corpus)),
-                settings=settings,
-                case_insensitive=not case_sensitive,
-                on_coverage=show_coverage,
-                **options,
-            )
-        except (TypeError, ValueError, FloatingPointError) as error:
-            if (
-                isinstance(error, TypeError) and not settings
-            ):  # Only --set can give a value of the wrong type.
-                raise
-            raise click.ClickException(" ".join([str(error), *getattr(error, "__notes__", [])])) from error
+    try:
+        study = run_study(
+            corpus[0] if len(corpus) == 1 else list(map(Path, corpus)),
+            settings=settings,
+            case_insensitive=not case_sensitive,
+            on_coverage=show_coverage,
+            **options,
+        )
+    except (TypeError, ValueError, FloatingPointError) as error:
+        if isinstance(error, TypeError) and not settings:  # Only --set can give a value of the wrong type.
+            raise
+        raise click.ClickException(" ".join([str(error), *getattr(error, "__notes__", [])])) from error
     click.echo(f"{study}\n")
     if study.ensembles.rows:
         click.echo(f"{study.ensembles}\n")
