@@ -199,7 +199,7 @@ cdef class Kernel:
         cdef Room room = Room(NULL, NULL, NULL, NULL, NULL, work_for(keep, most, most))
         room.bag_rows = <float *>allocated(keep, 2 * CBOW_BLOCK * model.stride)
         cdef int32_t[::1] places = None
-        if model.pieces.items or how != ONE_BY_ONE:
+        if model.pieces.items:
             places = self.spare_places.pop() if self.spare_places else np.zeros(self.n_words, np.int32)
             room.word_rows = <float *>allocated(keep, 2 * min(most, self.n_words) * model.stride)
             room.places = &places[0]

@@ -1,12 +1,10 @@
 /* Lock-free training on a block of bags: CBOW, hierarchical softmax and subwords. Compiled once a variant.
  *
- * With subwords or CBOW, each distinct word of the block is composed into a row of the thread's own, and under CBOW
- * so is each bag. The block trains on those rows as if they were plain words, and their changes are then spread
- * over what they were made of. So a shared row is read and written once a block, however often it is used.
+ * A word made of subwords, and a bag under CBOW, is composed into a row of the thread's own. The block trains on
+ * those rows as if they were plain words, and their changes are then spread over what they were made of.
  */
 
 #define train_outputs NAMED(train_outputs)
-#define pieces_of NAMED(pieces_of)
 #define train_inputs NAMED(train_inputs)
 
 /* Each word of each bag predicts its context, down the tree and against negatives. */
@@ -29,7 +27,11 @@ INLINE double train_inputs(const Model *model, Bags bags, int how, Noise noise, 
     if (how != ONE_BY_ONE) {
         for (int32_t i = 0; i <= bags.n; i++) counting[i] = i;
         for (int32_t bag = 0; bag < bags.n; bag++) {
-            int32_t n = bags.offsets[bag + 1] - bags.offsets[bag];
+            int32_t n = bags.offsets[bag + 1] - bags.offsets[bag], ahead = bag + 4 < bags.n ? bag + 4 : bag;
+            /* A bag's last two words are the likeliest to be new to the cache. */
+            const int32_t *last = bags.words + bags.offsets[ahead + 1] - 1;
+            FETCH_ROW(model->words + last[0] * stride, model);
+            FETCH_ROW(model->words + last[last > bags.words + bags.offsets[0] ? -1 : 0] * stride, model);
             if (model->negative) FETCH_ROW(model->contexts + bags.contexts[bag] * stride, model);
             compose(model, bags.words + bags.offsets[bag], n, how == BY_MEAN ? 1.0f / n : 1.0f,
                     room.bag_rows + bag * stride, room.bag_rows + (bags.n + bag) * stride);
@@ -46,45 +48,38 @@ INLINE double train_inputs(const Model *model, Bags bags, int how, Noise noise, 
     return loss;
 }
 
-/* The rows that make up the word at `word`. */
-INLINE const int32_t *pieces_of(const Model *model, const int32_t *word, int64_t *n) {
-    const int64_t *starts = model->pieces.starts;
-    *n = starts ? starts[*word + 1] - starts[*word] : 1;
-    return starts ? model->pieces.items + starts[*word] : word;
-}
-
 /* Train a block, and return its loss. As in fastText, each piece of a word takes the word's whole change. */
 ENTRY double NAMED(train_block)(const Model *shared, Bags bags, int how, Noise noise, float rate, uint64_t random,
                                 Room room) {
     const Model copy = *shared, *model = &copy;
     const ptrdiff_t stride = model->stride;
-    const int32_t *pieces, ahead = model->pieces.starts ? 1 : 8;
+    const int64_t *starts = model->pieces.starts;
+    const int32_t *pieces = model->pieces.items;
     Model composed = copy;
     int32_t n = 0;
-    int64_t n_pieces;
     for (int32_t bag = 0; model->nodes && bag < bags.n; bag++) __builtin_prefetch(model->paths.starts + bags.contexts[bag]);
-    if (room.places) {
+    if (pieces) {
         for (int32_t i = bags.offsets[0]; i < bags.offsets[bags.n]; i++) {
-            int32_t word = bags.words[i], place = room.places[word];
-            room.distinct[n] = word, n += !place;
-            room.places[word] = place = place ? place : n, room.renamed[i] = place - 1;
-        }
-        for (int32_t i = 0; i < n; i++) __builtin_prefetch(pieces_of(model, room.distinct + i, &n_pieces));
-        for (int32_t i = -ahead; i < n; i++) {
-            if (i + ahead < n) {
-                pieces = pieces_of(model, room.distinct + i + ahead, &n_pieces);
-                for (int64_t j = 0; j < n_pieces; j++) FETCH_ROW(model->words + pieces[j] * stride, model);
+            int32_t word = bags.words[i];
+            if (!room.places[word]) {
+                room.distinct[n] = word, room.places[word] = ++n;
+                __builtin_prefetch(pieces + starts[word]);
             }
-            if (i < 0) continue;
-            pieces = pieces_of(model, room.distinct + i, &n_pieces);
-            compose(model, pieces, n_pieces, 1.0f / n_pieces, room.word_rows + i * stride, room.word_rows + (n + i) * stride);
+            room.renamed[i] = room.places[word] - 1;
+        }
+        for (int32_t i = 0; i < n; i++) {
+            const int64_t *own = starts + room.distinct[i], *coming = starts + room.distinct[i + 1 < n ? i + 1 : i];
+            for (int64_t at = coming[0]; at < coming[1]; at++) FETCH_ROW(model->words + pieces[at] * stride, model);
+            compose(model, pieces + own[0], own[1] - own[0], 1.0f / (own[1] - own[0]), room.word_rows + i * stride,
+                    room.word_rows + (n + i) * stride);
         }
         composed.words = room.word_rows, composed.locks = NULL, bags.words = room.renamed;
     }
     double loss = train_inputs(&composed, bags, how, noise, rate, random, room);
     for (int32_t i = 0; i < n; i++) {
-        pieces = pieces_of(model, room.distinct + i, &n_pieces);
-        spread(model, pieces, n_pieces, 1.0f, room.word_rows + i * stride, room.word_rows + (n + i) * stride);
+        const int64_t *own = starts + room.distinct[i];
+        spread(model, pieces + own[0], own[1] - own[0], 1.0f, room.word_rows + i * stride,
+               room.word_rows + (n + i) * stride);
         room.places[room.distinct[i]] = 0;
     }
     return loss;
