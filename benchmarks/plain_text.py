@@ -5,10 +5,10 @@ from itertools import pairwise
 
 import numpy as np
 
-from syntactic_w2v.corpus import open_corpus
+from syntactic_w2v.corpus import Corpus, open_corpus
 
 
-def lower_cased_sentences(source: str) -> Iterator[list[str]]:
+def lower_cased_sentences(source: str | Corpus) -> Iterator[list[str]]:
     """Each sentence's words without punctuation, in lower case, and split at any spaces within them."""
     corpus = open_corpus(source)
     forms = np.array([form.lower() for form in corpus.strings("form")], object)

@@ -1,0 +1,115 @@
+"""The kernel's share of the measured arithmetic and memory peaks: `python -m benchmarks.roofline wikipedia/`."""
+
+import argparse
+import ctypes
+import subprocess
+import tempfile
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from syntactic_w2v import Pairs
+from syntactic_w2v.corpus import open_corpus
+from syntactic_w2v.models.native._tables import WIDEST_VARIANT, balanced_groups
+from syntactic_w2v.models.native.blocks import default_blocks, default_chunk_size
+from syntactic_w2v.models.native.rows import padded_zeros
+from syntactic_w2v.models.word2vec._kernel import Chunk, Grid, Kernel
+from syntactic_w2v.models.word2vec.noise import noise_masses, noise_tables
+from syntactic_w2v.pairs.source import Sampling
+
+from .measure import report, timed
+
+THREADS, NEGATIVE, PART_SIZE = 2, 5, 250_000
+
+
+def best_rate(prepare: Callable[[], Callable[[int], float]]) -> float:
+    """What all threads together do in a second, in the best of five tries. Each returns how much it did."""
+    rates = []
+    with ThreadPoolExecutor(THREADS) as pool:
+        for _ in range(5):
+            work = prepare()
+            amount, seconds = timed(lambda work=work: sum(pool.map(work, range(THREADS))))
+            rates.append(amount / seconds)
+    return max(rates)
+
+
+def peaks(scale: float) -> tuple[float, float]:
+    with tempfile.TemporaryDirectory() as folder:
+        built = Path(folder, "peaks.so")
+        flags = ["-O3", "-march=native", "-ffp-contract=fast", "-shared", "-fPIC"]
+        subprocess.run(["cc", *flags, Path(__file__).with_name("peaks.c"), "-o", built], check=True)
+        library = ctypes.CDLL(str(built))
+    library.multiply_add.restype = library.stream.restype = ctypes.c_double
+    rounds, arrays = (
+        ctypes.c_long(int(5e7 * scale)),
+        [padded_zeros(int(8e6 * scale), 16) for _ in range(THREADS)],
+    )
+    return (
+        best_rate(lambda: lambda _: library.multiply_add(rounds, ctypes.byref(ctypes.c_float(0.5)))),
+        best_rate(lambda: lambda i: library.stream(arrays[i].ctypes, ctypes.c_size_t(arrays[i].size))),
+    )
+
+
+def kernel_figures(pairs: Pairs, size: int, arithmetic: float, bandwidth: float) -> dict[str, Any]:
+    """One chunk of the default schedule, already sorted into cells."""
+    source, random = pairs.source, np.random.default_rng(0)
+    sides = source.words, source.contexts
+    shape = source.contexts.weights.sum(), *(len(side.keys) for side in sides)
+    blocks, stream = default_blocks(*shape), source.stream(Sampling(*sides, 1e-3, 1, PART_SIZE))
+    rows, columns = (balanced_groups(side.weights * side.keep_probabilities(1e-3), blocks) for side in sides)
+    noise = noise_tables(noise_masses(source.contexts.weights, 0.75), columns, blocks)
+    words, contexts = (padded_zeros(n_rows, size) for n_rows in shape[1:])
+    words[:, :size] = random.uniform(-1 / size, 1 / size, (len(words), size))
+    kernel = Kernel(
+        **{
+            "variant": WIDEST_VARIANT,
+            "size": size,
+            "words": words,
+            "contexts": contexts,
+            "negative": NEGATIVE,
+        },
+        **{"noise": noise.contexts, "noise_starts": noise.starts, "stop": np.zeros(1, np.int32)},
+        **dict.fromkeys(["nodes", "locks", "paths"]),
+    )
+    grid, n_parts = (
+        Grid(kernel, rows, columns, noise.groups),
+        max(1, default_chunk_size(*shape, blocks) // PART_SIZE),
+    )
+    parts = random.permutation(stream.n_parts)[:n_parts].tolist()
+    buckets = [grid.bucket(*stream.pairs(0, part), part) for part in parts]
+    share = sum(part.n_pairs for part in buckets) / THREADS
+
+    def prepare() -> Callable[[int], float]:
+        chunk = Chunk(grid, buckets, (0.025, 0.025), 1)
+        return lambda seat: chunk.work(seat, THREADS) or share
+
+    rate = best_rate(prepare)
+    # Each decision is a dot product and two updates. A pair reads and writes its word, its context, its word again
+    # as a taker, and its share of the negatives.
+    useful, moved = rate * 3 * (1 + NEGATIVE) * size, rate * 2 * (3 + NEGATIVE / 16) * words.strides[0]
+    return {
+        "million pairs a second": rate / 1e6,
+        "share of the multiply-add peak": useful / arithmetic,
+        "GB of rows read and written a second": moved / 1e9,
+        "share of memory bandwidth": moved / bandwidth,
+    }
+
+
+def main(arguments: list[str] | None = None) -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("corpus", help="CoNLL-U, or a compiled corpus")
+    parser.add_argument("--small", action="store_true", help="measure the peaks too briefly to mean anything")
+    options = parser.parse_args(arguments)
+    pairs = Pairs.from_corpus(open_corpus(options.corpus), "window")
+    arithmetic, bandwidth = peaks(0.01 if options.small else 1)
+    figures = {
+        f"{size} dimensions": kernel_figures(pairs, size, arithmetic, bandwidth) for size in (100, 300)
+    }
+    report({"G multiply-adds a second": arithmetic / 1e9, "memory GB a second": bandwidth / 1e9} | figures)
+
+
+if __name__ == "__main__":
+    main()
