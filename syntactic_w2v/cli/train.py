@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
 from ..corpus import open_corpus
 from ..corpus.folder import is_corpus_folder
@@ -18,6 +19,7 @@ from .scheduler import scheduler_option
 _DENSE = ("vectors", "context_vectors", "combined_vectors")
 _EXPORTS = {"ppmi": (), "brown": ("paths_file",)}
 _FOR_PAIR_FILES = ("word_vocabulary", "context_vocabulary")
+_FOR_THE_RECIPE = ("vector_size", "min_count", "seed", "workers", "progress")
 
 
 def _number(flag: str, kind: type, text: str) -> Callable[[Any], Any]:
@@ -36,6 +38,11 @@ def _file(flag: str, text: str) -> Callable[[Any], Any]:
 @vocabulary_options
 @click.option(
     "-m", "--model", default="skipgram", metavar="NAME", help="skipgram, cbow, ppmi, svd, glove or brown."
+)
+@click.option(
+    "--recipe",
+    is_flag=True,
+    help="Instead of one model, train the recipe: several, fused into one set of --vectors.",
 )
 @click.option("-o", "--out", metavar="FILE", help="Save the whole model here.")
 @_file("--vectors", "Write the word vectors: .bin is word2vec's binary format, .kv gensim's, all else text.")
@@ -72,19 +79,21 @@ def _file(flag: str, text: str) -> Callable[[Any], Any]:
 @_number("--n-clusters", int, "brown: clusters.  [default: 1000]")
 @worker_options
 @scheduler_option
-def command(paths: tuple[str, ...], model: str, **flags: Any) -> None:
+def command(paths: tuple[str, ...], model: str, recipe: bool, **flags: Any) -> None:
     """Train a model, and save it, its vectors or both.
 
     PATHS are a compiled corpus, or CoNLL-U files, folders or globs. A summary goes to standard error.
     """
     from ..models.catalogue import model_kind
 
+    if recipe:
+        return _train_recipe(paths, given(flags))
     kind, options = model_kind(model), given(flags)
     inputs = _taken(options, ("text", "pairs", *_FOR_PAIR_FILES))
     outputs = _taken(options, ("out", *_EXPORTS.get(kind.name, _DENSE)))
     _check_usage(paths, inputs, outputs, options, kind)
     source = _corpus_source(paths)
-    read = [*(source.iterdir() if isinstance(source, Path) else source), *inputs.values()]
+    read = _files_read(source, inputs)
     check_outputs([*outputs.values(), options.get("checkpoint")], [*read, options.get("pretrained")])
 
     if options.get("hs"):
@@ -104,6 +113,29 @@ def command(paths: tuple[str, ...], model: str, **flags: Any) -> None:
     for name, path in outputs.items():
         _write(trained, name, path)
         click.echo(f"Wrote {path}", err=True)
+
+
+def _train_recipe(paths: tuple[str, ...], options: dict[str, Any]) -> None:
+    from ..ensemble import train_recipe
+
+    if click.get_current_context().get_parameter_source("model") is not ParameterSource.DEFAULT:
+        raise click.UsageError("Give --model or --recipe, not both.")
+    inputs, path = _taken(options, ("text",)), options.pop("vectors", None)
+    if path is None:
+        raise click.UsageError("The recipe gives word vectors alone. Say where they go, with --vectors.")
+    for name in sorted(options.keys() - set(_FOR_THE_RECIPE)):
+        raise click.UsageError(f"{_flag(name.replace('executor', 'scheduler'))} does not apply to --recipe.")
+    if bool(paths) == bool(inputs):
+        raise click.UsageError("Give one of: a corpus, --text FILE.")
+    source = _corpus_source(paths)
+    check_outputs([path], _files_read(source, inputs))
+    vectors = train_recipe(_open(source, inputs, options), **options)
+    _write_vectors(vectors, path)
+    click.echo(f"Wrote {len(vectors):,} vectors to {path}", err=True)
+
+
+def _files_read(source: Path | list[Path], inputs: dict[str, str]) -> list[Any]:
+    return [*(source.iterdir() if isinstance(source, Path) else source), *inputs.values()]
 
 
 def _taken(options: dict[str, Any], names: Collection[str]) -> dict[str, Any]:

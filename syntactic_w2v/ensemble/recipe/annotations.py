@@ -18,7 +18,7 @@ class Annotations:
 
     def __init__(self, corpus: Corpus, words: Mapping[str, int], token: Token) -> None:
         self._corpus, self._n_words = corpus, len(words)
-        self._counts = {
+        self._counts: dict[str, sparse.csr_array] = {
             column: sparse.csr_array((len(words), len(corpus.strings(column))), dtype=np.int64)
             for column in ("lemma", "upos", "xpos", "feats")
             if column in corpus.columns

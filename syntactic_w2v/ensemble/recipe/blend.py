@@ -27,7 +27,7 @@ logger = logging.getLogger(__name__)
 
 RECIPES = ("blend-1",)
 
-_WEIGHTS = {"forms": 0.4, "lemmas": 0.7, "syntax": 1.0, "inflection": 0.3, "spelling": 0.3}
+_WEIGHTS = {"forms": 0.2, "narrow": 0.5, "wide": 0.2, "syntax": 1.5, "inflection": 0.3, "spelling": 0.15}
 _WHITENING = 0.6
 _LEAST_SIZE = 100  # Of the models. A smaller result is cut from these.
 _CORE_WORDS = 50_000  # Means and axes come from the most frequent words, however long the vocabulary's tail.
@@ -61,11 +61,11 @@ class _Stage:
         }
 
 
-_FORMS = _Stage(get_context("window(5)"), 1e-4, 0.05, 5, 10)
-_LEMMAS = _Stage(get_context("window(2)"), 3e-5, 0.075, 10, 12)
-_SYNTAX = _Stage(
-    get_context("deps").without(upos=_NOT_BY_SYNTAX).without(word_upos=_NOT_BY_SYNTAX), 1e-3, 0.075, 3, 15
-)
+_FORMS = _Stage(get_context("window(4)"), sample=1e-4, alpha=0.06, negative=5, epochs=6)
+_NARROW = _Stage(get_context("window(2)"), sample=3e-5, alpha=0.075, negative=10, epochs=10)
+_WIDE = _Stage(get_context("window(8)"), sample=3e-5, alpha=0.06, negative=5, epochs=8)
+_DEPENDENCIES = get_context("deps").without(upos=_NOT_BY_SYNTAX).without(word_upos=_NOT_BY_SYNTAX)
+_SYNTAX = _Stage(_DEPENDENCIES, sample=1e-3, alpha=0.05, negative=3, epochs=15)
 
 
 def train_recipe(
@@ -80,7 +80,7 @@ def train_recipe(
 ) -> KeyedVectors:
     """Word vectors that are good at both similarity and analogy, with nothing to tune.
 
-    It trains skip-gram on a wide window of forms, a narrow window of lemmas and labelled dependencies, adds
+    It trains skip-gram on windows of forms, on windows of lemmas and on labelled dependencies, adds
     what each word's tags and spelling say, and reduces them all to one vector of unit length. What the corpus
     lacks is left out, with a logged warning. The same seed gives the same bits for any number of workers.
 
@@ -92,7 +92,7 @@ def train_recipe(
     """
     one_of("recipe", recipe, RECIPES)
     size = whole_number("vector_size", vector_size, 1)
-    options = {
+    options: dict[str, Any] = {
         "vector_size": max(size, _LEAST_SIZE),
         "workers": whole_number("workers", workers, 1),
         "min_count": whole_number("min_count", min_count, 1),
@@ -103,7 +103,7 @@ def train_recipe(
     _report_absent(corpus)
     forms = SyntacticWord2Vec(corpus, **_FORMS.settings(corpus.n_words), **options).combined_vectors()
     counts = forms.expandos["count"]
-    importance = counts[:_CORE_WORDS] ** 0.25
+    importance = counts[:_CORE_WORDS] ** 0.75
     views = dict(_views(corpus, forms, importance, options))
     parts = [(matrix, _WEIGHTS[name]) for name, matrix in views.items()]
     fused = concatenate(parts, np.arange(len(forms)), size, importance=importance, whitening=_WHITENING)
@@ -122,37 +122,34 @@ def _views(
     def unit(matrix: np.ndarray) -> np.ndarray:
         return centered(normalized(matrix), importance)
 
-    def trained(stage: _Stage, **more: Any) -> SyntacticWord2Vec:
-        token = "lemma" if has_lemmas else None
+    def trained(stage: _Stage, start: KeyedVectors | None = None) -> SyntacticWord2Vec:
+        settings = stage.settings(corpus.n_words) | options
         with _quiet_about_dropped_words():
-            return SyntacticWord2Vec(corpus, token=token, **stage.settings(corpus.n_words), **options, **more)
+            return SyntacticWord2Vec(
+                corpus, token="lemma" if has_lemmas else None, pretrained=start, **settings
+            )
 
     def by_form(vectors: KeyedVectors) -> np.ndarray:
         shares = annotations.lemmas(vectors.key_to_index) if has_lemmas else _same_words(forms, vectors)
         return unit(shares @ normalized(vectors.vectors.copy()))
 
-    yield "forms", (wide := unit(forms.vectors))
-    yield "spelling", _scaled(unit(spelled_alike(forms.index_to_key, wide)), _RARE / (_RARE + counts))
+    def whitened(matrix: np.ndarray) -> np.ndarray:
+        rows, size = np.arange(len(matrix)), matrix.shape[1]
+        return normalized(concatenate([(matrix, 1)], rows, size, importance=importance, whitening=_WHITENING))
+
+    yield "forms", (written := unit(forms.vectors))
+    yield "spelling", _scaled(unit(spelled_alike(forms.index_to_key, written)), _RARE / (_RARE + counts))
     if (inflections := annotations.inflections()).size:
         yield "inflection", unit(np.sqrt(inflections))
     try:
-        narrow = trained(_LEMMAS).combined_vectors()
-        yield "lemmas", by_form(narrow)
+        yield "wide", by_form(trained(_WIDE).combined_vectors())
+        yield "narrow", by_form(narrow := trained(_NARROW).combined_vectors())
         if "head" in corpus.columns:
             narrow.vectors = _START_LENGTH * normalized(narrow.vectors - narrow.vectors.mean(axis=0))
-            syntax = by_form(trained(_SYNTAX, pretrained=narrow).wv)
-            even = concatenate(
-                [(syntax, 1.0)],
-                np.arange(len(forms)),
-                syntax.shape[1],
-                importance=importance,
-                whitening=_WHITENING,
-            )
-            yield "syntax", _scaled(normalized(even), annotations.share_outside(_NOT_BY_SYNTAX))
+            syntax = whitened(by_form(trained(_SYNTAX, narrow).wv))
+            yield "syntax", _scaled(syntax, annotations.share_outside(_NOT_BY_SYNTAX))
     except NoPairsError:
-        logger.warning(
-            "Too few pairs reach min_count for the recipe to use syntax. Lower it, or give more text."
-        )
+        logger.warning("Too few pairs reach min_count, so the recipe does without syntax. Give more text.")
 
 
 def _scaled(matrix: np.ndarray, trust: np.ndarray) -> np.ndarray:

@@ -1,0 +1,167 @@
+import logging
+
+import numpy as np
+import pytest
+from click.testing import CliRunner
+from gensim.models import KeyedVectors
+
+from syntactic_w2v import Corpus, SyntacticWord2Vec, evaluate_analogies, train_recipe
+from syntactic_w2v.cli import main
+from syntactic_w2v.contexts.tokens import Token
+from syntactic_w2v.datasets import make_treebank
+from syntactic_w2v.datasets.lexicon import FUNCTIONS, TOPICS
+from syntactic_w2v.ensemble.recipe.annotations import Annotations
+from syntactic_w2v.ensemble.recipe.blend import _NARROW
+from syntactic_w2v.ensemble.recipe.spelling import spelled_alike
+
+
+@pytest.fixture(scope="module")
+def treebank():
+    return make_treebank(1000)
+
+
+@pytest.fixture(scope="module")
+def vectors(treebank):
+    return train_recipe(treebank, 40)
+
+
+def views_of(vectors):
+    return set(vectors.lifecycle_events[-1]["views"])
+
+
+def compiled(tmp_path, sentences):
+    """A corpus of sentences of `form lemma upos xpos feats head relation` lines."""
+    text = ""
+    for sentence in sentences:
+        for number, line in enumerate(sentence.strip().splitlines(), 1):
+            text += "\t".join([str(number), *line.split(), "_", "_"]) + "\n"
+        text += "\n"
+    (tmp_path / "made.conllu").write_text(text, encoding="utf-8")
+    return Corpus.from_conllu(tmp_path / "made.conllu")
+
+
+def test_it_has_the_words_and_counts_of_a_plain_model_and_beats_it(treebank, vectors):
+    plain = SyntacticWord2Vec(treebank, context="window", vector_size=40, epochs=40).wv
+    assert vectors.index_to_key == plain.index_to_key
+    assert vectors.get_vecattr("pilot", "count") == plain.get_vecattr("pilot", "count")
+    assert vectors.vectors.shape == plain.vectors.shape
+    assert np.linalg.norm(vectors.vectors, axis=1) == pytest.approx(1, abs=1e-5)
+    ours, theirs = (evaluate_analogies(each).groups["inflectional"].accuracy for each in (vectors, plain))
+    assert ours > max(0.7, theirs + 0.3)
+    assert vectors.lifecycle_events[-1]["recipe"] == "blend-1"
+
+
+def test_the_bits_depend_on_the_seed_and_not_on_the_workers(treebank, vectors):
+    assert np.array_equal(train_recipe(treebank, 40, workers=1).vectors, vectors.vectors)
+    assert not np.allclose(train_recipe(treebank, 40, seed=2).vectors, vectors.vectors)
+
+
+def test_token_lists_are_taken_as_given_and_it_says_what_they_lack(treebank, caplog):
+    vectors = train_recipe([[word.form for word in sentence] for sentence in treebank[:200]], 150)
+    assert {"The", "the", "."} <= set(vectors.index_to_key)
+    assert vectors.vector_size == 150
+    assert np.isfinite(vectors.vectors).all()
+    assert views_of(vectors) == {"forms", "spelling", "narrow", "wide"}
+    assert "no trees and no lemmas and no XPOS tags or features" in caplog.text
+
+
+def bare_tree(sentence, scheme):
+    """Forms, UPOS and the tree alone. In ClearNLP's relations, a preposition heads its noun."""
+    arcs = {number: (word.head, word.relation) for number, word in enumerate(sentence, 1)}
+    for number, (noun, relation) in list(arcs.items()):
+        if relation == "case" and scheme == "ClearNLP":
+            arcs[number], arcs[noun] = (arcs[noun][0], "prep"), (number, "pobj")
+    rows = zip(sentence, arcs.values(), strict=True)
+    return "\n".join(f"{word.form} _ {word.upos} _ _ {head} {relation}" for word, (head, relation) in rows)
+
+
+def agreement_in_function(vectors):
+    """The share of nouns whose nearest noun is also a person, a thing, a place or an event."""
+    nouns = [
+        (noun.singular.form, kind) for topic in TOPICS for kind in FUNCTIONS for noun in topic.nouns[kind]
+    ]
+    words, kinds = map(np.array, zip(*(noun for noun in nouns if noun[0] in vectors), strict=True))
+    cosines = vectors[words] @ vectors[words].T - 2 * np.eye(len(words))
+    return np.mean(kinds[cosines.argmax(axis=1)] == kinds)
+
+
+@pytest.mark.parametrize("scheme", ["UD", "ClearNLP"])
+def test_trees_of_either_kind_group_words_by_function_even_without_lemmas(treebank, tmp_path, caplog, scheme):
+    vectors = train_recipe(compiled(tmp_path, [bare_tree(sentence, scheme) for sentence in treebank]), 10)
+    # The syntactic model drops names and prepositions. They keep a vector, so that is not reported.
+    assert {"near", "paris"} <= set(vectors.index_to_key)
+    [warning] = [record.getMessage() for record in caplog.records if record.levelno >= logging.WARNING]
+    assert "has no lemmas and no XPOS" in warning
+
+    without_trees = train_recipe([[word.form for word in sentence] for sentence in treebank], 10)
+    assert agreement_in_function(vectors) > agreement_in_function(without_trees) + 0.15
+
+
+def test_trees_that_give_no_pair_are_done_without(tmp_path, caplog):
+    names = "New New PROPN NNP _ 2 compound\nYork York PROPN NNP _ 0 root"
+    vectors = train_recipe(compiled(tmp_path, [names] * 99))
+    assert (len(vectors), views_of(vectors)) == (2, {"forms", "spelling", "inflection", "narrow", "wide"})
+    assert "does without syntax" in caplog.text
+
+
+def test_a_form_is_shared_among_its_lemmas_and_tags(tmp_path):
+    verb, noun = "Saw see VERB VBD Mood=Ind|Tense=Past 0 root", "saw saw PROPN _ _ 0 root"
+    corpus = compiled(
+        tmp_path, [verb, verb, verb, noun, "saw saw PUNCT X _ 0 root", "owl owl NOUN NN _ 0 root"]
+    )
+    annotations = Annotations(corpus, {"saw": 0}, Token("lower"))
+    assert annotations.lemmas({"saw": 0, "see": 1}).toarray().tolist() == [[0.25, 0.75]]
+    assert annotations.share_outside(["PROPN"]).tolist() == [0.75]
+    assert annotations.inflections().tolist() == [[0.75, 0.75, 0.75, 0, 0]]
+
+
+def test_spelling_gives_a_word_the_vectors_of_others_and_never_its_own():
+    # "cats" and "cat" share <ca, cat and <cat; "cats" and "bats" share ats, ts> and ats>. Each counts 1 / (1 + 3).
+    found = spelled_alike(["cats", "cat", "bats", "owl"], np.eye(4, dtype=np.float32))
+    assert found == pytest.approx(0.75 * np.array([[0, 1, 1, 0], [1, 0, 0, 0], [1, 0, 0, 0], [0, 0, 0, 0]]))
+
+
+@pytest.mark.parametrize(
+    ("n_words", "epochs", "sample"),
+    [
+        (1000, 40, 0.0038),
+        (1_000_000, 20, 1.2e-4),
+        (16_000_000, 10, 3e-5),
+        (256_000_000, 5, 3e-5),
+        (10**11, 2, 3e-5),
+    ],
+)
+def test_the_effort_follows_the_size_of_the_corpus(n_words, epochs, sample):
+    settings = _NARROW.settings(n_words)
+    assert (settings["epochs"], settings["sample"]) == (epochs, pytest.approx(sample, rel=0.01))
+
+
+@pytest.mark.parametrize(
+    ("options", "message"), [({"recipe": "blend-9"}, "Known: blend-1"), ({"vector_size": 0}, "at least 1")]
+)
+def test_options_are_checked_before_the_corpus_is_read(options, message):
+    with pytest.raises(ValueError, match=message):
+        train_recipe("missing.conllu", **options)
+
+
+def test_the_command_writes_the_librarys_vectors(treebank, vectors, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    treebank.save("corpus")
+    run = CliRunner().invoke(main, "train corpus --recipe --vector-size 40 --vectors out.bin")
+    assert run.exit_code == 0, run.output
+    assert np.array_equal(KeyedVectors.load_word2vec_format("out.bin", binary=True).vectors, vectors.vectors)
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("corpus -o model", "with --vectors"),
+        ("corpus --vectors out --epochs 3", "--epochs does not apply to --recipe"),
+        ("corpus --vectors out -m skipgram", "not both"),
+        ("--vectors out", "Give one of"),
+    ],
+)
+def test_the_command_refuses_what_it_would_ignore(line, message):
+    run = CliRunner().invoke(main, f"train --recipe {line}")
+    assert run.exit_code == 2
+    assert message in run.stderr
