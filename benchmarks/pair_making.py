@@ -10,6 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from statistics import median
 from typing import Any
+from unittest.mock import patch
 
 from gensim.models.callbacks import CallbackAny2Vec
 
@@ -47,9 +48,17 @@ def figures(corpus: Corpus, context: str, workers: int) -> dict[str, float]:
     _, bags = timed(partial(made, stream.bags, stream.n_parts, 1))
     making = median(timed(partial(made, stream.pairs, stream.n_parts, workers))[1] for _ in range(3))
     clock = EpochClock()
-    SyntacticWord2Vec(
-        pairs=pairs, sample=SAMPLE, epochs=1, workers=workers, callbacks=[clock], progress=False
-    )
+    spent: list[float] = []
+
+    def clocked(*arguments: Any, make: Callable[..., Any] = type(stream).pairs) -> Any:
+        part, seconds = timed(partial(make, *arguments))
+        spent.append(seconds)
+        return part
+
+    with patch.object(type(stream), "pairs", clocked):
+        SyntacticWord2Vec(
+            pairs=pairs, sample=SAMPLE, epochs=1, workers=workers, callbacks=[clock], progress=False
+        )
     return {
         "pairs_in_an_epoch": n_pairs,
         "counting_seconds": round(counting, 2),
@@ -57,7 +66,8 @@ def figures(corpus: Corpus, context: str, workers: int) -> dict[str, float]:
         "ns_a_pair_in_cbow_bags": round(bags / n_pairs * 1e9, 1),
         "making_seconds": round(making, 3),
         "epoch_seconds": round(clock.seconds, 3),
-        "share_of_the_epoch": round(making / clock.seconds, 2),
+        "making_by_itself_over_the_epoch": round(making / clock.seconds, 2),
+        "share_of_the_threads_time_in_the_epoch": round(sum(spent) / (workers * clock.seconds), 2),
     }
 
 
