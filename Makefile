@@ -3,9 +3,8 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 NATIVE := setup.py $(shell find syntactic_w2v -name '*.pyx' -o -name '*.pxd' -o -name '*.h')
-FUZZ_SECONDS ?= 60
 
-.PHONY: demo test lint sanitize fuzz clean
+.PHONY: demo test lint docs installs compilers benchmark instrumented sanitize fuzz clean
 
 demo: $(VENV)/built
 	@$(BIN)/python -m syntactic_w2v.datasets.demo $(if $(CORPUS),"$(CORPUS)")
@@ -19,8 +18,6 @@ lint: $(VENV)/built $(VENV)/with-lint
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-.PHONY: docs installs compilers
-
 docs: $(VENV)/with-docs
 	$(BIN)/mkdocs build --strict
 
@@ -32,6 +29,36 @@ compilers: $(VENV)/with-native
 	for cc in clang aarch64-linux-gnu-gcc "clang --target=aarch64-linux-gnu"; do \
 		out="build/$$(echo $$cc | tr ' =' -)"; \
 		CC="$$cc" LDSHARED="$$cc -shared" $(BIN)/python setup.py -q build_ext -b $$out -t $$out/objects || exit; \
+	done
+
+benchmark: $(VENV)/built $(VENV)/with-test
+	$(BIN)/python -m benchmarks $(if $(CORPUS),"$(CORPUS)",--small) --out build/benchmarks.json $(OPTIONS)
+
+# A second copy of the package, under AddressSanitizer and UBSan, whose readers also tell a fuzzer which
+# branches they take. The runtime for all three is the one that atheris ships. It needs Clang, on Linux.
+INSTRUMENTED := build/instrumented
+INSTRUMENTS := -O1 -g1 -fno-omit-frame-pointer -fno-wrapv -fno-sanitize-recover=all \
+	-fsanitize=address,undefined,fuzzer-no-link -fsanitize-coverage-allowlist=tests/fuzz/guided.txt
+WATCHED_PYTHON = PYTHONSAFEPATH=1 PYTHONPATH="$(CURDIR)/$(INSTRUMENTED):$(CURDIR)" PYTHONMALLOC=malloc \
+	ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1:allow_addr2line=1 UBSAN_OPTIONS=print_stacktrace=1 \
+	LD_PRELOAD="$$($(BIN)/python -c 'import atheris; print(atheris.path())')/asan_with_fuzzer.so" $(BIN)/python
+TESTS ?= $(addprefix tests/,word2vec/test_kernel.py word2vec/test_schedule.py word2vec/test_subwords.py \
+	models contexts corpus roles extraction pairs evaluation/test_search.py)
+FUZZERS ?= $(basename $(notdir $(wildcard tests/fuzz/[a-z]*.py)))
+FUZZ_SECONDS ?= 60
+
+instrumented: $(VENV)/with-native $(VENV)/with-test $(VENV)/with-fuzz
+	CC=clang LDSHARED="clang -shared" SYNTACTIC_W2V_CFLAGS="$(INSTRUMENTS)" \
+		$(BIN)/python setup.py -q build --build-lib $(INSTRUMENTED) --build-temp $(INSTRUMENTED)/objects
+
+# A sanitizer writes its report straight to the descriptor and exits, so pytest must not capture that.
+sanitize: instrumented
+	$(WATCHED_PYTHON) -m pytest -p tests.fenced_rows --capture=sys -o pythonpath= $(TESTS)
+
+fuzz: instrumented
+	for name in $(FUZZERS); do \
+		$(WATCHED_PYTHON) -m tests.fuzz.$$name -max_total_time=$(FUZZ_SECONDS) -timeout=30 \
+			-artifact_prefix=build/$$name- || exit; \
 	done
 
 $(BIN)/python:

@@ -1,5 +1,7 @@
 """Builds one extension from each .pyx file; everything else is in pyproject.toml."""
 
+import os
+import shlex
 from pathlib import Path
 
 from Cython.Build import cythonize
@@ -8,6 +10,8 @@ from setuptools import Extension, setup
 # No -march: each kernel is compiled for every instruction set and chosen at run time.
 # No -ffast-math: training detects divergence through NaN.
 FLAGS = ["-O3", "-g0", "-ffp-contract=fast", "-fno-math-errno"]
+# CFLAGS comes before these, so it cannot override them, and it reaches the linker too.
+EXTRA_FLAGS = shlex.split(os.environ.get("SYNTACTIC_W2V_CFLAGS", ""))
 
 extensions = [
     Extension(
@@ -15,7 +19,7 @@ extensions = [
         [str(source)],
         include_dirs=[str(source.parent)],
         depends=[str(header) for header in sorted(Path(*source.parts[:2]).rglob("*.h"))],
-        extra_compile_args=FLAGS,
+        extra_compile_args=FLAGS + EXTRA_FLAGS,
     )
     for source in sorted(Path("syntactic_w2v").rglob("*.pyx"))
 ]
@@ -24,7 +28,7 @@ SHARED = "syntactic_w2v._cython"
 
 setup(
     ext_modules=cythonize(
-        [*extensions, Extension(SHARED, ["build/_cython.c"], extra_compile_args=["-g0"])],
+        [*extensions, Extension(SHARED, ["build/_cython.c"], extra_compile_args=["-g0", *EXTRA_FLAGS])],
         shared_utility_qualified_name=SHARED,
         build_dir="build",
         compiler_directives={

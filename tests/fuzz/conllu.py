@@ -1,8 +1,4 @@
-"""Fuzzes the CoNLL-U reader and the plain-text reader: `python -m tests.fuzz.conllu -max_total_time=60`.
-
-Build the extensions with clang's `-fsanitize=address,fuzzer-no-link` first, and preload atheris's
-`asan_with_fuzzer.so`, so that the fuzzer sees the native branches and any stray read.
-"""
+"""Fuzzes the CoNLL-U reader and the plain-text reader: `make fuzz FUZZERS=conllu`."""
 
 import sys
 import tempfile

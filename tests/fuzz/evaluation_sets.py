@@ -1,7 +1,6 @@
-"""Fuzzes the readers of analogies, similarity sets and score tables.
+"""Fuzzes the readers of analogies, similarity sets and score tables: `make fuzz FUZZERS=evaluation_sets`.
 
-Run `python -m tests.fuzz.evaluation_sets -max_total_time=60`. A reader must raise `InputError` or give sound
-data, whatever the file.
+A reader must raise `InputError` or give sound data, whatever the file.
 """
 
 import math

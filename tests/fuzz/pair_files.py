@@ -1,7 +1,4 @@
-"""Fuzzes the reader of pair files against plain Python: `python -m tests.fuzz.pair_files -max_total_time=60`.
-
-Build the extensions as `tests/fuzz/conllu.py` says, so that the fuzzer sees the native branches too.
-"""
+"""Fuzzes the reader of pair files against plain Python: `make fuzz FUZZERS=pair_files`."""
 
 import math
 import sys

@@ -1,4 +1,4 @@
-"""Fuzzes the reader of vocabulary files: `python -m tests.fuzz.vocabulary_files -max_total_time=60`.
+"""Fuzzes the reader of vocabulary files: `make fuzz FUZZERS=vocabulary_files`.
 
 It must raise `InputError` with a line of the file, or give counts that read the same when written out cleanly.
 """
