@@ -5,6 +5,7 @@ theme:
   name: readthedocs
 
 nav:
+  - Overview: index.md
   - Installing: installing.md
   - Tutorial: tutorial.md
   - Data:
@@ -13,19 +14,27 @@ nav:
       - Sample data: datasets.md
   - Contexts:
       - Contexts: contexts.md
+      - Choosing a context: choosing.md
       - Semantic roles: roles.md
       - Pairs: pairs.md
   - Models:
       - Training: training.md
+      - The recipe: recipe.md
       - PPMI, SVD, GloVe and Brown: count-models.md
       - Moving from gensim: gensim.md
+      - Replacing word2vecf: word2vecf.md
       - Large corpora and clusters: scale.md
   - Evaluation:
       - Scoring vectors: evaluation.md
       - Ensembles: ensembles.md
       - Studies: study.md
+      - Results on Wikipedia: results.md
   - Reference:
       - API: api.md
+      - Formats and limits: formats.md
+      - The kernel: kernel.md
+      - Benchmarks: benchmarks.md
+      - Architecture: architecture.md
 
 validation:
   omitted_files: warn
