@@ -49,8 +49,9 @@ def figures(corpus: Corpus, context: str, workers: int) -> dict[str, float]:
     making = median(timed(partial(made, stream.pairs, stream.n_parts, workers))[1] for _ in range(3))
     clock = EpochClock()
     spent: list[float] = []
+    make = type(stream).pairs
 
-    def clocked(*arguments: Any, make: Callable[..., Any] = type(stream).pairs) -> Any:
+    def clocked(*arguments: Any) -> Any:
         part, seconds = timed(partial(make, *arguments))
         spent.append(seconds)
         return part
