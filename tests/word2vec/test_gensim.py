@@ -78,7 +78,7 @@ def test_build_vocab_then_train_is_the_constructor(texts, mode):
         {"trim_rule": rule},
         {"null_word": 1},
     ],
-    ids=str,
+    ids=", ".join,
 )
 def test_the_words_are_gensims(texts, options):
     ours, theirs = small(texts, **options), Word2Vec(texts, **SMALL, **options)
