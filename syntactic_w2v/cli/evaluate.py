@@ -45,7 +45,7 @@ def _parse_columns(
 )
 @click.option(
     "--protocol",
-    type=click.Choice(["standard", "thesis"]),
+    type=click.Choice(["standard", "thesis"], case_sensitive=False),
     default="standard",
     help="`thesis` adds raw vectors and lets a query word be the answer.",
 )
@@ -93,8 +93,16 @@ def command(
 
     if not (analogies or similarity):
         analogies, similarity = ("google",), ("simlex999", "wordsim353")
-    if (groups and not analogies) or (columns and not similarity):
-        raise click.UsageError("--group needs --analogies, and --columns needs --similarity.")
+    for flag, is_given in {
+        "--group": groups,
+        "--method": method != "3CosAdd",
+        "--protocol": protocol != "standard",
+        "--answers": answers,
+    }.items():
+        if is_given and not analogies:
+            raise click.UsageError(f"{flag} needs --analogies, such as --analogies google.")
+    if columns and not similarity:
+        raise click.UsageError("--columns needs --similarity.")
     settings = analogy_settings(method, protocol, restrict_vocab, not case_sensitive)
     matching = {name: settings[name] for name in ("restrict_vocab", "case_insensitive")}
     questions = [load_analogies(source, groups=groups) for source in analogies]

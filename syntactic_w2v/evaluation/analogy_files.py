@@ -9,7 +9,7 @@ from typing import Any
 
 from ..errors import InputError
 from ..storage import StrPath
-from .delimited import Line, gensim_file, heading_key, read_table, set_name
+from .delimited import Line, existing, gensim_file, heading_key, read_table, set_name
 from .groups import MSR_TAG, Groups
 from .questions import Analogies
 
@@ -41,7 +41,7 @@ def load_analogies(source: AnalogySource = None, *, groups: Groups | None = None
     elif source is None or source == "google":
         analogies = _google()
     else:
-        path = Path(source).expanduser()
+        path = existing(source, ["google"])
         analogies = _read_folder(path) if path.is_dir() else Analogies(_read_file(path), name=set_name(path))
     return analogies if groups is None else analogies.with_groups(groups)
 

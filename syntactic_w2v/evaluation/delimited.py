@@ -3,6 +3,7 @@
 import csv
 import re
 import unicodedata
+from collections.abc import Iterable
 from importlib.resources import files
 from pathlib import Path
 from typing import NamedTuple
@@ -66,6 +67,14 @@ def set_name(path: StrPath) -> str:
     return re.sub(
         r"(?i)(?<=.)(\.(txt|csv|tsv|tab|questions))?(\.(gz|bz2|xz))?$", "", Path(path).name, count=1
     )
+
+
+def existing(source: StrPath, installed: Iterable[str]) -> Path:
+    """The path of a user's set, which may instead be a mistyped name of an `installed` one."""
+    path = Path(source).expanduser()
+    if not path.exists():
+        raise FileNotFoundError(f"{path} is neither a file nor an installed set ({', '.join(installed)}).")
+    return path
 
 
 def gensim_file(name: str) -> Path:

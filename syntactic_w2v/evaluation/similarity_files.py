@@ -8,7 +8,7 @@ from typing import Any
 
 from ..errors import InputError
 from ..storage import StrPath
-from .delimited import Line, gensim_file, heading_key, parse_number, read_table, set_name
+from .delimited import Line, existing, gensim_file, heading_key, parse_number, read_table, set_name
 from .judgements import Judgements
 
 SimilaritySource = Judgements | StrPath | Iterable[Sequence[Any]] | None
@@ -37,7 +37,7 @@ def load_similarity(source: SimilaritySource = None, *, columns: Columns | None 
     """
     source = "simlex999" if source is None else source
     if isinstance(source, str | PathLike):
-        path = gensim_file(INSTALLED[source]) if source in INSTALLED else Path(source).expanduser()
+        path = gensim_file(INSTALLED[source]) if source in INSTALLED else existing(source, INSTALLED)
         return Judgements(_read(path, columns), name=set_name(path))
     if columns is not None:
         raise ValueError("columns applies only to a file.")

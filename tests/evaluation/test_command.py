@@ -57,7 +57,9 @@ def test_groups_columns_and_answers(evaluate):
         ("model.kv --similarity pairs.csv", "Give --columns"),
         ("model.kv --group lexical", "Expected NAME=CATEGORY"),
         ("model.kv --similarity simlex999 --group a=b", "--group needs --analogies"),
-        ("model.kv --protocol thesis --method 3CosMul", "its method is"),
+        ("model.kv --similarity simlex", "installed set (simlex999, wordsim353)"),
+        ("model.kv --similarity simlex999 --method 3CosMul", "--method needs --analogies"),
+        ("model.kv --protocol Thesis --method 3CosMul", "its method is"),
     ],
 )
 def test_a_mistake_gets_a_message(evaluate, line, message):
