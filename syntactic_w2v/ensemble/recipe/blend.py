@@ -27,7 +27,7 @@ logger = logging.getLogger(__name__)
 
 RECIPES = ("blend-1",)
 
-_WEIGHTS = {"forms": 0.2, "narrow": 0.5, "wide": 0.2, "syntax": 1.5, "inflection": 0.3, "spelling": 0.15}
+_WEIGHTS = {"forms": 0.2, "narrow": 0.5, "wide": 0.2, "syntax": 1.0, "inflection": 0.3, "spelling": 0.15}
 _WHITENING = 0.6
 _LEAST_SIZE = 100  # Of the models. A smaller result is cut from these.
 _CORE_WORDS = 50_000  # Means and axes come from the most frequent words, however long the vocabulary's tail.
