@@ -25,3 +25,5 @@ from .models.word2vec import SyntacticWord2Vec as SyntacticWord2Vec
 from .pairs import Pairs as Pairs
 from .study import run_study as run_study
 from .study import search_contexts as search_contexts
+
+__version__: str

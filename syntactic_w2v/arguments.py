@@ -26,6 +26,13 @@ def finite_number(name: str, value: Any, least: float = -math.inf, most: float =
     return float(value)
 
 
+def switch(name: str, value: Any) -> bool:
+    """`value` as a bool. Anything else is refused, since the string "false" is true."""
+    if value not in (False, True):
+        raise ValueError(f"{name} must be True or False (or 0 or 1); got {value!r}.")
+    return bool(value)
+
+
 def one_of(kind: str, value: Any, known: Collection[str]) -> str:
     """`value`, if it is one of the `known` names of this `kind`."""
     if isinstance(value, str) and value in known:

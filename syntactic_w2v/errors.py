@@ -1,5 +1,7 @@
-"""The two errors that a caller may want to tell from other `ValueError`s."""
+"""The two errors that a caller may want to tell from other `ValueError`s, and warnings."""
 
+import inspect
+import warnings
 from os import PathLike
 
 
@@ -19,3 +21,11 @@ class InputError(ValueError):
 
 class FormatError(ValueError):
     """Something saved by this library is damaged, of another kind, or from a newer release."""
+
+
+def warn_caller(message: str, category: type[Warning] = UserWarning) -> None:
+    """Warn at the user's own line, however deep the call. Python shows a warning only once for each line."""
+    frame, level = inspect.currentframe(), 1
+    while frame and frame.f_back and frame.f_globals.get("__name__", "").partition(".")[0] == __package__:
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, category, level)

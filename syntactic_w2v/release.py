@@ -6,20 +6,24 @@ from functools import cache
 from pathlib import Path
 
 
+def version() -> str:
+    """The installed version."""
+    from importlib import metadata
+
+    try:
+        return metadata.version("syntactic-w2v")
+    except metadata.PackageNotFoundError:
+        return "uninstalled"
+
+
 @cache
 def release() -> str:
     """The version, with a hash of the code, since two checkouts may differ under one number."""
-    from importlib import metadata
-
     digest = hashlib.sha256()
     for path in sorted(Path(__file__).parent.rglob("*.py")):
         if not any(part.startswith(".") for part in path.parts[-2:]):  # An editor's or Jupyter's copy
             digest.update(path.read_bytes())
-    try:
-        version = metadata.version("syntactic-w2v")
-    except metadata.PackageNotFoundError:
-        version = "uninstalled"
-    return f"{version} (code {digest.hexdigest()[:8]})"
+    return f"{version()} (code {digest.hexdigest()[:8]})"
 
 
 def check_release(expected: str) -> None:

@@ -5,6 +5,9 @@ from typing import Any
 
 import click
 
+from ..release import version
+from .notices import plain_warnings
+
 COMMANDS = ["parse", "compile", "pairs", "train", "evaluate", "study", "word2vecf"]
 
 
@@ -17,7 +20,8 @@ class _Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            return super().invoke(ctx)
+            with plain_warnings():
+                return super().invoke(ctx)
         except BrokenPipeError:
             raise  # click ends quietly when the reader, such as `head`, has left.
         except (ValueError, OSError, ModuleNotFoundError, FloatingPointError) as error:
@@ -25,6 +29,6 @@ class _Commands(click.Group):
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "show_default": True})
-@click.version_option(package_name="syntactic-w2v")
+@click.version_option(version(), prog_name="syntactic-w2v")
 def main() -> None:
     """Train and compare word embeddings from any notion of context."""

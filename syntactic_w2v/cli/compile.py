@@ -7,7 +7,8 @@ import click
 from ..corpus import Corpus
 from ..corpus.faults import SKIP_HINT
 from ..errors import InputError
-from .notices import plain_warnings
+from .notices import counts_table
+from .options import worker_options
 from .scheduler import scheduler_option
 
 
@@ -20,10 +21,8 @@ from .scheduler import scheduler_option
     default="raise",
     help="Stop at a faulty sentence, or drop it.",
 )
-@click.option("--workers", type=click.IntRange(1), help="Threads that read.  [default: one for each core]")
-@click.option("--progress/--no-progress", default=None, help="Show a progress bar.  [default: in a terminal]")
+@worker_options
 @scheduler_option
-@plain_warnings()
 def command(paths: tuple[str, ...], out: str, **options: Any) -> None:
     """Compile CoNLL-U into a corpus. PATHS are files (.gz, .bz2 and .xz too), folders or globs."""
     try:
@@ -32,7 +31,5 @@ def command(paths: tuple[str, ...], out: str, **options: Any) -> None:
         hint = " Pass --on-error skip to drop such sentences."
         raise click.ClickException(str(error).replace(SKIP_HINT, hint)) from error
     rows = {"sentences": corpus.n_sentences, "words": corpus.n_words, "sentences skipped": corpus.n_skipped}
-    click.echo(f"Compiled into {out}")
-    for name, count in rows.items():
-        click.echo(f"  {name:<21}{count:>14,}")
+    click.echo(counts_table(f"Compiled into {out}", rows))
     click.echo(f"  columns: {', '.join(sorted(corpus.columns))}")

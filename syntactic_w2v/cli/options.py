@@ -1,6 +1,6 @@
 """Options that commands share. Each is named as the library's keyword, and is None unless the user gives it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Any, TypeVar
 
 import click
@@ -22,11 +22,29 @@ def given(options: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in options.items() if value is not None}
 
 
-context_option = click.option(
-    "-c",
-    "--context",
-    metavar="SPELLING",
-    help="Such as deps, or 'window(2) + dep2h'.  [default: dep2h with trees, else window]",
+def taken(options: dict[str, Any], names: Collection[str]) -> dict[str, Any]:
+    """Remove these from `options`, and return those that were there."""
+    return {name: options.pop(name) for name in names if name in options}
+
+
+def flag(name: str) -> str:
+    """How the user spells the option that has this keyword."""
+    return "--scheduler" if name == "executor" else f"--{name.replace('_', '-')}"
+
+
+context_options: Callable[[Any], Any] = _together(
+    click.option(
+        "-c",
+        "--context",
+        metavar="SPELLING",
+        help="Such as deps, or 'window(2) + dep2h'.  [default: dep2h with trees, else window]",
+    ),
+    click.option(
+        "--window",
+        type=int,
+        metavar="N",
+        help="The size of a window that does not spell its own.  [default: 5]",
+    ),
 )
 
 token_options: Callable[[Any], Any] = _together(
@@ -53,8 +71,17 @@ count_options: Callable[[Any], Any] = _together(
     ),
 )
 
-vocabulary_options: Callable[[Any], Any] = _together(
-    click.option("--word-vocabulary", metavar="FILE", help="word2vecf's file of words and their counts."),
+input_options: Callable[[Any], Any] = _together(
+    click.argument("paths", nargs=-1),
+    click.option(
+        "--text",
+        metavar="FILE",
+        help="Read plain text instead: a sentence on each line, with spaces between words.",
+    ),
+    click.option("--pairs", metavar="FILE", help="Read a pair file instead."),
+    click.option(
+        "--word-vocabulary", metavar="FILE", help="With --pairs: read word2vecf's file of the words to keep."
+    ),
     click.option("--context-vocabulary", metavar="FILE", help="The same for contexts."),
 )
 

@@ -1,41 +1,49 @@
 """`syntactic-w2v train`."""
 
-from collections.abc import Callable, Collection
-from pathlib import Path
+from collections.abc import Callable
 from typing import Any
 
 import click
 from click.core import ParameterSource
 
-from ..corpus import open_corpus
-from ..corpus.folder import is_corpus_folder
-from ..corpus.inputs import find_files
-from ..pairs import Pairs
+from ..contexts import get_context
+from ..contexts.context import all_labelled
+from ..pairs.renaming import renaming_notice
 from ..pairs.writing import check_outputs
-from .options import context_option, count_options, given, token_options, vocabulary_options, worker_options
+from ..storage.streams import plain_suffix
+from ..tasks import thread_count
+from .inputs import Input
+from .notices import warn
+from .options import (
+    context_options,
+    count_options,
+    flag,
+    given,
+    input_options,
+    taken,
+    token_options,
+    worker_options,
+)
 from .scheduler import scheduler_option
 
 # What each kind of model can write besides itself.
 _DENSE = ("vectors", "context_vectors", "combined_vectors")
 _EXPORTS = {"ppmi": (), "brown": ("paths_file",)}
-_FOR_PAIR_FILES = ("word_vocabulary", "context_vocabulary")
-_FOR_THE_RECIPE = ("vector_size", "min_count", "seed", "workers", "progress")
+_VECTOR_SUFFIXES = (".txt", ".vec", ".bin", ".kv")
+_FOR_THE_RECIPE = ("paths", "text", "vector_size", "min_count", "seed", "workers", "progress")
 
 
-def _number(flag: str, kind: type, text: str) -> Callable[[Any], Any]:
+def _number(name: str, kind: type, text: str) -> Callable[[Any], Any]:
     """An option whose range the model checks."""
-    return click.option(flag, type=kind, metavar="N" if kind is int else "X", help=text)
+    return click.option(name, type=kind, metavar="N" if kind is int else "X", help=text)
 
 
-def _file(flag: str, text: str) -> Callable[[Any], Any]:
-    return click.option(flag, metavar="FILE", help=text)
+def _file(name: str, text: str) -> Callable[[Any], Any]:
+    return click.option(name, metavar="FILE", help=text)
 
 
 @click.command("train", short_help="Train a model on a corpus, on plain text or on a pair file.")
-@click.argument("paths", nargs=-1)
-@_file("--text", "Read plain text instead: one sentence on each line, with spaces between its words.")
-@_file("--pairs", "Read a pair file instead.")
-@vocabulary_options
+@input_options
 @click.option(
     "-m", "--model", default="skipgram", metavar="NAME", help="skipgram, cbow, ppmi, svd, glove or brown."
 )
@@ -49,8 +57,7 @@ def _file(flag: str, text: str) -> Callable[[Any], Any]:
 @_file("--context-vectors", "The same for the contexts' vectors.")
 @_file("--combined-vectors", "The same for each word's vector plus its vector as a context.")
 @_file("--paths-file", "brown: write each word's bit string.")
-@context_option
-@_number("--window", int, "The size of a window that does not spell its own.  [default: 5]")
+@context_options
 @token_options
 @count_options
 @_number("--vector-size", int, "Dimensions.  [default: 100, or as --pretrained]")
@@ -79,33 +86,29 @@ def _file(flag: str, text: str) -> Callable[[Any], Any]:
 @_number("--n-clusters", int, "brown: clusters.  [default: 1000]")
 @worker_options
 @scheduler_option
-def command(paths: tuple[str, ...], model: str, recipe: bool, **flags: Any) -> None:
+def command(model: str, recipe: bool, **flags: Any) -> None:
     """Train a model, and save it, its vectors or both.
 
     PATHS are a compiled corpus, or CoNLL-U files, folders or globs. A summary goes to standard error.
     """
     from ..models.catalogue import model_kind
 
+    options = given(flags)
     if recipe:
-        return _train_recipe(paths, given(flags))
-    kind, options = model_kind(model), given(flags)
-    inputs = _taken(options, ("text", "pairs", *_FOR_PAIR_FILES))
-    outputs = _taken(options, ("out", *_EXPORTS.get(kind.name, _DENSE)))
-    _check_usage(paths, inputs, outputs, options, kind)
-    source = _corpus_source(paths)
-    read = _files_read(source, inputs)
-    check_outputs([*outputs.values(), options.get("checkpoint")], [*read, options.get("pretrained")])
-
+        return _train_recipe(options)
+    kind, source = model_kind(model), Input(options)
+    outputs = taken(options, ("out", *_EXPORTS.get(kind.name, _DENSE)))
     if options.get("hs"):
         options.setdefault("negative", 0)
-    if options.get("negative") == 0 and outputs.keys() & {"context_vectors", "combined_vectors"}:
-        raise click.UsageError("Contexts have vectors only under negative sampling. Give --negative 5.")
-    if "pretrained" in options:
-        from ..models.vector_files import read_vectors
+    _check_usage(outputs, options, kind)
+    _check_names(outputs)
+    check_outputs([*outputs.values(), options.get("checkpoint")], [*source.files, options.get("pretrained")])
 
-        options["pretrained"] = read_vectors(options["pretrained"])
-        options.setdefault("vector_size", getattr(options["pretrained"], "vector_size", 100))
-    data = _open(source, inputs, options)
+    if "pretrained" in options:
+        options["pretrained"] = _read_pretrained(options["pretrained"])
+        options.setdefault("vector_size", options["pretrained"].vector_size)
+    options.setdefault("workers", None)  # By the cores, for skip-gram too, whose own default is gensim's 3.
+    data = source.open(options)
     trained = kind.train(data, **options)
     click.echo(f"Trained {trained!r}", err=True)
     if losses := getattr(trained, "losses", None):
@@ -115,75 +118,61 @@ def command(paths: tuple[str, ...], model: str, recipe: bool, **flags: Any) -> N
         click.echo(f"Wrote {path}", err=True)
 
 
-def _train_recipe(paths: tuple[str, ...], options: dict[str, Any]) -> None:
+def _train_recipe(options: dict[str, Any]) -> None:
     from ..ensemble import train_recipe
 
     if click.get_current_context().get_parameter_source("model") is not ParameterSource.DEFAULT:
         raise click.UsageError("Give --model or --recipe, not both.")
-    inputs, path = _taken(options, ("text",)), options.pop("vectors", None)
+    path = options.pop("vectors", None)
     if path is None:
         raise click.UsageError("The recipe gives word vectors alone. Say where they go, with --vectors.")
     for name in sorted(options.keys() - set(_FOR_THE_RECIPE)):
-        raise click.UsageError(f"{_flag(name.replace('executor', 'scheduler'))} does not apply to --recipe.")
-    if bool(paths) == bool(inputs):
-        raise click.UsageError("Give one of: a corpus, --text FILE.")
-    source = _corpus_source(paths)
-    check_outputs([path], _files_read(source, inputs))
-    vectors = train_recipe(_open(source, inputs, options), **options)
+        raise click.UsageError(f"{flag(name)} does not apply to --recipe.")
+    source = Input(options)
+    _check_names({"vectors": path})
+    check_outputs([path], source.files)
+    options.setdefault("workers", thread_count(None))
+    vectors = train_recipe(source.open(options), **options)
     _write_vectors(vectors, path)
     click.echo(f"Wrote {len(vectors):,} vectors to {path}", err=True)
 
 
-def _files_read(source: Path | list[Path], inputs: dict[str, str]) -> list[Any]:
-    return [*(source.iterdir() if isinstance(source, Path) else source), *inputs.values()]
-
-
-def _taken(options: dict[str, Any], names: Collection[str]) -> dict[str, Any]:
-    return {name: options.pop(name) for name in names if name in options}
-
-
-def _flag(name: str) -> str:
-    return f"--{name.replace('_', '-')}"
-
-
-def _check_usage(
-    paths: tuple[str, ...],
-    inputs: dict[str, str],
-    outputs: dict[str, str],
-    options: dict[str, Any],
-    kind: Any,
-) -> None:
-    if bool(paths) + ("text" in inputs) + ("pairs" in inputs) != 1:
-        raise click.UsageError("Give one of: a corpus, --text FILE, --pairs FILE.")
-    if "pairs" not in inputs and inputs.keys() & set(_FOR_PAIR_FILES):
-        raise click.UsageError("Vocabulary files go with --pairs.")
+def _check_usage(outputs: dict[str, str], options: dict[str, Any], kind: Any) -> None:
     for name in sorted(options.keys() - set(kind.options)):
-        raise click.UsageError(f"{_flag(name)} does not apply to --model {kind.name}.")
+        raise click.UsageError(f"{flag(name)} does not apply to --model {kind.name}.")
     if "checkpoint_every" in options and "checkpoint" not in options:
         raise click.UsageError("--checkpoint-every needs --checkpoint FILE.")
     if not outputs:
-        choices = " or ".join(map(_flag, ("out", *_EXPORTS.get(kind.name, _DENSE)[:1])))
+        choices = " or ".join(map(flag, ("out", *_EXPORTS.get(kind.name, _DENSE)[:1])))
         raise click.UsageError(f"Say where the result goes, with {choices}.")
+    if options.get("negative") == 0 and outputs.keys() & {"context_vectors", "combined_vectors"}:
+        raise click.UsageError("Contexts have vectors only under negative sampling. Give --negative 5.")
+    if (
+        "combined_vectors" in outputs
+        and "context" in options
+        and all_labelled(get_context(options["context"]))
+    ):
+        raise click.UsageError("--combined-vectors needs contexts that are words, and these have labels.")
 
 
-def _corpus_source(paths: tuple[str, ...]) -> Path | list[Path]:
-    """A compiled corpus's folder, or CoNLL-U files."""
-    if len(paths) == 1 and (folder := Path(paths[0]).expanduser()).is_dir() and is_corpus_folder(folder):
-        return folder
-    return find_files(paths) if paths else []
+def _check_names(outputs: dict[str, str]) -> None:
+    if "-" in outputs.values():
+        raise click.UsageError("- would be a file of that name here. For standard output, give /dev/stdout.")
+    if plain_suffix(outputs.get("out", "")) in _VECTOR_SUFFIXES:
+        raise click.UsageError(
+            f"--out saves the whole model, which only this library opens, and {outputs['out']} is named like "
+            "a file of vectors. Give it to --vectors, or end it in .model."
+        )
 
 
-def _open(source: Path | list[Path], inputs: dict[str, str], options: dict[str, Any]) -> Any:
-    running: dict[str, Any] = {name: options.get(name) for name in ("workers", "progress")}
-    if "text" in inputs:
-        from ..models.word2vec.feed import open_text
+def _read_pretrained(path: str) -> Any:
+    from ..models.ppmi import PPMI
+    from ..models.vector_files import read_vectors
 
-        return open_text(inputs["text"], **running)
-    if "pairs" not in inputs:
-        return open_corpus(source, **running)
-    vocabularies = _taken(inputs, _FOR_PAIR_FILES)
-    least = _taken(options, ("min_count", "context_min_count"))
-    return Pairs.from_file(inputs["pairs"], **vocabularies, **least, **running)
+    vectors = read_vectors(path)
+    if isinstance(vectors, PPMI):
+        raise ValueError(f"{path} holds sparse vectors, and --pretrained needs dense ones. Use --model svd.")
+    return vectors
 
 
 def _write(model: Any, name: str, path: str) -> None:
@@ -199,15 +188,8 @@ def _write(model: Any, name: str, path: str) -> None:
 
 def _write_vectors(vectors: Any, path: str) -> None:
     from ..models.export import export_vectors
-    from ..models.keyed import pickle_vectors
 
-    if path.lower().endswith(".kv"):
-        pickle_vectors(vectors, path)
-        return
-    if hasattr(vectors, "vectors_ngrams"):
+    if hasattr(vectors, "vectors_ngrams") and plain_suffix(path) != ".kv":
         click.echo(f"Note: {path} holds only the known words. A .kv file keeps the subwords too.", err=True)
     if names := export_vectors(vectors, path):
-        key, name = next(iter(names.items()))
-        click.echo(
-            f"Warning: in {path}, white space in a key is written as _: {key!r} is {name!r}.", err=True
-        )
+        warn(f"in {path}, {renaming_notice(names)}")

@@ -9,7 +9,7 @@ from ..pairs import Pairs
 from ..pairs.renaming import ANY_SPACE, renamed, renaming_notice
 from ..pairs.writing import check_outputs
 from ..storage import open_output
-from .notices import plain_warnings
+from .notices import warn
 
 _MIN_COUNT = 5
 _LAST_ALPHA = 1e-4  # As a share of the first.
@@ -52,7 +52,6 @@ def _flag(name: str, kind: Any, default: Any, text: str, **more: Any) -> Callabl
 @_flag("-debug", int, 2, "Below 2, no progress bars; 0, no summary.")
 @_flag("-seed", click.IntRange(0), 1, "The random seed.")
 @click.argument("others", nargs=-1, type=click.UNPROCESSED, metavar="")
-@plain_warnings()
 def command(others: tuple[str, ...], **flags: Any) -> None:
     """Train skip-gram on a pair file. In a script, put `syntactic-w2v` before `word2vecf` and change nothing else."""
     for other in others:
@@ -62,7 +61,7 @@ def command(others: tuple[str, ...], **flags: Any) -> None:
     if flags["min_count"] is not None and flags["wvocab"] and flags["cvocab"]:
         others += ("-min-count", str(flags["min_count"]))
     if others:
-        click.echo(f"Warning: as in word2vecf, this has no effect: {' '.join(others)}", err=True)
+        warn(f"as in word2vecf, this has no effect: {' '.join(others)}")
     progress = None if flags["debug"] > 1 else False
     least = _MIN_COUNT if flags["min_count"] is None else flags["min_count"]
     pairs = Pairs.from_file(
@@ -77,9 +76,6 @@ def command(others: tuple[str, ...], **flags: Any) -> None:
     if flags["debug"] > 0:
         sizes = f"{len(pairs.words):,} words and {len(pairs.contexts):,} contexts"
         click.echo(f"Training on {len(pairs):,} pairs of {sizes}.", err=True)
-    if pairs.dropped_words:
-        n, first = len(pairs.dropped_words), pairs.dropped_words[0]
-        click.echo(f"Warning: words with no pair get no vector: {n:,}, such as {first!r}.", err=True)
     _save(_train(pairs, flags, progress), flags)
 
 
@@ -115,4 +111,4 @@ def _save(model: Any, flags: dict[str, Any]) -> None:
     if flags["dumpcv"]:
         names |= export_vectors(model.cv, flags["dumpcv"], binary=bool(flags["binary"]))
     if names:
-        click.echo(f"Warning: {renaming_notice(names)}", err=True)
+        warn(renaming_notice(names))

@@ -55,7 +55,7 @@ class Context:
     @property
     def uses_window(self) -> bool:
         """Whether any term is a window."""
-        return any(isinstance(term.rule, Window) for term in self._terms)
+        return bool(windows_of(self))
 
     def __add__(self, other: "Context") -> "Context":
         if not isinstance(other, Context):
@@ -133,6 +133,15 @@ class Context:
 
 def terms_of(context: Context) -> tuple[Term, ...]:
     return context._terms
+
+
+def windows_of(context: Context) -> list[Window]:
+    return [term.rule for term in context._terms if isinstance(term.rule, Window)]
+
+
+def all_labelled(context: Context) -> bool:
+    """Whether every arc is sure to have a label. A user's function may give labels too, but only shows it later."""
+    return all(term.rule.has_labels if term.labelled is None else term.labelled for term in context._terms)
 
 
 def named(name: str, context: Context) -> Context:

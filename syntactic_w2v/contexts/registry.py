@@ -7,8 +7,9 @@ from importlib.metadata import entry_points
 from typing import Any, overload
 
 from ..arguments import one_of
+from ..corpus import Corpus
 from .builtin import FIXED, WITH_ARGUMENTS
-from .context import Context, with_window_defaults
+from .context import Context, windows_of, with_window_defaults
 from .functions import BatchFunction, SentenceFunction
 from .spelling import read_spelling
 from .terms import Term
@@ -41,6 +42,21 @@ def get_context(context: ContextLike, *, window: int | None = None, weighting: s
     else:
         raise TypeError(f"A context is a name such as 'dep2h', a Context or a function; got {context!r:.80}.")
     return with_window_defaults(found, window, weighting) if found.uses_window else found
+
+
+def sized_context(context: ContextLike, window: int | None, weighting: str | None = None) -> Context:
+    """`get_context` for a user's `window=`, which is an error if no window takes that size."""
+    sized = get_context(context, window=window, weighting=weighting)
+    if window is not None and all(each.size != window for each in windows_of(sized)):
+        raise ValueError(
+            f'window={window} has no effect on the context "{get_context(context)}". Leave it out, or use a '
+            'window that does not spell its own size, as in "window" or "window+dep2h".'
+        )
+    return sized
+
+
+def default_context(corpus: Corpus) -> str:
+    return "dep2h" if "head" in corpus.columns else "window"
 
 
 @overload

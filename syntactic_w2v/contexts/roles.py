@@ -14,7 +14,7 @@ class Roles(Rule):
     """The predicates that take the word as an argument and, with `arguments`, the word's own arguments."""
 
     arguments: bool
-    worth_keeping = True
+    has_labels = worth_keeping = True
 
     @property
     def density(self) -> float:

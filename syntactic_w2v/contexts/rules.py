@@ -30,6 +30,7 @@ class Rule:
 
     kin = Kin.ANY
     needs_trees = True
+    has_labels = False
     # Whether the arcs ignore the mask and cost more to find than to read back from a file.
     worth_keeping = False
 

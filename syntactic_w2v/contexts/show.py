@@ -67,7 +67,14 @@ class ShownPairs(Sequence[tuple[str, str]]):
 
     def to_svg(self, word: str | int | None = None) -> str:
         """A self-contained picture of the arcs: all of them, or those of one word, by its string or position."""
-        pairs = [pair for pair in self._pairs if word is None or word in (pair.word, pair.arrow.start)]
+        pairs = [
+            pair
+            for pair in self._pairs
+            if word in (None, pair.word, pair.arrow.start, self._forms[pair.arrow.start])
+        ]
+        known = [None, *range(len(self._forms)), *self._forms, *map(str.lower, self._forms)]
+        if not pairs and word not in known:
+            raise ValueError(f"{word!r} is neither a word of this sentence nor a position in it, from 0.")
         return draw(str(self._context), self._forms, self._present, [pair.arrow for pair in pairs])
 
     def _repr_svg_(self) -> str:

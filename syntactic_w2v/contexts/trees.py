@@ -65,6 +65,8 @@ class Neighbourhood(Rule):
 class Dependencies(Rule):
     """Levy and Goldberg's labelled head and dependents, with prepositions folded into the labels."""
 
+    has_labels = True
+
     def arcs(self, passage: Passage, mask: Mask) -> ArcTable:
         relations, forms = passage.column("relation"), passage.column("form")
         parts = np.array([_part(name) for name in relations.names], np.uint8)

@@ -14,8 +14,8 @@ import numpy as np
 from ..arguments import one_of, whole_number
 from ..storage import StrPath, open_output
 from .compiler import Reading, compile_files, thread_count
-from .export import check_writable, conllu_text
-from .folder import check_destination, replacing
+from .export import check_forms, conllu_text
+from .folder import check_destination, refuse_parsed, replacing
 from .inputs import find_files
 from .parts import Findings, Part, merge, read_part, token_parts
 from .sampling import chosen_blocks
@@ -156,19 +156,21 @@ class Corpus:
     def save(self, path: StrPath) -> None:
         """Copy the corpus to a folder that is new, empty, or a corpus, which is replaced atomically."""
         folder = check_destination(path)
+        if folder != self.path:
+            refuse_parsed(path)
         with replacing(folder) as draft:
             self._store.copy_to(draft)
 
     def to_conllu(self, path: StrPath) -> None:
         """Write one CoNLL-U file, compressed as its suffix says. MISC and most comments are not kept."""
         if not self.parsed:
-            check_writable(self.strings("form"))
+            check_forms(self.strings("form"))
         with open_output(path) as stream:
             for start, stop in pairwise(self.bounds(_BATCH_WORDS).tolist()):
                 stream.write(conllu_text(self.span(start, stop)).encode())
 
-    def sample(self, n: int, *, seed: int | None = None, out: StrPath | None = None) -> "Corpus":
-        """A new corpus of `n` different sentences, drawn evenly, in their order here."""
+    def sample(self, n: int, *, seed: int | None = 0, out: StrPath | None = None) -> "Corpus":
+        """A new corpus of `n` different sentences, drawn evenly, in their order here. `seed=None` draws anew."""
         n = whole_number("n", n, 1, self.n_sentences)
         chosen = np.sort(np.random.default_rng(seed).choice(self.n_sentences, n, replace=False))
         return _from_parts((Part(block, Findings()) for block in chosen_blocks(self._store, chosen)), out)
@@ -259,7 +261,7 @@ class Corpus:
 
 def assemble(parts: Iterable[StrPath], out: StrPath | None) -> Corpus:
     """The corpus of the files that `write_part` wrote, in this order."""
-    return _from_parts(map(Part.load, parts), out)
+    return Corpus(build(out, lambda folder: merge(map(Part.load, parts), folder, _EMPTY), by_parser=True))
 
 
 def from_conllu_bytes(

@@ -13,7 +13,7 @@ from .span import Span
 _UNWRITABLE = re.compile("[\t\n\r\ud800-\udfff]")
 
 
-def check_writable(forms: list[str]) -> None:
+def check_forms(forms: list[str]) -> None:
     """Token lists may hold any string, but a CoNLL-U field may not."""
     for form in forms:
         if not form or _UNWRITABLE.search(form):

@@ -56,6 +56,14 @@ def check_destination(out: StrPath) -> Path:
     return folder
 
 
+def refuse_parsed(out: StrPath) -> None:
+    """A parser's work may have taken days, so only that parser's run may write where it is."""
+    if any((Path(out).expanduser() / PARTS).glob("*.json")):
+        raise FileExistsError(
+            f"{out} holds a parser's work, which would be lost. Give another folder, or delete that one first."
+        )
+
+
 @contextmanager
 def replacing(folder: Path) -> Iterator[Path]:
     """Yield an empty folder to write a corpus in. On success that corpus becomes the one in `folder`.

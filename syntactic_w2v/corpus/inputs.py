@@ -8,14 +8,16 @@ from typing import Any
 
 from ..errors import InputError
 from ..storage import StrPath
-from ..storage.streams import is_compressed
+from ..storage.streams import plain_suffix
 from .folder import is_corpus_folder
+
+_CONLLU = (".conllu", ".conll")
 
 
 def find_files(
     source: StrPath | Iterable[StrPath],
     *,
-    suffixes: Collection[str] = (".conllu", ".conll"),
+    suffixes: Collection[str] = _CONLLU,
     kind: str = "CoNLL-U",
 ) -> list[Path]:
     """The files of each name in turn, sorted within it. A folder gives all below it with `suffixes`."""
@@ -31,6 +33,10 @@ def find_files(
     if not files:
         raise ValueError(f"The list of {kind} files is empty.")
     return files
+
+
+def is_named_conllu(path: StrPath) -> bool:
+    return plain_suffix(path) in _CONLLU
 
 
 def _matches(name: object, kind: str) -> list[Path]:
@@ -49,7 +55,7 @@ def _matches(name: object, kind: str) -> list[Path]:
 def _files_in(folder: Path, suffixes: Collection[str], kind: str) -> list[Path]:
     # Unlike Path.rglob, glob leaves out hidden files and folders, such as .ipynb_checkpoints.
     found = (folder / name for name in glob.iglob("**", root_dir=folder, recursive=True))
-    files = sorted(file for file in found if _suffix(file) in suffixes and not file.is_dir())
+    files = sorted(file for file in found if plain_suffix(file) in suffixes and not file.is_dir())
     if files:
         return files
     if is_corpus_folder(folder):
@@ -57,7 +63,3 @@ def _files_in(folder: Path, suffixes: Collection[str], kind: str) -> list[Path]:
     raise FileNotFoundError(
         f"{folder} holds no {' or '.join(suffixes)} file. For other names, give a glob such as {folder}/*."
     )
-
-
-def _suffix(path: Path) -> str:
-    return (path.with_suffix("") if is_compressed(path) else path).suffix.lower()

@@ -12,7 +12,7 @@ import numpy as np
 from ..storage import StrPath
 from ._tables import StringTable
 from .blocks import TABLE_OF, Arrays, Block, Flag, concatenate, narrowed, offsets_of, split
-from .folder import TemporaryFolder, check_destination, replacing
+from .folder import TemporaryFolder, check_destination, refuse_parsed, replacing
 from .manifest import Manifest, ShardEntry
 from .sealed import write_sealed
 from .store import Store
@@ -81,10 +81,12 @@ def _columns_in(shard: Arrays) -> Iterable[str]:
     return [column for column, found in present.items() if found]
 
 
-def build(out: StrPath | None, write: Callable[[Path], object]) -> Store:
+def build(out: StrPath | None, write: Callable[[Path], object], *, by_parser: bool = False) -> Store:
     """Call `write` on an empty folder, and open the corpus that it leaves, at `out` or as a temporary one."""
     if out is not None:
         folder = check_destination(out)
+        if not by_parser:
+            refuse_parsed(out)
         with replacing(folder) as draft:
             write(draft)
         return Store(folder)

@@ -5,7 +5,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from gensim.models import KeyedVectors
 
-from ..contexts import get_context
+from ..contexts.registry import default_context, get_context
 from ..corpus import open_corpus
 from ..pairs import Pairs, resolve_pairs
 from ..storage import Format, StrPath, load_archive, save_archive
@@ -20,25 +20,16 @@ def pairs_to_count(
     pairs: Any,
     context: Any,
     *,
-    window: int | None,
     weighting: str = "dynamic",
-    default_context: str | None = None,
+    default: str | None = None,
     **options: Any,
 ) -> Pairs:
     """`resolve_pairs`, with a model's own defaults for the context and for the windows in it."""
-    if sentences is None or pairs is not None or isinstance(sentences, Pairs):
-        return resolve_pairs(sentences, pairs, context, window=window, **options)
-    if context is None:
-        sentences = open_corpus(sentences, workers=options["workers"])
-        context = default_context or ("dep2h" if "head" in sentences.columns else "window")
-    unsized = get_context(context, weighting=weighting)
-    context = get_context(unsized, window=window)
-    if window is not None and str(context) == str(unsized):
-        raise ValueError(
-            f'window={window} has no effect on the context "{context}", which has no window without a size. '
-            'Leave it out, or pass context="window".'
-        )
-    return resolve_pairs(sentences, None, context, **options)
+    if context is None and not (sentences is None or pairs is not None or isinstance(sentences, Pairs)):
+        sentences = open_corpus(sentences, workers=options["workers"], progress=options["progress"])
+        context = default or default_context(sentences)
+    context = None if context is None else get_context(context, weighting=weighting)
+    return resolve_pairs(sentences, pairs, context, **options)
 
 
 class CountModel:
@@ -62,8 +53,6 @@ class CountModel:
     @classmethod
     def load(cls, path: StrPath, *, mmap: MapMode | None = None) -> Self:
         """Read what `save` wrote. With `mmap="r"`, the matrices stay on disk."""
-        if mmap not in (None, "r", "c"):
-            raise ValueError(f'mmap must be None, "r" or "c"; got {mmap!r}.')
         content, arrays = load_archive(path, cls._FORMAT, mmap)
         model = cls.__new__(cls)
         try:

@@ -1,5 +1,6 @@
 """Vectors for other programs: word2vec's file formats, and matrices aligned to a downstream vocabulary."""
 
+import pickle
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
@@ -12,9 +13,8 @@ from numpy.typing import DTypeLike, NDArray
 from ..arguments import one_of, whole_number
 from ..pairs.renaming import ANY_SPACE, renamed
 from ..storage import StrPath, open_output
+from ..storage.streams import plain_suffix
 from ._decimals import decimal_rows
-
-__all__ = ["EmbeddingMatrix", "embedding_matrix", "export_vectors"]
 
 _NUMBERS_AT_ONCE = 1 << 17
 
@@ -26,18 +26,23 @@ def export_vectors(vectors: Any, path: StrPath, *, binary: bool | None = None) -
     more are added at its end. Both forms keep every bit of a float32.
 
     Args:
-        binary: By default, whether the file's name ends in `.bin`, before any `.gz`, `.bz2` or `.xz`.
+        binary: By default the file's name decides, before any `.gz`, `.bz2` or `.xz`: `.bin` is binary, and `.kv`
+            is instead a pickle for gensim's `KeyedVectors.load`, which keeps keys as they are, and subwords.
 
     Returns:
         The written name of each key that was changed.
     """
     keyed = _dense(vectors)
+    if binary is None and plain_suffix(path) == ".kv":
+        with open_output(path) as stream:
+            pickle.dump(keyed, stream, protocol=5)
+        return {}
     keys = [str(key) for key in keyed.index_to_key]
     if len(set(keys)) < len(keys):
         [(key, _)] = Counter(keys).most_common(1)
         raise ValueError(f"Two keys would both be written as {key!r}. Rename one of them.")
     if binary is None:
-        binary = str(path).lower().endswith((".bin", ".bin.gz", ".bin.bz2", ".bin.xz"))
+        binary = plain_suffix(path) == ".bin"
     names, size = renamed(keys, ANY_SPACE), keyed.vectors.shape[1]
     step = max(1, _NUMBERS_AT_ONCE // size)
     with open_output(path) as stream:

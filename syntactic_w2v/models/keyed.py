@@ -1,11 +1,7 @@
 """KeyedVectors made from plain arrays."""
 
-import pickle
-
 import numpy as np
 from gensim.models import KeyedVectors
-
-from ..storage import StrPath, open_output
 
 
 def keyed_vectors(keys: list[str], counts: np.ndarray, vectors: np.ndarray) -> KeyedVectors:
@@ -17,12 +13,6 @@ def keyed_vectors(keys: list[str], counts: np.ndarray, vectors: np.ndarray) -> K
     keyed.vectors = np.require(vectors, np.float32, "C")
     keyed.expandos["count"] = np.array(counts)
     return keyed
-
-
-def pickle_vectors(keyed: KeyedVectors, path: StrPath) -> None:
-    """What `keyed.save` does, but atomically, and so in one file."""
-    with open_output(path) as stream:
-        pickle.dump(keyed, stream, protocol=5)
 
 
 def rows_of(keys: list[str], keyed: KeyedVectors) -> np.ndarray:

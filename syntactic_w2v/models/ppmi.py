@@ -1,5 +1,6 @@
 """Sparse vectors of positive pointwise mutual information."""
 
+import logging
 import math
 from collections.abc import Iterable
 from concurrent.futures import Executor
@@ -14,6 +15,9 @@ from scipy.sparse import csr_array
 from ..arguments import finite_number, whole_number
 from ..storage import Format
 from .counted import CountModel, Stored, pairs_to_count
+from .dropped import report_dropped
+
+logger = logging.getLogger(__name__)
 
 Words = str | Iterable[str] | None
 
@@ -32,8 +36,7 @@ class PPMI(CountModel):
         pairs: In place of those two: a `Pairs`, the path of a pair file, or an iterable of pairs.
         shift: k, which plays the part of skip-gram's number of negatives. 1 shifts nothing.
         smoothing: From 0 to 1. 1 smooths nothing.
-        window: The size of any window in `context` that does not spell its own. By default 5.
-        token, context_token, min_count, context_min_count, keep_punct, multiword, workers, executor, progress:
+        window, token, context_token, min_count, context_min_count, keep_punct, multiword, workers, executor, progress:
             As in `Pairs.from_corpus`.
 
     Attributes:
@@ -80,6 +83,7 @@ class PPMI(CountModel):
         )
         self.settings = pairs.settings | {"shift": shift, "smoothing": smoothing}
         self.dropped_words = list(pairs.dropped_words)
+        report_dropped(logger, self.dropped_words)
         self.index_to_key, self.contexts = list(pairs.words.keys), list(pairs.contexts.keys)
         self._word_counts, self._context_counts = pairs.words.counts, pairs.contexts.counts
         self.vectors = _positive_pmi(pairs.counts(**running), shift, smoothing)

@@ -22,6 +22,7 @@ from ..progress import progress_bar
 from ..tasks import run_tasks
 from . import _cells
 from .source import Source
+from .supplied import NOT_ON_AN_EXECUTOR
 
 _RUN_PAIRS = 1 << 22
 _MOST_BANDS = 512  # Each band opens every run.
@@ -79,10 +80,7 @@ def _shared_folder(source: Any, executor: Executor) -> Any:
     from .extraction.tasks import Runner
 
     if not isinstance(source, CorpusSource):
-        raise ValueError(
-            "Supplied pairs are spooled on this machine, where an executor's workers cannot read them. "
-            "Give workers= instead of executor=."
-        )
+        raise ValueError(NOT_ON_AN_EXECUTOR)
     return Runner(source.corpus, 1, executor, False).scratch
 
 

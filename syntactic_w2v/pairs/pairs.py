@@ -44,6 +44,7 @@ class Pairs:
         corpus: Any,
         context: Any = None,
         *,
+        window: int | None = None,
         token: str | None = None,
         context_token: str | None = None,
         min_count: int = 5,
@@ -59,6 +60,7 @@ class Pairs:
         Args:
             corpus: A `Corpus`, a path to CoNLL-U or to a saved corpus, or token lists.
             context: A spelling, a `Context` or a function. By default "dep2h" with trees and "window" without.
+            window: The size of any window in `context` that does not spell its own. By default 5.
             token: "form", "lower" or "lemma". By default "lower" for parsed input and "form" for token lists.
             context_token: The same for the context's side. By default, as `token`.
             min_count: Drop words with fewer tokens.
@@ -69,16 +71,17 @@ class Pairs:
             executor: Count on its workers, which must see the corpus's folder.
             progress: Show a bar. By default only in a terminal or a notebook.
         """
-        from ..contexts import get_context
+        from ..contexts.registry import default_context, sized_context
         from ..corpus import open_corpus
         from .extraction import CorpusSource
 
         least_word, least_context = min_counts(min_count, context_min_count)
         workers = thread_count(workers)
-        context = None if context is None else get_context(context)
+        context = None if context is None else sized_context(context, window)  # Checked before the reading.
+        corpus = open_corpus(corpus, workers=workers, progress=progress)
         source = CorpusSource(
-            open_corpus(corpus, workers=workers, progress=progress),
-            context,
+            corpus,
+            context or sized_context(default_context(corpus), window),
             token=token,
             context_token=context_token,
             keep_punct=keep_punct,

@@ -2,7 +2,6 @@
 
 import re
 import threading
-import warnings
 from collections.abc import Iterator
 from contextlib import closing
 from itertools import chain
@@ -11,7 +10,7 @@ from typing import IO, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..errors import InputError
+from ..errors import InputError, warn_caller
 from ..progress import progress_bar
 from ..storage import StrPath, open_input, read_lines
 from . import _rows
@@ -91,9 +90,7 @@ def _from_first_pair(path: StrPath, texts: Iterator[memoryview]) -> _Opening:
             if header is None and (named := layout_named(line)) is not None:
                 header = named, number
                 if named == Layout.PLAIN:
-                    warnings.warn(
-                        f"{path}:{number}: {line!r} is taken for a header, not a pair.", stacklevel=4
-                    )
+                    warn_caller(f"{path}:{number}: {line!r} is taken for a header, not a pair.")
             elif line.strip(" \t"):
                 second = next((later for _, later in lines if later.strip(" \t")), "")
                 if (

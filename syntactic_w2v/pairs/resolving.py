@@ -5,8 +5,11 @@ from typing import Any
 
 import numpy as np
 
+from ..contexts import get_context
+from ..contexts.windows import DEFAULT_SIZE, DEFAULT_WEIGHTING
+from .extraction import CorpusSource
 from .pairs import Pairs, min_counts
-from .supplied import Listing, SuppliedSource
+from .supplied import NOT_ON_AN_EXECUTOR, Listing, SuppliedSource
 from .vocabulary import Vocabulary
 
 _RUNNING = ("workers", "executor", "progress")
@@ -29,10 +32,16 @@ def resolve_pairs(corpus: Any, pairs: Any, context: Any = None, **options: Any) 
 
     running = {name: options.pop(name, None) for name in _RUNNING}
     if context is not None:
-        options["context"] = context
-    if isinstance(pairs, Pairs) and not isinstance(pairs.source, SuppliedSource):
+        options["context"] = str(get_context(context))
+    if isinstance(pairs, Pairs) and isinstance(pairs.source, CorpusSource):
+        if context is not None and pairs.source.context == get_context(
+            context, window=DEFAULT_SIZE, weighting=DEFAULT_WEIGHTING
+        ):
+            del options["context"]
         _refuse_changes(pairs.settings, options)
         return pairs
+    if running["executor"] is not None:
+        raise ValueError(NOT_ON_AN_EXECUTOR)
     least = min_counts(options.pop("min_count", 1), options.pop("context_min_count", None))
     _refuse_changes({"keep_punct": False, "multiword": False}, options)
     if isinstance(pairs, str | os.PathLike):

@@ -17,6 +17,11 @@ from .vocabulary import Selector, Vocabulary
 # Given one side's keys and their counts in the rows, gives the counts to train by, and 0 for a key to drop.
 Listing = Callable[[list[str], NDArray[np.int64]], NDArray[np.int64]]
 
+NOT_ON_AN_EXECUTOR = (
+    "Supplied pairs are spooled on this machine, where an executor's workers cannot read them. "
+    "Give workers= instead of executor=."
+)
+
 
 def selected(selector: Selector) -> Listing:
     """The keys that `selector` keeps, with their own counts."""

@@ -1,7 +1,6 @@
 """word2vecf's pair and vocabulary files, written."""
 
 import os
-import warnings
 from collections.abc import Generator, Iterable
 from contextlib import ExitStack, closing
 from pathlib import Path
@@ -10,6 +9,7 @@ from typing import IO, TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
+from ..errors import warn_caller
 from ..progress import progress_bar
 from ..storage import StrPath, check_writable, open_output
 from ._lines import joined
@@ -135,7 +135,7 @@ def _written(keys: list[str], separator: str) -> list[str]:
     names = renamed(keys, UNFIT_FOR[separator])
     if not names:
         return keys
-    warnings.warn(renaming_notice(names), stacklevel=2)
+    warn_caller(renaming_notice(names))
     return [names.get(key, key) for key in keys]
 
 

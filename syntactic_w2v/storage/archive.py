@@ -58,6 +58,8 @@ def load_archive(
     path: StrPath, kind: Format, mmap: MapMode | None = None
 ) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
     """Read what `save_archive` wrote. Mapped arrays are not read, so their checksums are not checked."""
+    if mmap not in (None, "r", "c"):
+        raise ValueError(f'mmap must be None, "r" or "c", since the file has checksums; got {mmap!r}.')
     if mmap and is_compressed(path):
         raise ValueError(f"{path} is compressed, so it cannot be mapped. Load it with mmap=None.")
     with _seekable_input(path) as stream:

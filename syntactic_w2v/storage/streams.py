@@ -22,6 +22,11 @@ def is_compressed(path: StrPath) -> bool:
     return Path(path).suffix.lower() in get_supported_extensions()
 
 
+def plain_suffix(path: StrPath) -> str:
+    """The suffix, in lower case, that comes before any for compression."""
+    return (Path(path).with_suffix("") if is_compressed(path) else Path(path)).suffix.lower()
+
+
 @contextmanager
 def open_input(path: StrPath) -> Iterator[IO[bytes]]:
     """The decompressed bytes of a local file. Damaged compression is an `InputError`."""

@@ -74,3 +74,11 @@ if __name__ == "__main__":
         worked = treebank(Path(scratch), ", ".join(" ".join([form, *rest]) for form, _, *rest in rows))[0]
         for name in DIAGRAMS:
             (FOLDER / f"{name}.svg").write_text(drawn(name, worked))
+
+
+def test_a_word_is_found_as_written_too_and_a_missing_one_is_an_error():
+    shown = show_pairs("window", ["The", "pilot"], token="lower")
+    assert shown.to_svg("The") == shown.to_svg("the") == shown.to_svg(0) != shown.to_svg(1)
+    for word in "pilto", 2:
+        with pytest.raises(ValueError, match="neither a word"):
+            shown.to_svg(word)

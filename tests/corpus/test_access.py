@@ -95,6 +95,7 @@ def test_a_sample_is_the_corpus_of_its_sentences(sharded, read, written):
     assert all(sentence in remaining for sentence in written(sample).split("\n\n"))
     assert len(sample) == 50
     assert sample.fingerprint == read(written(sample)).fingerprint == sharded.sample(50, seed=1).fingerprint
+    assert sharded.sample(50).fingerprint == sharded.sample(50).fingerprint
     assert sample.fingerprint != sharded.sample(50, seed=2).fingerprint
 
 

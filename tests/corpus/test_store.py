@@ -5,6 +5,7 @@ import multiprocessing
 import os
 import pickle
 import random
+import shutil
 import tempfile
 from pathlib import Path
 
@@ -263,3 +264,18 @@ def test_a_wild_value_with_a_right_checksum_is_not_trusted(saved, written, name,
     dataclasses.replace(manifest, shards=[entry]).write(saved)
     with pytest.raises(FormatError, match="damaged"):
         written(Corpus.load(saved))
+
+
+def test_a_parsers_work_is_never_replaced(tmp_path, worked_path):
+    out = tmp_path / "out"
+    parsed = Corpus.from_conllu(worked_path, out=out)
+    shutil.copytree(ROOT / "tests/saved/parsing-1/.parts", out / ".parts")
+    for replace in (
+        lambda: Corpus.from_conllu(worked_path, out=out),
+        lambda: Corpus.from_tokens([["a"]]).save(out),
+        lambda: parsed.sample(1, out=out),
+    ):
+        with pytest.raises(FileExistsError, match="parser's work"):
+            replace()
+    parsed.save(out)
+    assert Corpus.load(out).fingerprint == parsed.fingerprint

@@ -188,7 +188,9 @@ def test_ctrl_c_ends_long_training_and_its_threads(kind, options, module, monkey
     pairs = Pairs.from_arrays(*np.random.default_rng(0).integers(0, 6000, (2, 300_000)))
     with pytest.raises(KeyboardInterrupt):
         kind(pairs=pairs, workers=2, **options)
-    assert not [thread for thread in threading.enumerate() if thread.name.startswith("syntactic-w2v")]
+    for thread in [each for each in threading.enumerate() if each.name.startswith("syntactic-w2v")]:
+        thread.join(1)  # A pool does not wait for a thread that it was just starting when the signal came.
+        assert not thread.is_alive()
 
 
 @pytest.mark.parametrize("kind", SMALL, ids=lambda kind: kind.__name__)

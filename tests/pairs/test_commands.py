@@ -40,7 +40,9 @@ def test_pairs_shows_the_first_pairs_or_a_words_contexts(run):
 
 
 def test_pairs_writes_files_and_standard_output(run):
-    run("pairs in.conllu -c deps --min-count 1 -o deps.gz --word-vocabulary wv --context-vocabulary cv")
+    run(
+        "pairs in.conllu -c deps --min-count 1 -o deps.gz --write-word-vocabulary wv --write-context-vocabulary cv"
+    )
     pairs = Pairs.from_file("deps.gz", word_vocabulary="wv", context_vocabulary="cv")
     assert list(pairs) == list(Pairs.from_corpus("in.conllu", "deps", min_count=1))
     assert ("pilot", "nsubjI_wants") in list(pairs)
@@ -51,7 +53,9 @@ def test_pairs_writes_files_and_standard_output(run):
 @pytest.mark.parametrize(
     ("line", "status", "message"),
     [
-        ("pairs", 2, "Give a corpus or --pairs"),
+        ("pairs", 2, "Give one of"),
+        ("pairs in.conllu --word-vocabulary wv", 2, "go with --pairs"),
+        ("pairs in.conllu --window 2", 1, "window=2 has no effect"),
         ("pairs in.conllu", 1, "min_count"),
         ("pairs in.conllu -c dep2x", 1, "Unknown context"),
         ("pairs in.conllu --aggregate", 2, "--out"),
@@ -77,7 +81,7 @@ def test_a_mistake_is_a_message_and_writes_nothing(run, line, status, message):
 
 @pytest.mark.parametrize("binary", [0, 1])
 def test_an_old_script_runs_and_gives_the_librarys_vectors(run, binary):
-    run("pairs --pairs in.pairs --min-count 100 --word-vocabulary wv --context-vocabulary cv")
+    run("pairs --pairs in.pairs --min-count 100 --write-word-vocabulary wv --write-context-vocabulary cv")
     flags = f"-size 12 -negative 3 -threads 2 -iters 4 -sample 1e-1 -alpha 0.05 -binary {binary}"
     run(f"word2vecf -train in.pairs -wvocab wv -cvocab cv -output out -dumpcv contexts {flags}")
     settings = {"vector_size": 12, "negative": 3, "epochs": 4, "sample": 0.1, "alpha": 0.05}
@@ -115,3 +119,16 @@ def test_a_corrupt_corpus_stops_counting_and_training(run):
     shard.write_bytes(shard.read_bytes().replace(b"\0\1" * 8, b"\1\0" * 8, 50))
     for line in ("pairs compiled", "train compiled -o model"):
         assert "does not match its checksum" in run(line, 1).stderr
+
+
+def test_pairs_reads_vocabularies_as_train_does_and_leaves_them_whole(run):
+    Path("wv").write_text("a0 9\nb0 8\n")
+    lines = run("pairs --pairs in.pairs --word-vocabulary wv -o -").stdout.splitlines()
+    assert {line.split()[0] for line in lines} == {"a0", "b0"}
+    assert Path("wv").read_text() == "a0 9\nb0 8\n"
+
+
+def test_pairs_takes_plain_text_and_a_window_as_train_does(run):
+    Path("in.txt").write_text("a b c\n")
+    shown = run("pairs --text in.txt --window 1 --min-count 1").stdout
+    assert sorted(shown.splitlines()) == ["a\tb", "b\ta", "b\tc", "c\tb"]

@@ -140,7 +140,8 @@ def test_a_damaged_shard_is_named_and_can_be_deleted(unfinished, parse, out):
 def test_another_corpus_is_neither_replaced_nor_returned(parsed_first, parse, out):
     if parsed_first:
         parse(TEXTS[0])
-    Corpus.from_tokens([["mine"]]).save(out)
+    mine = Corpus.from_tokens([["mine"]], out=out.with_name("mine"))
+    shutil.copytree(mine.path, out, dirs_exist_ok=True)  # `save` would refuse to replace a parser's work.
     with pytest.raises(FileExistsError, match="holds a"):
         parse(TEXTS[0])
     assert forms_of(Corpus.load(out)) == [["mine"]]

@@ -8,6 +8,7 @@ from syntactic_w2v.cli import main
 from syntactic_w2v.cli.train import command
 from syntactic_w2v.models.catalogue import MODELS
 from syntactic_w2v.models.loading import load_model
+from syntactic_w2v.tasks import thread_count
 
 from .small import assert_same, small
 
@@ -88,7 +89,7 @@ def test_exports_open_in_gensim(train, treebank):
         np.testing.assert_array_equal(found.vectors, expected.vectors)
 
 
-@pytest.mark.parametrize("name", ["first.model", "first.txt", "first.bin.gz", "first.kv"])
+@pytest.mark.parametrize("name", ["first.model", "first.txt", "first.bin.gz", "first.kv", "first.kv.gz"])
 def test_a_pretrained_start_takes_its_size_from_the_file(train, treebank, name):
     train(f"corpus {SMALL} -c window {'-o' if name.endswith('model') else '--vectors'} {name}")
     train(f"corpus --epochs 2 --pretrained {name} -o second")
@@ -103,8 +104,9 @@ def test_the_same_command_resumes_and_another_is_refused(train):
 
 
 def test_an_export_that_fails_does_not_lose_the_model(train):
-    assert "No context is also a word" in train(f"corpus {SMALL} -c deps --combined-vectors both -o model", 1)
-    assert load_model("model").context == "deps"
+    said = train(f"corpus {SMALL} -c dep1 --context-token upos --combined-vectors both -o model", 1)
+    assert "No context is also a word" in said
+    assert load_model("model").context == "dep1"
 
 
 @pytest.mark.parametrize(
@@ -120,6 +122,12 @@ def test_an_export_that_fails_does_not_lose_the_model(train):
         ("corpus --hs --context-vectors vectors", 2, "--negative 5"),
         ("corpus --checkpoint-every 1 -o model", 2, "needs --checkpoint"),
         ("corpus --word-vocabulary words -o model", 2, "go with --pairs"),
+        ("corpus -c deps+positional --combined-vectors both", 2, "these have labels"),
+        ("corpus -o vectors.txt", 2, "Give it to --vectors"),
+        ("corpus -o vectors.BIN.gz", 2, "Give it to --vectors"),
+        ("corpus --vectors -", 2, "/dev/stdout"),
+        ("corpus -c window(2) --window 8 -o model", 1, "window=8 has no effect"),
+        ("--text corpus -o model", 1, "is a saved corpus"),
         ("corpus -o same --vectors same", 1, "its own name"),
         ("corpus -o corpus/corpus.json", 1, "also to be read"),
         ("corpus -o corpus", 1, "is a folder"),
@@ -142,3 +150,29 @@ def test_conllu_given_as_text_is_refused(train, treebank):
 def test_the_help_names_every_model():
     [text] = [option.help for option in command.params if option.name == "model"]
     assert all(name in text for name in MODELS)
+
+
+def test_the_advice_on_a_faulty_corpus_names_options_that_exist(train, tmp_path, text_path):
+    (tmp_path / "bad.conllu").write_text("1\ta\t_\t_\t_\t_\t5\tdep\t_\t_\n")
+    said = train("bad.conllu -o model", 1)
+    assert "bad.conllu:1: HEAD 5" in said
+    assert "compile --on-error skip" in said
+    assert "--text" not in said
+    assert "plain text as corpus_file= or --text" in train(f"{text_path} -o model", 1)
+
+
+def test_sparse_vectors_cannot_be_the_start(train):
+    train("corpus -m ppmi -o sparse")
+    assert "needs dense ones" in train("corpus --pretrained sparse -o model", 1)
+
+
+def test_raised_and_logged_warnings_are_plain_lines(train):
+    lines = train(f"corpus {SMALL} -c dep1 -o model").splitlines()
+    assert [line.startswith("Warning: ") for line in lines[:3]] == [True, True, False]
+    assert "no pair, and so no vector" in lines[0]
+    assert "learned almost nothing" in lines[1]
+
+
+def test_the_default_is_a_thread_for_each_core(train):
+    train("corpus --vector-size 5 --epochs 1 -o model")
+    assert load_model("model").workers == thread_count(None)

@@ -2,6 +2,7 @@
 
 import math
 import sys
+import warnings
 from types import ModuleType
 
 import numpy as np
@@ -31,7 +32,16 @@ def test_gensims_running_loss_is_the_sum_over_one_call(treebank):
         assert running[-2:] == pytest.approx(np.cumsum(model.losses[-2:]) * n_pairs / 2)
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("sg", [0, 1])
+def test_a_run_that_learns_nothing_says_so_and_its_advice_works(treebank, sg):
+    with pytest.warns(RuntimeWarning, match="learned almost nothing.*epochs=50 and sample=0") as caught:
+        small(treebank, context="deps", sg=sg)
+    assert caught[0].filename.endswith("small.py")
+    with warnings.catch_warnings(action="error"):
+        small(treebank, context="deps", sg=sg, epochs=50, sample=0)
+
+
+@pytest.mark.filterwarnings("error", "ignore:The model has learned almost nothing")
 @pytest.mark.parametrize(
     ("where", "progress", "shown"),
     [

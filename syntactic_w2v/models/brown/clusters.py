@@ -1,5 +1,6 @@
 """Pairs to a bit string for each word."""
 
+import logging
 from concurrent.futures import Executor
 from typing import Any, NamedTuple
 
@@ -7,12 +8,15 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array, hstack
 
-from ...arguments import whole_number
+from ...arguments import switch, whole_number
 from ...pairs import Pairs
 from ...progress import progress_bar
 from ...storage import Format, StrPath, open_output
 from ..counted import CountModel, Stored, pairs_to_count
+from ..dropped import report_dropped
 from ._merges import greedy_merges
+
+logger = logging.getLogger(__name__)
 
 BIGRAMS = "rightwindow(1, uniform)"
 _MOST_CLUSTERS = 10_000
@@ -60,14 +64,13 @@ class BrownClusters(CountModel):
         progress: bool | None = None,
     ) -> None:
         n_clusters = whole_number("n_clusters", n_clusters, 2, _MOST_CLUSTERS)
-        if tie_contexts not in (True, False):
-            raise ValueError(f"tie_contexts must be True or False; got {tie_contexts!r}.")
+        tie_contexts = switch("tie_contexts", tie_contexts)
         running: dict[str, Any] = {"workers": workers, "executor": executor, "progress": progress}
         pairs = pairs_to_count(
             sentences,
             pairs,
             context,
-            default_context=BIGRAMS,
+            default=BIGRAMS,
             window=window,
             token=token,
             context_token=context_token,
@@ -77,7 +80,7 @@ class BrownClusters(CountModel):
             multiword=multiword,
             **running,
         )
-        self.settings = pairs.settings | {"n_clusters": n_clusters, "tie_contexts": bool(tie_contexts)}
+        self.settings = pairs.settings | {"n_clusters": n_clusters, "tie_contexts": tie_contexts}
         table = _tabulate(pairs, pairs.counts(**running), tie_contexts)
         with progress_bar("Clustering", len(table.words) - 1, "merges", progress) as bar:
             merges = greedy_merges(table.tied, table.fixed, n_clusters, lambda done: bar.update(done - bar.n))
@@ -86,6 +89,7 @@ class BrownClusters(CountModel):
         self.paths = dict(zip(table.words, paths, strict=True))
         self.counts = dict(zip(table.words, table.counts.tolist(), strict=True))
         self.dropped_words = [word for word in pairs.dropped_words if word not in self.paths]
+        report_dropped(logger, self.dropped_words)
         self.mutual_information = _mutual_information(table, np.unique(paths, return_inverse=True)[1])
 
     @property

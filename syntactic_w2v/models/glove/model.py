@@ -1,5 +1,6 @@
 """The GloVe model and its epochs."""
 
+import logging
 import math
 from collections.abc import Iterable
 from concurrent.futures import Executor
@@ -14,14 +15,17 @@ from ...progress import progress_bar
 from ...storage import Format
 from ...tasks import thread_count
 from ..counted import FactorModel, Stored, pairs_to_count
+from ..dropped import report_dropped
 from ..keyed import keyed_vectors
 from ..native._tables import MAX_BLOCKS, balanced_groups
 from ..native.blocks import default_blocks
 from ..native.crew import crew, derived_seed, results
 from ..native.simd import VARIANTS, chosen_variant
-from ..word2vec.state import MAX_VECTOR_SIZE
+from ..options import MAX_VECTOR_SIZE, checked_callbacks, chosen_seed
 from ._kernel import Epoch, Grid
 from .parameters import Parameters
+
+logger = logging.getLogger(__name__)
 
 _WORDS, _CONTEXTS, _SHUFFLES = range(3)  # The random streams under a seed.
 
@@ -59,7 +63,7 @@ class GloVe(FactorModel):
         alpha: float = 0.05,
         x_max: float = 100.0,
         exponent: float = 0.75,
-        seed: int = 1,
+        seed: int | None = 1,
         blocks: int | None = None,
         callbacks: Iterable[Any] = (),
         window: int | None = None,
@@ -79,10 +83,11 @@ class GloVe(FactorModel):
             "alpha": _above_zero("alpha", alpha),
             "x_max": _above_zero("x_max", x_max),
             "exponent": finite_number("exponent", exponent, 0),
-            "seed": whole_number("seed", seed, 0),
+            "seed": chosen_seed(seed),
             "blocks": None if blocks is None else whole_number("blocks", blocks, 1, MAX_BLOCKS),
             "simd": chosen_variant(),
         }
+        callbacks = checked_callbacks(callbacks)
         running: dict[str, Any] = {"workers": workers, "executor": executor, "progress": progress}
         pairs = pairs_to_count(
             sentences,
@@ -100,9 +105,10 @@ class GloVe(FactorModel):
         )
         self.settings = pairs.settings | own
         self.dropped_words = list(pairs.dropped_words)
+        report_dropped(logger, self.dropped_words)
         self.losses: list[float] = []
         grid, n_counts = self._lay_out(pairs.counts(**running))
-        self._train(pairs, grid, n_counts, list(callbacks), thread_count(workers), progress)
+        self._train(pairs, grid, n_counts, callbacks, thread_count(workers), progress)
 
     def _lay_out(self, counts: csr_array) -> tuple[Grid, int]:
         settings = self.settings

@@ -13,8 +13,8 @@ from ...storage import Format
 from ...tasks import thread_count
 from ..counted import FactorModel, Stored
 from ..keyed import keyed_vectors
+from ..options import MAX_VECTOR_SIZE, chosen_seed
 from ..ppmi import PPMI
-from ..word2vec.state import MAX_VECTOR_SIZE
 from .solver import largest_triplets
 
 logger = logging.getLogger(__name__)
@@ -51,7 +51,7 @@ class SVD(FactorModel):
         eigenvalue_weight: float = 0.5,
         shift: float = 1.0,
         smoothing: float = 0.75,
-        seed: int = 1,
+        seed: int | None = 1,
         window: int | None = None,
         token: str | None = None,
         context_token: str | None = None,
@@ -90,7 +90,7 @@ class SVD(FactorModel):
         *,
         vector_size: int = 100,
         eigenvalue_weight: float = 0.5,
-        seed: int = 1,
+        seed: int | None = 1,
         workers: int | None = None,
         progress: bool | None = None,
     ) -> Self:
@@ -140,9 +140,9 @@ class SVD(FactorModel):
         self.singular_values = arrays["singular_values"]
 
 
-def _checked(vector_size: int, eigenvalue_weight: float, seed: int) -> dict[str, Any]:
+def _checked(vector_size: int, eigenvalue_weight: float, seed: int | None) -> dict[str, Any]:
     return {
         "vector_size": whole_number("vector_size", vector_size, 1, MAX_VECTOR_SIZE),
         "eigenvalue_weight": finite_number("eigenvalue_weight", eigenvalue_weight, 0, 1),
-        "seed": whole_number("seed", seed, 0),
+        "seed": chosen_seed(seed),
     }

@@ -16,6 +16,7 @@ from ...corpus import Corpus
 from ...pairs import Pairs, resolve_pairs
 from ...pairs.source import Source
 from ...pairs.vocabulary import Vocabulary, at_least
+from ..dropped import report_dropped
 from ..keyed import rows_of
 from ..native.blocks import default_blocks, default_chunk_size
 from . import subwords
@@ -281,10 +282,10 @@ class Building(State):
         options |= {"trim_rule": trim_rule, "min_count": min_count}
         if not len(self.wv):  # After that, these settings describe the earlier data.
             options |= {name: getattr(self, name) for name in TOKEN_OPTIONS}
-            options["context"] = None if self.context is None else str(self._resolved_context())
+            options["context"] = None if self.context is None else self._resolved_context()
             if self.context is None and (self.window != 5 or not self.shrink_windows):
                 options["window"] = self.window
-        return resolve_pairs(None, pairs, **options)
+        return resolve_pairs(None, pairs, executor=self._pending.executor, **options)
 
     def _adopt(self, words: Vocabulary, source: Source | None, update: bool) -> None:
         if not update:
@@ -309,12 +310,7 @@ class Building(State):
             self._context = self._context or getattr(source, "context", None)
         dropped = [word for word in source.dropped_words if word not in self.wv.key_to_index]
         self.dropped_words = list(dict.fromkeys(self.dropped_words + dropped))
-        if len(dropped) == 1:
-            logger.warning("%r has no pair, and so no vector.", dropped[0])
-        elif dropped:
-            logger.warning(
-                "%s words, such as %r, have no pair, and so no vector.", f"{len(dropped):,}", dropped[0]
-            )
+        report_dropped(logger, dropped)
 
     def _add_contexts(self, contexts: Vocabulary) -> None:
         put_vocabulary(self._cv, vocabulary_of(self._cv).merged(contexts) if len(self._cv) else contexts)

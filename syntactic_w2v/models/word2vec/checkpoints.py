@@ -4,7 +4,6 @@ import hashlib
 import json
 import time
 from dataclasses import asdict, dataclass, field
-from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +12,8 @@ import numpy as np
 from ...arguments import finite_number
 from ...errors import FormatError
 from ...pairs.source import Source
-from ...storage import StrPath, check_writable, load_archive
+from ...release import version
+from ...storage import StrPath, load_archive
 from ...storage.atomic import remove_drafts
 from ...storage.streams import is_compressed
 from .matrices import Matrices
@@ -57,13 +57,12 @@ class Checkpoints:
             raise ValueError(
                 f"A checkpoint is written often, and so not compressed. Drop {self.path.suffix}."
             )
-        check_writable(path)
         content, arrays = core_of(model)
         start = hashlib.sha256(json.dumps([content["words"], content["contexts"]]).encode())
         for array in arrays.values():
             start.update(np.ascontiguousarray(array).reshape(-1).view(np.uint8).data)
         self.run = {name: content["settings"][name] for name in DECISIVE} | plan
-        self.run |= {"data": source.fingerprint, "starting vectors": start.hexdigest(), "release": _release()}
+        self.run |= {"data": source.fingerprint, "starting vectors": start.hexdigest(), "release": version()}
         self.written = time.monotonic()
 
     def resume(self) -> Resumed | None:
@@ -90,10 +89,3 @@ class Checkpoints:
             matrices.publish()
             write_model(matrices.model, self.path, checkpoint={"run": self.run, "place": asdict(place)})
             self.written = time.monotonic()
-
-
-def _release() -> str | None:
-    try:
-        return version("syntactic-w2v")
-    except PackageNotFoundError:
-        return None

@@ -1,8 +1,6 @@
 """From the data arguments of a word2vec method to a source of pairs."""
 
 import logging
-import os
-import re
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
@@ -12,7 +10,9 @@ import numpy as np
 from gensim.utils import keep_vocab_item
 from numpy.typing import NDArray
 
+from ...contexts.registry import default_context
 from ...corpus import Corpus, open_corpus, open_plain_text
+from ...corpus.opening import is_stored
 from ...pairs import Pairs, resolve_pairs
 from ...pairs.extraction import CorpusSource
 from ...pairs.source import Source
@@ -32,32 +32,16 @@ def open_data(
     """Whichever of the three was given, as a corpus or as pairs."""
     if sum(data is not None for data in (sentences, corpus_file, pairs)) != 1:
         raise TypeError(
-            "Give exactly one of: sentences (a Corpus, a path or token lists), corpus_file, pairs."
+            "Give exactly one of: sentences (a Corpus, a path or token lists), corpus_file, pairs. "
+            "The second argument is corpus_file, so give a context by name, as context=."
         )
     if corpus_file is not None:
-        return open_text(corpus_file, workers=model.workers, progress=model.progress)
+        return open_plain_text(corpus_file, workers=model.workers, progress=model.progress)
     if pairs is not None or isinstance(sentences, Pairs):
         return _open_pairs(model, sentences if pairs is None else pairs)
     if log_every and isinstance(sentences, Iterable) and not is_stored(sentences):
         sentences = _logged(sentences, log_every) if logger.isEnabledFor(logging.INFO) else sentences
     return open_corpus(sentences, workers=model.workers, progress=model.progress)
-
-
-def open_text(path: Any, *, workers: int | None, progress: bool | None) -> Corpus:
-    """The corpus of a file with one sentence on each line."""
-    if not isinstance(path, str | os.PathLike):
-        raise TypeError(f"corpus_file must be the path of a plain text file; got {path!r:.80}.")
-    if re.search(r"\.conllu?(\.(gz|bz2|xz))?$", str(path), re.IGNORECASE):
-        raise ValueError(f"{path} is CoNLL-U, not plain text. Give it as the first argument instead.")
-    return open_plain_text(path, workers=workers, progress=progress)
-
-
-def is_stored(sentences: Any) -> bool:
-    """Whether it is a corpus or names one, and so is not token lists."""
-    listed = isinstance(sentences, list | tuple) and any(
-        isinstance(path, os.PathLike) for path in sentences[:1]
-    )
-    return listed or isinstance(sentences, Corpus | str | os.PathLike)
 
 
 def _logged(sentences: Iterable[Any], every: int) -> Iterator[Any]:
@@ -125,7 +109,7 @@ def corpus_source(
 ) -> Source:
     """Count the corpus under the model's context. The first corpus settles the context's default."""
     if model.context is None:
-        model.context = "dep2h" if "head" in corpus.columns else "window"
+        model.context = default_context(corpus)
     return CorpusSource(
         corpus,
         model._resolved_context(),

@@ -4,9 +4,7 @@ import copy
 import logging
 import os
 import pickle
-import secrets
 import time
-import warnings
 from collections.abc import Callable, Collection, Iterable, Sequence
 from concurrent.futures import Executor
 from typing import IO, Any, Self
@@ -16,11 +14,14 @@ from gensim.models import KeyedVectors
 
 from ...arguments import finite_number, whole_number
 from ...corpus import Corpus
+from ...errors import warn_caller
 from ...pairs import Pairs
 from ...pairs.source import NoPairsError, Source
 from ...storage import StrPath, check_writable
 from ...storage.archive import MapMode
+from ...tasks import thread_count
 from ..keyed import words_plus_contexts
+from ..options import checked_callbacks, chosen_seed
 from .building import DEFAULT_MIN_COUNT, Building, Pending, size_of
 from .feed import TOKEN_OPTIONS, Admission, TrimRule, among, corpus_source, known_words, open_data
 from .prediction import likeliest_contexts, sentence_scores
@@ -31,7 +32,7 @@ from .state import DEFAULT_BUCKET, DEFAULT_MIN_N, INHERITED, check_rates
 logger = logging.getLogger(__name__)
 
 _SEP_LIMIT, _PICKLE_PROTOCOL = 10 * 1024**2, 4
-_EVENTS = ("on_train_begin", "on_epoch_begin", "on_epoch_end", "on_train_end")
+_CHECKPOINT_EVERY = 600.0
 
 
 class _Default(int):
@@ -49,6 +50,7 @@ class SyntacticWord2Vec(Building):
     Args:
         sentences: A `Corpus`, token lists, or the path of CoNLL-U or of a saved corpus.
         corpus_file: Instead, the path of plain text with one sentence on each line.
+        workers: Threads. None is one for each core.
         pairs: Instead, a `Pairs`, the path of a pair file, or an iterable of pairs.
         context: A spelling such as "window+dep2h", a `Context`, or a function of a `Batch`. By default "dep2h"
             where there are trees and "window" where there are none.
@@ -60,7 +62,7 @@ class SyntacticWord2Vec(Building):
         min_n, max_n: Add character n-grams of these lengths to each word, as fastText does, so that unseen words
             have vectors too. They are off at `max_n=0`; fastText uses 6.
         bucket: The number of rows that the n-grams are hashed into.
-        pretrained: KeyedVectors that the words start from, where they have them.
+        pretrained: KeyedVectors, or a model with them as `wv`, that the words start from where they have them.
         blocks: The side of the schedule's grid, and so the most threads that train at once.
         chunk_size: About how many pairs are shuffled together. Like `blocks`, it comes from the data by default.
         checkpoint: A file to keep the run in. If the run is killed, the same call resumes it.
@@ -88,7 +90,7 @@ class SyntacticWord2Vec(Building):
         max_vocab_size: int | None = None,
         sample: float | None = 1e-3,
         seed: int | None = 1,
-        workers: int = 3,
+        workers: int | None = 3,
         min_alpha: float = 0.0001,
         sg: int = 1,
         hs: int = 0,
@@ -117,22 +119,23 @@ class SyntacticWord2Vec(Building):
         min_n: int = DEFAULT_MIN_N,
         max_n: int = 0,
         bucket: int = DEFAULT_BUCKET,
-        pretrained: KeyedVectors | None = None,
+        pretrained: Any = None,
         blocks: int | None = None,
         chunk_size: int | None = None,
         checkpoint: StrPath | None = None,
-        checkpoint_every: float = 600.0,
+        checkpoint_every: float = _CHECKPOINT_EVERY,
         executor: Executor | None = None,
         progress: bool | None = None,
     ) -> None:
         # Set and checked here first, since gensim's constructor would turn vector_size=0.5 into 0.
-        self.vector_size, self.window, self.workers, self.epochs = vector_size, window, workers, epochs
+        self.vector_size, self.window, self.epochs = vector_size, window, epochs
+        self.workers = thread_count(None) if workers is None else workers
         self.alpha, self.min_alpha, self.sample = alpha, min_alpha, sample or 0.0
         self.sg, self.hs, self.negative, self.ns_exponent = sg, hs, negative, ns_exponent
         self.min_count, self.max_vocab_size, self.max_final_vocab = min_count, max_vocab_size, max_final_vocab
         self.cbow_mean, self.shrink_windows, self.batch_words = cbow_mean, shrink_windows, batch_words
         self.null_word, self.sorted_vocab, self.compute_loss = null_word, sorted_vocab, compute_loss
-        self.seed = secrets.randbits(32) if seed is None else seed
+        self.seed = chosen_seed(None) if seed is None else seed
         self.context, self.token, self.context_token = context, token, context_token
         self.context_min_count, self.keep_punct, self.multiword = context_min_count, keep_punct, multiword
         self.min_n, self.max_n, self.bucket = min_n, max_n, bucket
@@ -146,14 +149,13 @@ class SyntacticWord2Vec(Building):
             logger.warning("hs=1 is used beside negative sampling. To use it alone, pass negative=0.")
         self._min_count_given = min_count is not _MIN_COUNT
         pretrained = _checked_pretrained(pretrained, self.vector_size)
-        self._pending = Pending(trim_rule, _checked_callbacks(callbacks), pretrained, executor)
+        self._pending = Pending(trim_rule, checked_callbacks(callbacks), pretrained, executor)
+        _check_checkpoint(checkpoint, checkpoint_every)
         if sentences is None and corpus_file is None and pairs is None:
             if checkpoint is not None:
                 raise ValueError("There is no data to train on yet. Give checkpoint= to train() instead.")
             return
         check_rates(self.alpha, self.min_alpha)
-        if checkpoint is not None:
-            check_writable(checkpoint)
         self.build_vocab(sentences, corpus_file, pairs=pairs)
         try:
             self.train(checkpoint=checkpoint, checkpoint_every=checkpoint_every)
@@ -177,7 +179,7 @@ class SyntacticWord2Vec(Building):
         *,
         pairs: Any = None,
         checkpoint: StrPath | None = None,
-        checkpoint_every: float = 600.0,
+        checkpoint_every: float = _CHECKPOINT_EVERY,
     ) -> tuple[int, int]:
         """Train on the pairs of this data whose word and context the model has.
 
@@ -195,11 +197,12 @@ class SyntacticWord2Vec(Building):
         self._check_words_fit()
         if word_count:
             raise ValueError("word_count cannot resume a run here. Use checkpoint=, or start_alpha.")
+        _check_checkpoint(checkpoint, checkpoint_every)
         plan = Plan(
             self.epochs if epochs is None else whole_number("epochs", epochs, 1),
             None if start_alpha is None else finite_number("start_alpha", start_alpha, 0),
             None if end_alpha is None else finite_number("end_alpha", end_alpha, 0),
-            _checked_callbacks(callbacks) or self._pending.callbacks,
+            checked_callbacks(callbacks) or self._pending.callbacks,
             whole_number("queue_factor", queue_factor, 1) - 1,
             finite_number("report_delay", report_delay, 0),
             checkpoint,
@@ -368,8 +371,8 @@ class SyntacticWord2Vec(Building):
             source = self._source_for(data)
         except NoPairsError:
             advice = "To add its words, call build_vocab(update=True) first."
-            warnings.warn(
-                f"Nothing was trained: the data has no pair that the model knows. {advice}", RuntimeWarning, 3
+            warn_caller(
+                f"Nothing was trained: the data has no pair that the model knows. {advice}", RuntimeWarning
             )
             return 0
         start = time.perf_counter()
@@ -388,21 +391,17 @@ class SyntacticWord2Vec(Building):
         return n_pairs
 
 
-def _checked_callbacks(callbacks: Iterable[Any] | None) -> list[Any]:
-    """Checked now, so that a missing `on_train_end` is not found when the training is over."""
-    if not isinstance(callbacks, Iterable | None):
-        raise TypeError(f"callbacks must be a list; got {callbacks!r:.80}.")
-    callbacks = list(callbacks or ())
-    for callback in callbacks:
-        if isinstance(callback, type) or not all(hasattr(callback, event) for event in _EVENTS):
-            raise TypeError(
-                f"A callback is an object with the methods {', '.join(_EVENTS)}, such as an instance of a "
-                f"subclass of gensim's CallbackAny2Vec; got {callback!r:.80}."
-            )
-    return callbacks
+def _check_checkpoint(path: StrPath | None, every: float) -> None:
+    if path is not None:
+        check_writable(path)
+    elif every != _CHECKPOINT_EVERY:
+        raise ValueError(
+            "checkpoint_every has no effect without a file to keep the run in. Give checkpoint=."
+        )
 
 
 def _checked_pretrained(pretrained: Any, vector_size: int) -> KeyedVectors | None:
+    pretrained = getattr(pretrained, "wv", pretrained)
     if pretrained is not None and not isinstance(pretrained, KeyedVectors):
         raise TypeError(
             f"pretrained must be KeyedVectors, such as another model's wv; got {pretrained!r:.80}."

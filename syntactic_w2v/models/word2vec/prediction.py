@@ -12,10 +12,11 @@ from scipy.special import log_expit, softmax
 
 from ...contexts.passage import Passage
 from ...corpus import Corpus, open_corpus
+from ...corpus.opening import is_stored
 from ...pairs.extraction import CorpusSource
 from ...pairs.source import NoPairsError
 from ._huffman import huffman_paths
-from .feed import TOKEN_OPTIONS, among, is_stored, known_words
+from .feed import TOKEN_OPTIONS, among, known_words
 from .state import State, vocabulary_of
 
 logger = logging.getLogger(__name__)

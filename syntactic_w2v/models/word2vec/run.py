@@ -3,13 +3,13 @@
 import logging
 import math
 import time
-import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
+from ...errors import warn_caller
 from ...pairs.source import Sampling, Source
 from ...progress import progress_bar
 from ...storage import StrPath
@@ -180,16 +180,23 @@ class Run:
 
     def _warn_if_useless(self) -> None:
         model = self.model
-        if not self.place.pairs:
-            advice = "Subsampling drops most of a tiny corpus: try sample=0."
-            warnings.warn(
-                f"No pair was trained, so the vectors are as they were. {advice}", RuntimeWarning, 5
-            )
-        # Untrained vectors lose log 2 on each decision.
+        # An epoch in which subsampling left no pair has no loss.
+        loss = next((each for each in reversed(model.losses) if not math.isnan(each)), math.nan)
+        # Untrained vectors lose log 2 on each decision. Under a tree this is the most that they can lose.
         decisions = 1 + model.negative if model.negative else 0
         decisions += np.diff(self.paths[0]).max() if self.paths else 0
-        if model.losses[-1] > 2 * decisions * math.log(2):
+        chance = decisions * math.log(2)
+        if not self.place.pairs:
+            problem = "No pair was trained, so the vectors are as they were."
+            advice = "Subsampling drops most of a tiny corpus: try sample=0."
+        elif loss > 2 * chance:
+            problem = f"The loss, {loss:.3g}, is worse than chance."
             advice = "Train a new model with a lower alpha; 0.025 is usual."
-            warnings.warn(
-                f"The loss, {model.losses[-1]:.3g}, is worse than chance. {advice}", RuntimeWarning, 5
+        elif not model.hs and math.isclose(loss, chance, rel_tol=0.01):
+            problem = (
+                "The model has learned almost nothing: its loss is within 1% of that of untrained vectors."
             )
+            advice = "Little data needs more training: try epochs=50 and sample=0."
+        else:
+            return
+        warn_caller(f"{problem} {advice}", RuntimeWarning)

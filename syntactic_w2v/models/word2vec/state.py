@@ -10,13 +10,16 @@ import numpy as np
 from gensim.models import KeyedVectors, Word2Vec
 from numpy.typing import NDArray
 
-from ...arguments import finite_number, whole_number
+from ...arguments import finite_number, switch, whole_number
 from ...contexts import Context, get_context
+from ...contexts.context import windows_of
+from ...contexts.registry import sized_context
+from ...contexts.windows import DEFAULT_SIZE
 from ...pairs.vocabulary import Vocabulary
 from ..native._tables import MAX_BLOCKS
+from ..options import MAX_VECTOR_SIZE
 from .subwords import empty_subword_vectors, ngrams_of
 
-MAX_VECTOR_SIZE = 1 << 16
 MAX_NEGATIVE = 10_000
 MAX_WORKERS = 1024
 MAX_CHUNK_SIZE = 1 << 30
@@ -184,19 +187,20 @@ class State(Word2Vec):
     def _resolved_context(self) -> Context:
         weighting = "dynamic" if self.shrink_windows else "uniform"
         assert self._context is not None
-        context = get_context(self._context, window=self.window, weighting=weighting)
-        if (self.window, weighting) != (5, "dynamic") and not context.uses_window:
+        context = sized_context(
+            self._context, None if self.window == DEFAULT_SIZE else self.window, weighting
+        )
+        if not self.shrink_windows and all(each.weighting != weighting for each in windows_of(context)):
             raise ValueError(
-                f'window and shrink_windows have no effect on the context "{self.context}". '
-                'Leave them out, or use a context with a window, such as "window" or "window+dep2h".'
+                f'shrink_windows has no effect on the context "{self.context}". Leave it out, or use a window '
+                'that does not spell its own weighting, as in "window" or "window+dep2h".'
             )
-        return context
+        return get_context(context, window=DEFAULT_SIZE)
 
     def _check_settings(self) -> None:
         """Users may set attributes at any time, so each stage checks them again."""
         for name in _SWITCHES:
-            if getattr(self, name) not in (0, 1):
-                raise ValueError(f"{name} must be 0 or 1; got {getattr(self, name)!r}.")
+            switch(name, getattr(self, name))
         for name, limits in (_WHOLE | _WHOLE_OR_NONE).items():
             value = getattr(self, name)
             if isinstance(value, float) and value.is_integer():  # gensim's users write max_vocab_size=1e7.

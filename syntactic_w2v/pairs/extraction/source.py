@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ...arguments import whole_number
+from ...arguments import switch, whole_number
 from ...contexts import Context, get_context
 from ...contexts._arcs import stable_order
 from ...contexts.passage import Passage
@@ -35,7 +35,7 @@ class CorpusSource:
     def __init__(
         self,
         corpus: Corpus,
-        context: Context | None,
+        context: Context,
         *,
         token: str | None = None,
         context_token: str | None = None,
@@ -47,20 +47,18 @@ class CorpusSource:
         executor: Executor | None = None,
         progress: bool | None = None,
     ) -> None:
-        default = "dep2h" if "head" in corpus.columns else "window"
+        keep_punct, multiword = switch("keep_punct", keep_punct), switch("multiword", multiword)
         self.corpus = corpus
-        self.context = get_context(
-            default if context is None else context, window=DEFAULT_SIZE, weighting=DEFAULT_WEIGHTING
-        )
+        self.context = get_context(context, window=DEFAULT_SIZE, weighting=DEFAULT_WEIGHTING)
         tokens = choose_tokens(token, context_token, corpus.parsed)
         self.settings: dict[str, Any] = {
             "context": str(self.context),
             "token": tokens[0].name,
             "context_token": tokens[1].name,
-            "keep_punct": bool(keep_punct),
-            "multiword": bool(multiword),
+            "keep_punct": keep_punct,
+            "multiword": multiword,
         }
-        self._reader = Reader(corpus, self.context, tokens, bool(keep_punct), bool(multiword))
+        self._reader = Reader(corpus, self.context, tokens, keep_punct, multiword)
         runner = Runner(corpus, whole_number("workers", workers, 1), executor, progress)
         self._census = take_census(self._reader, select_words, select_contexts, runner)
         self._scratch = runner.scratch if self._census.spool else None
