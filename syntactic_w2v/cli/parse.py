@@ -10,6 +10,7 @@ from ..corpus.parsing import read_summary
 from ..corpus.parsing.options import Options
 from ..corpus.parsing.reading import DOCUMENT_UNITS
 from ..corpus.parsing.recipes import LOADERS
+from .notices import counts_table
 from .scheduler import scheduler_option
 
 
@@ -65,6 +66,4 @@ def command(paths: tuple[str, ...], out: str, **options: Any) -> None:
         "words": summary.n_words,
         "long sentences split": summary.n_split,
     }
-    click.echo(f"Parsed into {out}")
-    for name, count in rows.items():
-        click.echo(f"  {name:<21}{count:>14,}")
+    click.echo(counts_table(f"Parsed into {out}", rows))

@@ -115,6 +115,8 @@ def test_bad_input_is_named_before_anything_is_parsed(name, content, message, nl
         ([["a", 1]], {"pretokenized": True}, TypeError, "as strings; got 1"),
         ({"a", "b"}, {}, TypeError, "in a fixed order; got set"),
         (Path("a.txt"), {}, TypeError, "from_text_files"),
+        (__file__, {}, ValueError, "name of a file.*from_text_files"),
+        ([__file__] * 2, {}, ValueError, "name of a file.*from_text_files"),
         (["", " "], {}, ValueError, "no text"),
         (iter([]), {}, ValueError, "no text"),
         ("a", {"limit": 0}, ValueError, "limit must be at least 1"),

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
 from itertools import islice
 from os import PathLike
+from os.path import isfile
 from pathlib import Path
 from typing import Any
 
@@ -28,6 +29,11 @@ def from_text(texts: Iterable[Any] | str, lang: str = "en", **options: Any) -> C
     if isinstance(texts, Mapping | set | frozenset | bytes) or not isinstance(texts, Iterable):
         raise TypeError(f"texts must be a string, or strings in a fixed order; got {type(texts).__name__}.")
     texts = [texts] if isinstance(texts, str) else texts
+    listed = texts if isinstance(texts, list | tuple) else ()
+    if listed and all(isinstance(text, str) and isfile(text) for text in listed):
+        raise ValueError(
+            f"{listed[0]!r} is the name of a file, and would be parsed as a text. Use Corpus.from_text_files."
+        )
     return _run(partial(read_texts, texts), isinstance(texts, list | tuple), Options.of(lang, options))
 
 
