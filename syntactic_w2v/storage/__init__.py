@@ -1,14 +1,13 @@
 """Atomic writes and format versions. Not part of the public API."""
 
 from .archive import load_archive, save_archive
-from .atomic import StrPath, atomic_directory, atomic_path, check_writable
+from .atomic import StrPath, atomic_path, check_writable
 from .formats import Format
 from .streams import open_input, open_output, read_lines
 
 __all__ = [
     "Format",
     "StrPath",
-    "atomic_directory",
     "atomic_path",
     "check_writable",
     "load_archive",

@@ -3,7 +3,6 @@
 import os
 import re
 import secrets
-import shutil
 import stat
 import zlib
 from collections.abc import Iterator
@@ -47,22 +46,6 @@ def atomic_path(path: StrPath) -> Iterator[Path]:
         _sync(target.parent)
     finally:
         draft.unlink(missing_ok=True)
-
-
-@contextmanager
-def atomic_directory(path: StrPath) -> Iterator[Path]:
-    """Yield an empty folder that becomes `path` on success. `path` must be missing or an empty folder."""
-    target = Path(path).expanduser().resolve()
-    draft = _draft_beside(target, target.name)
-    draft.mkdir()
-    try:
-        yield draft
-        for written in [*draft.rglob("*"), draft]:
-            _sync(written)
-        draft.rename(target)
-        _sync(target.parent)
-    finally:
-        shutil.rmtree(draft, ignore_errors=True)
 
 
 def remove_drafts(path: StrPath) -> None:

@@ -12,8 +12,8 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from syntactic_w2v.storage import atomic_directory
 from tests.parsing import grammar
+from tests.parsing.drafts import atomic_directory
 
 PROCESSORS = ["tokenize", "mwt", "pos", "lemma", "depparse"]
 

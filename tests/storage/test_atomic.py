@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from syntactic_w2v.storage import atomic_directory, atomic_path, check_writable
+from syntactic_w2v.storage import atomic_path, check_writable
 from syntactic_w2v.storage.atomic import remove_drafts
 
 
@@ -82,14 +82,3 @@ def test_what_cannot_be_written_is_named(tmp_path):
     ):
         with pytest.raises((OSError, ValueError), match=message):
             check_writable(path)
-
-
-def test_a_folder_appears_whole_or_not_at_all(tmp_path):
-    with pytest.raises(KeyError), atomic_directory(tmp_path / "folder") as draft:  # noqa: PT012
-        (draft / "file").touch()
-        raise KeyError
-    assert not os.listdir(tmp_path)
-    with atomic_directory(tmp_path / "folder") as draft:
-        (draft / "file").touch()
-        assert not (tmp_path / "folder").exists()
-    assert (os.listdir(tmp_path), os.listdir(tmp_path / "folder")) == (["folder"], ["file"])
