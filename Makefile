@@ -37,8 +37,10 @@ benchmark: $(VENV)/built $(VENV)/with-test
 # A second copy of the package, under AddressSanitizer and UBSan, whose readers also tell a fuzzer which
 # branches they take. The runtime for all three is the one that atheris ships. It needs Clang, on Linux.
 INSTRUMENTED := build/instrumented
+# pointer-overflow is off because Cython's own wrappers add 0 to a null pointer, for a call without arguments.
 INSTRUMENTS := -O1 -g1 -fno-omit-frame-pointer -fno-wrapv -fno-sanitize-recover=all \
-	-fsanitize=address,undefined,fuzzer-no-link -fsanitize-coverage-allowlist=tests/fuzz/guided.txt
+	-fsanitize=address,undefined,fuzzer-no-link -fno-sanitize=pointer-overflow \
+	-fsanitize-coverage-allowlist=tests/fuzz/guided.txt
 WATCHED_PYTHON = PYTHONSAFEPATH=1 PYTHONPATH="$(CURDIR)/$(INSTRUMENTED):$(CURDIR)" PYTHONMALLOC=malloc \
 	ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1:allow_addr2line=1 UBSAN_OPTIONS=print_stacktrace=1 \
 	LD_PRELOAD="$$($(BIN)/python -c 'import atheris; print(atheris.path())')/asan_with_fuzzer.so" $(BIN)/python
