@@ -54,7 +54,11 @@ def awkward(tmp_path_factory):
         out=tmp_path_factory.mktemp("awkward"),
         analogies={a: [(a, b, c, d)], b: [(b, a, d, c)], "unanswerable": [("w", "x", "y", "z")]},
         groups={c: [a, b]},
-        similarity={"-sum(A1)": [(a, b, 1), (a, c, 2), (b, d, 3)]},
+        # One of two opposite rankings must score below zero.
+        similarity={
+            "-sum(A1)": [(a, b, 1), (a, c, 2), (b, d, 3)],
+            "opposite": [(a, b, 3), (a, c, 2), (b, d, 1)],
+        },
         vector_size=4,
         epochs=2,
         workers=1,
