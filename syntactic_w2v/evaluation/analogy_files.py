@@ -40,6 +40,10 @@ def load_analogies(source: AnalogySource = None, *, groups: Groups | None = None
         analogies = Analogies(source)
     elif source is None or source == "google":
         analogies = _google()
+    elif isinstance(source, list | tuple):
+        raise TypeError(
+            'Questions go under their categories, as in {"family": [("boy", "girl", "son", "daughter")]}.'
+        )
     else:
         path = existing(source, ["google"])
         analogies = _read_folder(path) if path.is_dir() else Analogies(_read_file(path), name=set_name(path))

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from ..arguments import whole_number
+from ..arguments import switch, whole_number
 
 Matrix = Any  # An ndarray or a SciPy CSR array.
 
@@ -85,7 +85,7 @@ def find_words(
     Without regard to case, the first spelling of a word stands for the later ones, as in gensim. Only the
     words asked for are indexed, so a large vocabulary costs no dictionary.
     """
-    fold = fold_case if case_insensitive else str
+    fold = fold_case if switch("case_insensitive", case_insensitive) else str
     folded = [fold(word) for word in words]
     first = dict.fromkeys(folded, -1)
     identities = np.arange(len(keys), dtype=np.int64)
