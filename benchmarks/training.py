@@ -20,6 +20,8 @@ from .measure import report, timed
 from .plain_text import lower_cased_sentences
 
 ALIASES = 16
+TREE = {"hs": 1, "negative": 0}
+OBJECTIVES = {"CBOW": {"sg": 0}, "CBOW, hs": {"sg": 0, **TREE}, "skip-gram, hs": TREE}
 
 
 def skipgram(text: Text, options: argparse.Namespace) -> dict[str, Any]:
@@ -46,11 +48,10 @@ def skipgram(text: Text, options: argparse.Namespace) -> dict[str, Any]:
 
 
 def objectives(text: Text, options: argparse.Namespace) -> dict[str, Any]:
-    tree = {"hs": 1, "negative": 0}
-    kinds = {"CBOW": {"sg": 0}, "CBOW, hs": {"sg": 0, **tree}, "skip-gram, hs": tree}
     return {
         name: compared({"ours": ours(text, **kind).figures(), "gensim": gensim(text, **kind).figures()})
-        for name, kind in kinds.items()
+        for name, kind in OBJECTIVES.items()
+        if options.objective in (None, name)
     }
 
 
@@ -133,6 +134,7 @@ def main(arguments: list[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", help="CoNLL-U, or a compiled corpus")
     parser.add_argument("--sections", nargs="+", choices=SECTIONS, default=list(SECTIONS))
+    parser.add_argument("--objective", choices=OBJECTIVES, help="measure only this one of the objectives")
     parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument("--plot", type=Path, help="where to draw the curve, as SVG")
     parser.add_argument(

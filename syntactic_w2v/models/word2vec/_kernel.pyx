@@ -16,7 +16,8 @@ cdef extern from * nogil:
     #define train_work_in(variant, ...) FOR_VARIANT(variant, train_work)(__VA_ARGS__)
     #define train_block_in(variant, ...) FOR_VARIANT(variant, train_block)(__VA_ARGS__)
     """
-    enum: LINE_FLOATS, MAX_BLOCKS, CROWN, CBOW_BLOCK, SKIP_GRAM_BLOCK, ONE_BY_ONE, BY_MEAN, BY_SUM
+    enum: BATCH, LINE_FLOATS, MAX_BLOCKS, CROWN, CBOW_SHARING
+    enum: CBOW_BLOCK, SKIP_GRAM_BLOCK, ONE_BY_ONE, BY_MEAN, BY_SUM
 
     ctypedef struct AliasSlot:
         pass
@@ -39,7 +40,7 @@ cdef extern from * nogil:
         float *nodes
         const float *locks
         ptrdiff_t stride, size
-        int32_t negative
+        int32_t negative, sharing
         Lists paths, pieces
         const int32_t *stop
         float *spare
@@ -153,7 +154,7 @@ cdef class Kernel:
         self.variant, self.n_words = variant, words.shape[0]
         self.arrays, self.spare_places = (words, contexts, nodes, locks, paths, pieces, stop), []
         self.model.words, self.model.stride, self.model.size = &words[0, 0], stride, size
-        self.model.negative, self.model.stop = negative, &stop[0]
+        self.model.negative, self.model.sharing, self.model.stop = negative, BATCH, &stop[0]
         if locks is not None:
             require(locks.shape[0] == words.shape[0], "locks")
             self.model.locks = &locks[0]
@@ -196,6 +197,8 @@ cdef class Kernel:
         cdef Py_ssize_t most = np.diff(np.append(offsets[::block], words.shape[0])).max()
         cdef list keep = []
         cdef Model model = self.for_thread(keep)
+        if how != ONE_BY_ONE:
+            model.sharing = CBOW_SHARING
         cdef Room room = Room(NULL, NULL, NULL, NULL, NULL, work_for(keep, most, most))
         room.bag_rows = <float *>allocated(keep, 2 * CBOW_BLOCK * model.stride)
         cdef int32_t[::1] places = None

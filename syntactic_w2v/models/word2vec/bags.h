@@ -15,6 +15,9 @@ INLINE double train_outputs(const Model *model, Bags bags, Noise noise, float ra
     for (int32_t bag = 0; bag < bags.n; bag++)
         for (int32_t i = bags.offsets[bag]; i < bags.offsets[bag + 1]; i++, n++)
             work.pairs[n] = (Pair){bags.words[i], bags.contexts[bag]}, work.takers[n] = bags.words[i];
+    /* Neighbouring bags have the same words, so they should not have the same negatives too. */
+    for (int64_t i = 0; model->sharing < BATCH && i < n - n % TAKEN; i++)
+        work.takers[i] = work.pairs[i % TAKEN * (n / TAKEN) + i / TAKEN].word;
     work.n_pairs = work.n_takers = n;
     return loss + train_work(model, work, noise, (Rates){rate, rate}, random);
 }

@@ -33,26 +33,26 @@ static inline void deal_negatives(const Model *model, Negatives *negatives, int 
 #define TAKEN 4
 typedef struct {
     int64_t length, stride, at, left;
-    int64_t n_batches, credit;
+    int64_t width, n_batches, credit; /* A batch has `width` items, which is a multiple of four. */
 } Walk;
 
 static inline int64_t common_divisor(int64_t a, int64_t b) { return b ? common_divisor(b, a % b) : a; }
 
-static inline Walk start_walk(int64_t n, uint64_t random) {
-    int64_t runs = (n - n % BATCH) / TAKEN, stride = (int64_t)(runs * 0.6180339887498949);
+static inline Walk start_walk(int64_t n, int64_t width, uint64_t random) {
+    int64_t runs = (n - n % width) / TAKEN, stride = (int64_t)(runs * 0.6180339887498949);
     while (runs && common_divisor(runs, stride) != 1) stride++; /* It stops by runs - 1. */
     return (Walk){TAKEN * runs, TAKEN * stride, TAKEN * (int64_t)random_below(random, (uint32_t)runs), n,
-                  (n + BATCH - 1) / BATCH, 0};
+                  width, (n + width - 1) / width, 0};
 }
 
 /* Copy the items that the next of n_steps takes, if the walk's batches are spread evenly over the steps.
  * Returns how many. */
 ALWAYS_INLINE int take_due(Walk *walk, int64_t n_steps, const void *list, size_t size, void *taken) {
     if ((walk->credit += walk->n_batches) < n_steps) return 0;
-    int n = walk->left < BATCH ? (int)walk->left : BATCH;
+    int n = (int)(walk->left < walk->width ? walk->left : walk->width);
     walk->credit -= n_steps, walk->left -= n;
-    if (n < BATCH) memcpy(taken, (const char *)list + walk->length * size, n * size);
-    else UNROLLED for (int i = 0; i < BATCH; i += TAKEN) {
+    if (n < walk->width) memcpy(taken, (const char *)list + walk->length * size, n * size);
+    else for (int i = 0; i < n; i += TAKEN) {
         memcpy((char *)taken + i * size, (const char *)list + walk->at * size, TAKEN * size);
         int64_t beyond = walk->at + (walk->stride - walk->length);
         walk->at = beyond < 0 ? walk->at + walk->stride : beyond;

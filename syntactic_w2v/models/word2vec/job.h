@@ -12,6 +12,9 @@
 #define BATCH 16 /* Words that train together and share their negatives. */
 #define SHARED 5 /* Negatives that are held in registers at once. */
 
+/* CBOW has a fifth of skip-gram's examples, and loses a point on analogies if 16 of them share their negatives. */
+#define CBOW_SHARING 4
+
 /* Bags that train before their changes are spread. CBOW takes few, since neighbouring bags share their words. */
 #define CBOW_BLOCK 64
 #define SKIP_GRAM_BLOCK 128
@@ -39,7 +42,7 @@ typedef struct {
     float *words, *contexts, *nodes; /* Padded matrices; `nodes` are those of the Huffman tree. */
     const float *locks;              /* A factor on the updates of each row of `words`, or NULL. */
     ptrdiff_t stride, size;          /* Floats in a row, with and without its padding. */
-    int32_t negative;
+    int32_t negative, sharing; /* Negatives for each taker, and takers that share them. */
     Lists paths;  /* Each context's steps down the tree: 2 * node + the branch taken. */
     Lists pieces; /* With subwords, the rows whose mean is each word. */
     const int32_t *stop;
