@@ -69,7 +69,7 @@ $(BIN)/python:
 
 $(VENV)/built: pyproject.toml $(NATIVE) | $(BIN)/python
 	@echo "Installing syntactic-w2v into $(VENV) and compiling its kernels. This takes a few minutes, once."
-	$(BIN)/python -m pip install --quiet --editable .
+	PYTHONWARNINGS=ignore:Editable $(BIN)/python -m pip install --quiet --editable .
 	@touch $@
 
 $(VENV)/with-%: pyproject.toml | $(VENV)/built

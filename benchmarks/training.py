@@ -123,7 +123,7 @@ def plot(figures: dict[str, Any], path: Path) -> None:
                 )
         panel.set(xscale="log", xlabel="Seconds (points are labelled with epochs)", title=title)
         panel.margins(0.12)
-    axes[0].legend(frameon=False)
+    figure.legend(*axes[0].get_legend_handles_labels(), loc="outside upper center", ncols=2, frameon=False)
     figure.savefig(path, metadata={"Date": None})
 
 

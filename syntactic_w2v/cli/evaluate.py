@@ -5,17 +5,7 @@ from typing import Any
 
 import click
 
-
-def _parse_groups(
-    context: click.Context, parameter: click.Parameter, spellings: tuple[str, ...]
-) -> dict[str, list[str]] | None:
-    groups: dict[str, list[str]] = {}
-    for spelling in spellings:
-        name, _, categories = spelling.partition("=")
-        if not (name and categories):
-            raise click.BadParameter(f"Expected NAME=CATEGORY,CATEGORY,...; got {spelling!r}.")
-        groups.setdefault(name, []).extend(category.strip() for category in categories.split(","))
-    return groups or None
+from .options import parse_groups
 
 
 def _parse_columns(
@@ -54,7 +44,7 @@ def _parse_columns(
     "groups",
     multiple=True,
     metavar="NAME=CATEGORY,...",
-    callback=_parse_groups,
+    callback=parse_groups,
     help="Pool these categories, in place of the set's own groups. May be repeated.",
 )
 @click.option(

@@ -91,3 +91,15 @@ worker_options: Callable[[Any], Any] = _together(
         "--progress/--no-progress", default=None, help="Show progress bars.  [default: in a terminal]"
     ),
 )
+
+
+def parse_groups(
+    context: click.Context, parameter: click.Parameter, spellings: tuple[str, ...]
+) -> dict[str, list[str]] | None:
+    groups: dict[str, list[str]] = {}
+    for spelling in spellings:
+        name, _, categories = spelling.partition("=")
+        if not (name and categories):
+            raise click.BadParameter(f"Expected NAME=CATEGORY,CATEGORY,...; got {spelling!r}.")
+        groups.setdefault(name, []).extend(category.strip() for category in categories.split(","))
+    return groups or None

@@ -7,9 +7,8 @@ from typing import Any
 
 import click
 
-from .evaluate import _parse_groups
 from .notices import plain_warnings
-from .options import count_options, given, token_options, worker_options
+from .options import count_options, given, parse_groups, token_options, worker_options
 from .scheduler import scheduler_option
 
 _COMMA_OUTSIDE_BRACKETS = re.compile(r",(?![^(]*\))")
@@ -75,7 +74,7 @@ def _several(*names: str, metavar: str, help: str, callback: Any = _items) -> An
 @click.option("--analogies", metavar="SET", help="A file or folder of questions.  [default: google]")
 @_several(
     "--group", "groups",
-    metavar="NAME=CATEGORY,...", help="Pool these categories, in place of the set's groups.", callback=_parse_groups,
+    metavar="NAME=CATEGORY,...", help="Pool these categories, in place of the set's groups.", callback=parse_groups,
 )  # fmt: skip
 @click.option(
     "--similarity",

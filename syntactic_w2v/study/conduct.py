@@ -16,10 +16,11 @@ from ..evaluation.tables import Row, Table
 from ..extras import import_extra
 from ..models.loading import load_model
 from ..storage import StrPath
+from ..storage.atomic import remove_drafts
 from .combining import Combining, choose_members
 from .diagrams import choose_sentence, draw_contexts
 from .findings import OVERALL, Findings, coverage_rows, profile_of
-from .folder import REPORT, SCORES, check_folder, corpus_for, remove_drafts, write_scores
+from .folder import REPORT, SCORES, check_folder, corpus_for, write_scores
 from .neighbours import choose_probes, nearest_words
 from .results import FORMAT, RESULTS, Study, coverage_table
 from .run import Run
@@ -133,7 +134,9 @@ def run_study(
     ]
     untrained = [(run.variant.name, run.seed) for run in runs if not run.has_model()]
     crew.finish("Training and scoring", runs)
-    remove_drafts(path for run in runs for path in (run.model_path, run.path))
+    for run in runs:
+        remove_drafts(run.model_path)
+        remove_drafts(run.path)
 
     findings = Findings(runs, scoring)
     content: dict[str, Any] = {

@@ -1,7 +1,6 @@
 """A study's folder: claiming it, and writing the results there."""
 
 import csv
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -49,13 +48,6 @@ def corpus_for(crew: Crew, source: Any, folder: Path) -> Corpus:
     except (FileNotFoundError, FormatError):
         corpus.save(copy)
         return Corpus.load(copy)
-
-
-def remove_drafts(finished: Iterable[Path]) -> None:
-    """Remove what a killed process had half written of these files."""
-    for path in finished:
-        for draft in path.parent.glob(f".draft-*{path.name[-40:]}"):
-            draft.unlink(missing_ok=True)
 
 
 def write_scores(path: Path, rows: list[Row]) -> None:

@@ -52,7 +52,8 @@ def test_it_has_the_words_and_counts_of_a_plain_model_and_beats_it(treebank, vec
 
 
 def test_the_bits_depend_on_the_seed_and_not_on_the_workers(treebank, vectors):
-    assert np.array_equal(train_recipe(treebank, 40, workers=1).vectors, vectors.vectors)
+    for workers in (1, None):
+        assert np.array_equal(train_recipe(treebank, 40, workers=workers).vectors, vectors.vectors)
     assert not np.allclose(train_recipe(treebank, 40, seed=2).vectors, vectors.vectors)
 
 

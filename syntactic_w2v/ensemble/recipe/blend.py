@@ -18,6 +18,7 @@ from ...corpus import Corpus, open_corpus
 from ...models.keyed import keyed_vectors, rows_of
 from ...models.word2vec import SyntacticWord2Vec, building
 from ...pairs.source import NoPairsError
+from ...tasks import thread_count
 from ..fusion import concatenate
 from ..members import centered, normalized
 from .annotations import Annotations
@@ -71,7 +72,7 @@ _SYNTAX = _Stage(_DEPENDENCIES, sample=1e-3, alpha=0.05, negative=3, epochs=15)
 def train_recipe(
     corpus: Any,
     vector_size: int = 100,
-    workers: int = 2,
+    workers: int | None = 2,
     *,
     min_count: int = 5,
     seed: int = 1,
@@ -94,7 +95,7 @@ def train_recipe(
     size = whole_number("vector_size", vector_size, 1)
     options: dict[str, Any] = {
         "vector_size": max(size, _LEAST_SIZE),
-        "workers": whole_number("workers", workers, 1),
+        "workers": thread_count(workers),
         "min_count": whole_number("min_count", min_count, 1),
         "seed": whole_number("seed", seed, 0),
         "progress": progress,

@@ -22,7 +22,9 @@ INLINE double train_outputs(const Model *model, Bags bags, Noise noise, float ra
     return loss + train_work(model, work, noise, (Rates){rate, rate}, random);
 }
 
-INLINE double train_inputs(const Model *model, Bags bags, int how, Noise noise, float rate, uint64_t random, Room room) {
+/* Train on the bags' words, or under CBOW on a row for each bag. */
+INLINE double train_inputs(const Model *model, Bags bags, int how, Noise noise, float rate, uint64_t random,
+                           Room room) {
     const ptrdiff_t stride = model->stride;
     Model hidden = *model;
     Bags inputs = bags;
@@ -60,7 +62,8 @@ ENTRY double NAMED(train_block)(const Model *shared, Bags bags, int how, Noise n
     const int32_t *pieces = model->pieces.items;
     Model composed = copy;
     int32_t n = 0;
-    for (int32_t bag = 0; model->nodes && bag < bags.n; bag++) __builtin_prefetch(model->paths.starts + bags.contexts[bag]);
+    for (int32_t bag = 0; model->nodes && bag < bags.n; bag++)
+        __builtin_prefetch(model->paths.starts + bags.contexts[bag]);
     if (pieces) {
         for (int32_t i = bags.offsets[0]; i < bags.offsets[bags.n]; i++) {
             int32_t word = bags.words[i];

@@ -33,7 +33,8 @@ static void find_starts(const uint16_t *cells, ptrdiff_t n, int32_t n_cells, int
     ptrdiff_t i = 0;
     for (; i <= n - RUN; i += RUN) count_run(cells + i, RUN, starts + 1);
     for (; i < n; i++) count_run(cells + i, 1, starts + 1);
-    for (int32_t cell = 1, total = 0; cell <= n_cells; cell++) total += starts[cell], starts[cell] = total - starts[cell];
+    for (int32_t cell = 1, total = 0; cell <= n_cells; cell++)
+        total += starts[cell], starts[cell] = total - starts[cell];
 }
 
 /* Scatter pairs, or only their words if there are no `contexts`. */
@@ -52,8 +53,9 @@ ALWAYS_INLINE void scatter_run(const int32_t *words, const int32_t *contexts, co
 /* Fill `part`, whose starts are zeros. `scratch` has room for n.
  *
  * The words of every eight pairs take their negatives in one column, drawn without regard to their contexts. */
-static __attribute__((noinline, nonnull)) void bucket_pairs(Groups groups, const int32_t *words, const int32_t *contexts,
-                                                            ptrdiff_t n, uint64_t random, int32_t *scratch, Part part) {
+__attribute__((noinline, nonnull))
+static void bucket_pairs(Groups groups, const int32_t *words, const int32_t *contexts, ptrdiff_t n, uint64_t random,
+                         int32_t *scratch, Part part) {
     uint16_t *own = (uint16_t *)scratch, *drawn = own + n;
     ptrdiff_t i;
     for (i = 0; i < n; i += 8) {

@@ -37,7 +37,8 @@ INLINE void descend(const Model *model, const int32_t *words, const int m, const
     UNROLLED for (int i = 0; i < BATCH; i++) padded[i] = steps[i < n ? i : n - 1];
     for (int i = 0; i < BATCH; i++) {
         int32_t step = padded[i], in_crown = (step >> 1) - model->crown.first;
-        nodes[i] = (in_crown < 0 ? model->nodes : model->crown.rows) + (in_crown < 0 ? step >> 1 : in_crown) * model->stride;
+        float *matrix = in_crown < 0 ? model->nodes : model->crown.rows;
+        nodes[i] = matrix + (in_crown < 0 ? step >> 1 : in_crown) * model->stride;
         labels[i] = (float)(1 - 2 * (step & 1));
     }
     vec halves[TOGETHER][BATCH / 2];
@@ -57,7 +58,8 @@ INLINE void descend(const Model *model, const int32_t *words, const int m, const
     settle_loss(loss);
     const int widest = m == 1 ? 4 : LANES == 16 || m == 2 ? 2 : 1;
     ptrdiff_t c = 0;
-    for (; c + (widest - 1) * LANES < model->size; c += widest * LANES) update_path(c, widest, inputs, locks, m, nodes, n, g);
+    for (; c + (widest - 1) * LANES < model->size; c += widest * LANES)
+        update_path(c, widest, inputs, locks, m, nodes, n, g);
     if (widest == 4 && c + 2 * LANES < model->size) update_path(c, 3, inputs, locks, m, nodes, n, g);
     else for (; c < model->size; c += LANES) update_path(c, 1, inputs, locks, m, nodes, n, g);
 }
