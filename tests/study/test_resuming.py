@@ -9,6 +9,7 @@ import pytest
 
 from syntactic_w2v import Arcs, evaluate_analogies, register_context, run_study
 from syntactic_w2v.datasets import make_treebank
+from syntactic_w2v.storage.atomic import _draft_prefix
 from syntactic_w2v.study import Study
 from tests.conftest import ROOT
 from tests.study.sets import ANALOGIES, QUICK
@@ -114,7 +115,7 @@ def test_a_truncated_file_is_made_again_with_its_learning_curve(corpus, tmp_path
     (path,) = tmp_path.glob(pattern)
     before = written(tmp_path)
     path.write_bytes(path.read_bytes()[:200])
-    path.with_name(f".draft-0123abcd-{path.name}").touch()
+    path.with_name(f"{_draft_prefix(path)}killed").touch()
     study = run_study(corpus, "dep1", out=tmp_path, **options)
     assert (written(tmp_path), len(study.trained)) == (before, pattern == "models/*")
     assert len(study.model("dep1").wv) > 100
