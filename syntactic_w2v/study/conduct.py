@@ -184,10 +184,10 @@ def _checked_words(words: Any) -> list[str] | None:
 
 def _checked_side(side: str, variants: list[Variant]) -> str:
     for variant in variants if one_of("vectors", side, SIDES) != "words" else ():
-        if not is_dense(variant.kind.model):
-            raise ValueError(
-                f'{variant.model} has no vectors of contexts. Leave it out, or use vectors="words".'
-            )
+        without_negatives = variant.options.get("negative") == 0
+        if without_negatives or not is_dense(variant.kind.model):
+            model = variant.model + " with negative=0" * without_negatives
+            raise ValueError(f'{model} has no vectors of contexts. Leave it out, or use vectors="words".')
     return side
 
 

@@ -40,6 +40,7 @@ class Survey(Step):
         context, options = self.variant.context, self.variant.pair_options
         try:
             pairs = Pairs.from_corpus(self.corpus, context, workers=workers, progress=False, **options)
+            self._check_side(pairs)
         except ValueError as error:
             if self.optional:
                 return {"problem": str(error)}
@@ -56,3 +57,10 @@ class Survey(Step):
             "n_words": profile.n_words,
             "offsets": list(profile.offsets.items()),
         }
+
+    def _check_side(self, pairs: Pairs) -> None:
+        if self.scoring.side == "sum" and set(pairs.words.keys).isdisjoint(pairs.contexts.keys):
+            raise ValueError(
+                f"No context of {self.variant.name!r} is also a word, so it has no sum to score. "
+                'Use an unlabelled context, or vectors="words".'
+            )

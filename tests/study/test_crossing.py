@@ -124,6 +124,8 @@ def test_coverage_comes_before_any_training(corpus, tmp_path, capsys):
         ({"seeds": 3}, "is a list"),
         ({"seeds": [1, 1]}, "different seeds"),
         ({"models": "ppmi", "vectors": "sum"}, "no vectors of contexts"),
+        ({"negative": 0, "hs": 1, "vectors": "contexts"}, "with negative=0 has no vectors"),
+        ({"contexts": "deps", "vectors": "sum"}, "no sum to score"),
         ({"groups": {"name": ["family"]}}, "'name' is taken"),
         ({"restrict_vocab": 0}, "restrict_vocab must be"),
     ],
