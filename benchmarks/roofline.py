@@ -13,11 +13,11 @@ import numpy as np
 
 from syntactic_w2v import Pairs
 from syntactic_w2v.corpus import open_corpus
-from syntactic_w2v.models.native._tables import WIDEST_VARIANT, balanced_groups
+from syntactic_w2v.models.native._tables import WIDEST_VARIANT
 from syntactic_w2v.models.native.blocks import default_blocks, default_chunk_size
 from syntactic_w2v.models.native.rows import padded_zeros
-from syntactic_w2v.models.word2vec._kernel import Chunk, Grid, Kernel
-from syntactic_w2v.models.word2vec.noise import noise_masses, noise_tables
+from syntactic_w2v.models.word2vec._kernel import Chunk, Kernel
+from syntactic_w2v.models.word2vec.layout import lay_out
 from syntactic_w2v.pairs.source import Sampling
 
 from .measure import report, timed
@@ -59,8 +59,7 @@ def kernel_figures(pairs: Pairs, size: int, arithmetic: float, bandwidth: float)
     sides = source.words, source.contexts
     shape = source.contexts.weights.sum(), *(len(side.keys) for side in sides)
     blocks, stream = default_blocks(*shape), source.stream(Sampling(*sides, 1e-3, 1, PART_SIZE))
-    rows, columns = (balanced_groups(side.weights * side.keep_probabilities(1e-3), blocks) for side in sides)
-    noise = noise_tables(noise_masses(source.contexts.weights, 0.75), columns, blocks)
+    layout = lay_out(*sides, 1e-3, 0.75, blocks)
     words, contexts = (padded_zeros(n_rows, size) for n_rows in shape[1:])
     words[:, :size] = random.uniform(-1 / size, 1 / size, (len(words), size))
     kernel = Kernel(
@@ -71,13 +70,14 @@ def kernel_figures(pairs: Pairs, size: int, arithmetic: float, bandwidth: float)
             "contexts": contexts,
             "negative": NEGATIVE,
         },
-        **{"noise": noise.contexts, "noise_starts": noise.starts, "stop": np.zeros(1, np.int32)},
+        **{
+            "noise": layout.noise.contexts,
+            "noise_starts": layout.noise.starts,
+            "stop": np.zeros(1, np.int32),
+        },
         **dict.fromkeys(["nodes", "locks", "paths"]),
     )
-    grid, n_parts = (
-        Grid(kernel, rows, columns, noise.groups),
-        max(1, default_chunk_size(*shape, blocks) // PART_SIZE),
-    )
+    grid, n_parts = layout.grid(kernel), max(1, default_chunk_size(*shape, blocks) // PART_SIZE)
     parts = random.permutation(stream.n_parts)[:n_parts].tolist()
     buckets = [grid.bucket(*stream.pairs(0, part), part) for part in parts]
     share = sum(part.n_pairs for part in buckets) / THREADS

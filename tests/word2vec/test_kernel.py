@@ -63,8 +63,9 @@ class Trial:
     def now(self):
         return {name: matrix[:, : self.size].copy() for name, matrix in self.padded.items()}
 
-    def on_schedule(self, words, contexts, rate, seed=1):
-        grid = Grid(self.kernel, self.rows, self.columns, self.noise.groups)
+    def on_schedule(self, words, contexts, rate, seed=1, peak=0.0):
+        peaks = np.full([len(self.noise.starts) - 1] * 2, peak)
+        grid = Grid(self.kernel, self.rows, self.columns, self.noise.groups, peaks)
         halves = zip(
             *(np.array_split(np.asarray(side, np.int32), 2) for side in (words, contexts)), strict=True
         )
@@ -107,18 +108,34 @@ def test_a_batch_shares_its_negatives_and_follows_the_gradient(variant, size, ne
     )
 
 
-@given(n=st.integers(1, 200), blocks=st.integers(1, 7), locked=st.booleans(), negative=st.integers(1, 11))
-def test_the_schedule_trains_each_pair_once_and_gives_it_its_negatives(variant, n, blocks, locked, negative):
+@pytest.mark.parametrize(
+    ("rate", "peak", "steps"),
+    [(0.025, 0.4, 1), (0.024, 1.0, 2), (0.06, 0.5, 4), (0.09, 1.0, 8), (0.3, 1.0, 16)],
+)
+def test_a_step_narrows_until_its_most_frequent_row_moves_by_at_most_one(variant, rate, peak, steps):
+    # 5 negatives * peak * rate * 16 is 0.8, 1.92, 2.4, 7.2 and 24. Each step draws five negatives of its own.
+    trial = Trial(variant, 8, masses=np.r_[np.zeros(16), np.ones(100_000)])
+    trial.on_schedule(range(16), range(16), rate, peak=peak)
+    assert (trial.now()["contexts"] != trial.start["contexts"])[16:].any(1).sum() == 5 * steps
+
+
+@given(
+    n=st.integers(1, 200),
+    blocks=st.integers(1, 7),
+    locked=st.booleans(),
+    negative=st.integers(1, 11),
+    width=st.sampled_from([1, 2, 4, 8, 16]),
+)
+def test_the_schedule_trains_each_pair_once_and_gives_it_its_negatives(
+    variant, n, blocks, locked, negative, width
+):
     locks = np.resize(np.float32([0, 1, 0.5]), N_WORDS) if locked else None
     trial = Trial(variant, 20, negative=negative, locks=locks, blocks=blocks)
     words, contexts = trial.random.integers(N_WORDS, size=n), trial.random.integers(N_CONTEXTS, size=n)
-    loss = trial.on_schedule(words, contexts, 2e-5 * 200 / n / negative**0.5)
+    rate = 2e-5 * 200 / n / negative**0.5
+    loss = trial.on_schedule(words, contexts, rate, peak=0.9 / (width * rate * min(negative, 5)))
     expected = reference.changes(
-        trial.start,
-        single(words, contexts),
-        2e-5 * 200 / n / negative**0.5,
-        negatives=[0] * negative,
-        locks=locks,
+        trial.start, single(words, contexts), rate, negatives=[0] * negative, locks=locks
     )
     trial.check(loss, expected, 0.03)
 

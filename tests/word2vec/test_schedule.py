@@ -2,11 +2,13 @@
 
 import numpy as np
 import pytest
+from gensim.models import Word2Vec
 
 from syntactic_w2v import Pairs, SyntacticWord2Vec
 from syntactic_w2v.datasets import make_treebank
 from syntactic_w2v.models.native._tables import WIDEST_VARIANT
 from syntactic_w2v.models.native.simd import VARIANTS
+from syntactic_w2v.models.word2vec.layout import largest_shares
 
 
 @pytest.fixture(scope="module")
@@ -36,6 +38,20 @@ def test_dot_products_approach_shifted_pmi(order):
     shifted_pmi = np.log(counts * counts.sum() / np.outer(counts.sum(1), counts.sum(0)) / 5)
     assert np.corrcoef(dots.ravel(), shifted_pmi.ravel())[0, 1] > 0.98
     assert abs(np.mean(dots - shifted_pmi)) < 0.05
+
+
+@pytest.mark.parametrize("blocks", [1, 8, 64])
+@pytest.mark.parametrize("alpha", [0.025, 0.05, 0.1])
+def test_frequent_words_without_subsampling_train_as_steadily_as_in_gensim(corpus, alpha, blocks):
+    sentences = [[word.form.lower() for word in sentence] for sentence in corpus]
+    settings = {"sg": 1, "sample": 0, "alpha": alpha, "epochs": 2, "workers": 1}
+    ours, theirs = SyntacticWord2Vec(sentences, blocks=blocks, **settings), Word2Vec(sentences, **settings)
+    assert np.linalg.norm(ours.wv.vectors) == pytest.approx(np.linalg.norm(theirs.wv.vectors), rel=0.25)
+
+
+def test_the_largest_share_of_each_group():
+    shares = largest_shares(np.array([6.0, 3, 1, 2, 0]), np.uint8([0, 1, 1, 0, 3]), 5)
+    assert shares.tolist() == [6 / 8, 3 / 4, 0, 0, 0]
 
 
 @pytest.mark.parametrize("simd", VARIANTS[: WIDEST_VARIANT + 1])

@@ -42,6 +42,7 @@ class Grid:
         rows: NDArray[np.uint8],
         columns: NDArray[np.uint8],
         column_noise: NDArray[np.uint32],
+        peaks: NDArray[np.float64],
     ) -> None: ...
     def bucket(self, words: NDArray[np.int32], contexts: NDArray[np.int32], seed: int) -> Buckets: ...
 

@@ -41,6 +41,7 @@ cdef extern from * nogil:
         const float *locks
         ptrdiff_t stride, size
         int32_t negative, sharing
+        float peak
         Lists paths, pieces
         const int32_t *stop
         float *spare
@@ -252,20 +253,26 @@ cdef class Buckets:
 
 @cython.final
 cdef class Grid:
-    """The P x P cells: each word's row, each context's column, and an alias table of the columns' noise."""
+    """The P x P cells: each word's row, each context's column, and an alias table of the columns' noise.
+
+    `peaks` has, for each cell, the largest share that one row has of its words or of its negatives.
+    """
 
     cdef Kernel kernel
     cdef Groups groups
+    cdef const double[:, ::1] peaks
     cdef tuple arrays
     cdef list spare, spare_scratch
 
     def __init__(self, Kernel kernel not None, const uint8_t[::1] rows not None, const uint8_t[::1] columns not None,
-                 column_noise):
+                 column_noise, const double[:, ::1] peaks not None):
         require(kernel.model.negative > 0 and not kernel.model.pieces.items, "outputs")
         blocks = kernel.noise_starts.shape[0] - 1
         require(rows.shape[0] == kernel.n_words and columns.shape[0] == kernel.n_contexts, "groups")
         require(max(np.max(rows), np.max(columns)) < blocks <= MAX_BLOCKS, "groups")
         require(column_noise.shape[1] == 3 and np.diff(kernel.noise_starts)[column_noise[:, 1:]].min() > 0, "noise")
+        require(peaks.shape[0] == peaks.shape[1] == blocks, "groups")
+        self.peaks = peaks
         cdef const uint32_t[:, ::1] slots = column_noise
         self.groups = Groups(&rows[0], &columns[0], Noise(<const AliasSlot *>&slots[0, 0], slots.shape[0]), blocks)
         self.kernel, self.arrays, self.spare, self.spare_scratch = kernel, (rows, columns, slots), [], []
@@ -330,6 +337,7 @@ cdef class Chunk:
         with nogil:
             while schedule_claim(&self.schedule, blocks, model.stop, &cell):
                 index = cell.row * blocks + cell.column
+                model.peak = self.grid.peaks[cell.row, cell.column]
                 collect_work(self.parts, self.n_parts, index, &work)
                 losses[index] = train_work_in(
                     kernel.variant, &model, work, kernel.noise_of(cell.column),

@@ -13,14 +13,13 @@ from ...errors import warn_caller
 from ...pairs.source import Sampling, Source
 from ...progress import progress_bar
 from ...storage import StrPath
-from ..native._tables import balanced_groups
 from ..native.crew import Crew, crew
 from ..native.simd import VARIANTS, chosen_variant
 from ._huffman import huffman_paths
-from ._kernel import Grid, Kernel
+from ._kernel import Kernel
 from .checkpoints import Checkpoints, Place
+from .layout import lay_out
 from .matrices import Matrices
-from .noise import noise_masses, noise_tables
 from .state import State, check_rates, vocabulary_of
 from .trainers import Done, Epoch, LockFreeTrainer, ScheduledTrainer, Trainer
 
@@ -54,13 +53,7 @@ class Run:
         self.parts_per_chunk = round(model.chunk_size / part_size)
         self.stream = source.stream(Sampling(words, contexts, model.sample, model.seed, part_size))
         self.blocks, self.has_positions = model.blocks or 1, source.has_positions
-        self.rows, self.columns = (
-            balanced_groups(side.weights * side.keep_probabilities(model.sample), self.blocks)
-            for side in (words, contexts)
-        )
-        self.noise = noise_tables(
-            noise_masses(contexts.weights, model.ns_exponent), self.columns, self.blocks
-        )
+        self.layout = lay_out(words, contexts, model.sample, model.ns_exponent, self.blocks)
         self.paths = huffman_paths(contexts.weights) if model.hs else None
         self.matrices = Matrices(model)
         self.checkpoints = None
@@ -140,8 +133,8 @@ class Run:
             nodes=matrices.padded("nodes"),
             locks=matrices.locks(),
             negative=model.negative,
-            noise=self.noise.contexts,
-            noise_starts=self.noise.starts,
+            noise=self.layout.noise.contexts,
+            noise_starts=self.layout.noise.starts,
             paths=self.paths,
             stop=team.stop,
         )
@@ -149,7 +142,7 @@ class Run:
             return LockFreeTrainer(
                 kernel, None if model.sg else "mean" if model.cbow_mean else "sum", self.has_positions, team
             )
-        grid = Grid(kernel, self.rows, self.columns, self.noise.groups)
+        grid = self.layout.grid(kernel)
         return ScheduledTrainer(grid, self.blocks, self.parts_per_chunk, self.plan.chunks_ahead, team)
 
     def _record(self, done: Done, epoch: Epoch, bar: Any) -> None:
