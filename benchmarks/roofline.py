@@ -16,7 +16,7 @@ from syntactic_w2v.corpus import open_corpus
 from syntactic_w2v.models.native._tables import WIDEST_VARIANT
 from syntactic_w2v.models.native.blocks import default_blocks, default_chunk_size
 from syntactic_w2v.models.native.rows import padded_zeros
-from syntactic_w2v.models.word2vec._kernel import Chunk, Kernel
+from syntactic_w2v.models.word2vec._kernel import Chunk, Grid, Kernel
 from syntactic_w2v.models.word2vec.layout import lay_out
 from syntactic_w2v.pairs.source import Sampling
 
@@ -76,8 +76,10 @@ def kernel_figures(pairs: Pairs, size: int, arithmetic: float, bandwidth: float)
             "stop": np.zeros(1, np.int32),
         },
         **dict.fromkeys(["nodes", "locks", "paths"]),
+        peaks=layout.peaks,
     )
-    grid, n_parts = layout.grid(kernel), max(1, default_chunk_size(*shape, blocks) // PART_SIZE)
+    grid = Grid(kernel, layout.rows, layout.columns, layout.noise.groups)
+    n_parts = max(1, default_chunk_size(*shape, blocks) // PART_SIZE)
     parts = random.permutation(stream.n_parts)[:n_parts].tolist()
     buckets = [grid.bucket(*stream.pairs(0, part), part) for part in parts]
     share = sum(part.n_pairs for part in buckets) / THREADS

@@ -31,7 +31,17 @@ class Trial:
     """Random matrices in a kernel. Negatives come from `masses`; by default they are all context 0."""
 
     def __init__(
-        self, variant, size, *, negative=5, paths=None, pieces=None, locks=None, masses=None, blocks=1
+        self,
+        variant,
+        size,
+        *,
+        negative=5,
+        paths=None,
+        pieces=None,
+        locks=None,
+        masses=None,
+        blocks=1,
+        peak=0.0,
     ):
         self.size, self.random = size, np.random.default_rng(size)
         masses = np.eye(N_CONTEXTS)[0] if masses is None else masses
@@ -54,6 +64,7 @@ class Trial:
             **{
                 "noise": self.noise.contexts,
                 "noise_starts": self.noise.starts,
+                "peaks": np.full((blocks, blocks), peak),
                 "stop": np.zeros(1, np.int32),
             },
             "pieces": pieces and (np.cumsum([0, *map(len, pieces)]), np.concatenate(pieces).astype(np.int32)),
@@ -63,9 +74,8 @@ class Trial:
     def now(self):
         return {name: matrix[:, : self.size].copy() for name, matrix in self.padded.items()}
 
-    def on_schedule(self, words, contexts, rate, seed=1, peak=0.0):
-        peaks = np.full([len(self.noise.starts) - 1] * 2, peak)
-        grid = Grid(self.kernel, self.rows, self.columns, self.noise.groups, peaks)
+    def on_schedule(self, words, contexts, rate, seed=1):
+        grid = Grid(self.kernel, self.rows, self.columns, self.noise.groups)
         halves = zip(
             *(np.array_split(np.asarray(side, np.int32), 2) for side in (words, contexts)), strict=True
         )
@@ -112,10 +122,14 @@ def test_a_batch_shares_its_negatives_and_follows_the_gradient(variant, size, ne
     ("rate", "peak", "steps"),
     [(0.025, 0.4, 1), (0.024, 1.0, 2), (0.06, 0.5, 4), (0.09, 1.0, 8), (0.3, 1.0, 16)],
 )
-def test_a_step_narrows_until_its_most_frequent_row_moves_by_at_most_one(variant, rate, peak, steps):
-    # 5 negatives * peak * rate * 16 is 0.8, 1.92, 2.4, 7.2 and 24. Each step draws five negatives of its own.
-    trial = Trial(variant, 8, masses=np.r_[np.zeros(16), np.ones(100_000)])
-    trial.on_schedule(range(16), range(16), rate, peak=peak)
+@pytest.mark.parametrize("scheduled", [True, False])
+def test_a_step_narrows_where_one_row_would_fill_it(variant, scheduled, rate, peak, steps):
+    # 16 * rate * peak is 0.16, 0.384, 0.48, 1.44 and 4.8, and may be 0.2. Each step draws five negatives.
+    trial = Trial(variant, 8, masses=np.r_[np.zeros(16), np.ones(100_000)], peak=peak)
+    if scheduled:
+        trial.on_schedule(range(16), range(16), rate)
+    else:
+        trial.lock_free(single(range(16), range(16)), rate)
     assert (trial.now()["contexts"] != trial.start["contexts"])[16:].any(1).sum() == 5 * steps
 
 
@@ -130,10 +144,10 @@ def test_the_schedule_trains_each_pair_once_and_gives_it_its_negatives(
     variant, n, blocks, locked, negative, width
 ):
     locks = np.resize(np.float32([0, 1, 0.5]), N_WORDS) if locked else None
-    trial = Trial(variant, 20, negative=negative, locks=locks, blocks=blocks)
-    words, contexts = trial.random.integers(N_WORDS, size=n), trial.random.integers(N_CONTEXTS, size=n)
     rate = 2e-5 * 200 / n / negative**0.5
-    loss = trial.on_schedule(words, contexts, rate, peak=0.9 / (width * rate * min(negative, 5)))
+    trial = Trial(variant, 20, negative=negative, locks=locks, blocks=blocks, peak=0.19 / (width * rate))
+    words, contexts = trial.random.integers(N_WORDS, size=n), trial.random.integers(N_CONTEXTS, size=n)
+    loss = trial.on_schedule(words, contexts, rate)
     expected = reference.changes(
         trial.start, single(words, contexts), rate, negatives=[0] * negative, locks=locks
     )

@@ -41,12 +41,20 @@ def test_dot_products_approach_shifted_pmi(order):
 
 
 @pytest.mark.parametrize("blocks", [1, 8, 64])
-@pytest.mark.parametrize("alpha", [0.025, 0.05, 0.1])
-def test_frequent_words_without_subsampling_train_as_steadily_as_in_gensim(corpus, alpha, blocks):
+@pytest.mark.parametrize(("alpha", "negative"), [(0.025, 5), (0.05, 15), (0.1, 1)])
+def test_frequent_words_without_subsampling_train_as_steadily_as_in_gensim(corpus, alpha, negative, blocks):
     sentences = [[word.form.lower() for word in sentence] for sentence in corpus]
-    settings = {"sg": 1, "sample": 0, "alpha": alpha, "epochs": 2, "workers": 1}
+    settings = {"sg": 1, "sample": 0, "alpha": alpha, "negative": negative, "epochs": 2, "workers": 1}
     ours, theirs = SyntacticWord2Vec(sentences, blocks=blocks, **settings), Word2Vec(sentences, **settings)
     assert np.linalg.norm(ours.wv.vectors) == pytest.approx(np.linalg.norm(theirs.wv.vectors), rel=0.25)
+
+
+@pytest.mark.parametrize("settings", [{"sg": 0}, {"hs": 1}, {"max_n": 4, "bucket": 100}], ids=str)
+def test_lock_free_training_on_two_words_is_steady(settings):
+    sentences = np.random.default_rng(0).choice(["a", "b"], (5000, 20), p=[0.75, 0.25]).tolist()
+    model = SyntacticWord2Vec(sentences, sample=0, alpha=0.05, workers=1, **settings)
+    # Untrained vectors lose log 2 on each decision, of which there are at least six.
+    assert model.losses[-1] < 6 * np.log(2)
 
 
 def test_the_largest_share_of_each_group():

@@ -16,6 +16,7 @@ class Kernel:
         negative: int,
         noise: NDArray[np.uint32] | None,
         noise_starts: NDArray[np.int64] | None,
+        peaks: NDArray[np.float64] | None,
         paths: tuple[NDArray[np.int64], NDArray[np.int32]] | None,
         stop: NDArray[np.int32],
         pieces: tuple[NDArray[np.int64], NDArray[np.int32]] | None = None,
@@ -42,7 +43,6 @@ class Grid:
         rows: NDArray[np.uint8],
         columns: NDArray[np.uint8],
         column_noise: NDArray[np.uint32],
-        peaks: NDArray[np.float64],
     ) -> None: ...
     def bucket(self, words: NDArray[np.int32], contexts: NDArray[np.int32], seed: int) -> Buckets: ...
 

@@ -83,6 +83,7 @@ cdef extern from * nogil:
     uint64_t random_next(uint64_t *state)
     uint64_t random_stream(uint64_t seed, uint64_t index)
     double rate_at(Rates rates, int64_t done, int64_t all)
+    int safe_width(const Model *model, double rate)
     void bucket_pairs(Groups groups, const int32_t *words, const int32_t *contexts, ptrdiff_t n, uint64_t random,
                       int32_t *scratch, Part part)
     void collect_work(const Part *parts, int64_t n_parts, int32_t cell, Work *work)
@@ -134,7 +135,7 @@ cdef class Kernel:
 
     `noise` is an alias table for each group of contexts, end to end, with group g's from `noise_starts[g]`.
     `paths` and `pieces` are the starts and items of job.h's Lists. With `pieces`, a word is the mean of those rows
-    of `words`. `locks` has a factor for each row.
+    of `words`. `locks` has a factor for each row. `peaks` has the Model's `peak` for each cell.
     """
 
     cdef Model model
@@ -142,12 +143,13 @@ cdef class Kernel:
     cdef Py_ssize_t n_words, n_contexts
     cdef const uint32_t[:, ::1] noise
     cdef const int64_t[::1] noise_starts
+    cdef const double[:, ::1] peaks
     cdef list spare_places
     cdef tuple arrays  # Keeps alive what the structs point into.
 
     def __init__(self, *, int variant, Py_ssize_t size, float[:, ::1] words not None, float[:, ::1] contexts,
-                 float[:, ::1] nodes, const float[::1] locks, int negative, noise, noise_starts, tuple paths,
-                 const int32_t[::1] stop not None, tuple pieces=None):
+                 float[:, ::1] nodes, const float[::1] locks, int negative, noise, noise_starts, peaks,
+                 tuple paths, const int32_t[::1] stop not None, tuple pieces=None):
         cdef Py_ssize_t stride = words.shape[1]
         require(0 <= variant <= widest_variant(), "instructions")
         require(0 < size <= stride and stride % LINE_FLOATS == 0 and stop.shape[0] == 1, "rows")
@@ -166,6 +168,8 @@ cdef class Kernel:
             self.noise, self.noise_starts = noise, noise_starts
             require(contexts.shape[1] == stride and noise.shape[1] == 3 and noise[:, 1:].max() < self.n_contexts, "noise")
             require_cuts(noise_starts, len(noise), 0, "noise")
+            require(peaks.shape == (len(noise_starts) - 1,) * 2, "groups")
+            self.peaks, self.model.peak = peaks, peaks.max()
         if nodes is not None:
             require(nodes.shape[1] == stride and (contexts is None or self.n_contexts == len(paths[0]) - 1), "paths")
             self.model.nodes, self.n_contexts = &nodes[0, 0], len(paths[0]) - 1
@@ -195,6 +199,7 @@ cdef class Kernel:
         require(not self.model.negative or self.noise_starts.shape[0] == 2, "noise")
         cdef int how = {None: ONE_BY_ONE, "mean": BY_MEAN, "sum": BY_SUM}[combine]
         cdef Py_ssize_t block = SKIP_GRAM_BLOCK if how == ONE_BY_ONE else CBOW_BLOCK
+        block = block * safe_width(&self.model, max(rates)) // BATCH  # A block's changes, too, are spread at once.
         cdef Py_ssize_t most = np.diff(np.append(offsets[::block], words.shape[0])).max()
         cdef list keep = []
         cdef Model model = self.for_thread(keep)
@@ -253,26 +258,20 @@ cdef class Buckets:
 
 @cython.final
 cdef class Grid:
-    """The P x P cells: each word's row, each context's column, and an alias table of the columns' noise.
-
-    `peaks` has, for each cell, the largest share that one row has of its words or of its negatives.
-    """
+    """The P x P cells: each word's row, each context's column, and an alias table of the columns' noise."""
 
     cdef Kernel kernel
     cdef Groups groups
-    cdef const double[:, ::1] peaks
     cdef tuple arrays
     cdef list spare, spare_scratch
 
     def __init__(self, Kernel kernel not None, const uint8_t[::1] rows not None, const uint8_t[::1] columns not None,
-                 column_noise, const double[:, ::1] peaks not None):
+                 column_noise):
         require(kernel.model.negative > 0 and not kernel.model.pieces.items, "outputs")
         blocks = kernel.noise_starts.shape[0] - 1
         require(rows.shape[0] == kernel.n_words and columns.shape[0] == kernel.n_contexts, "groups")
         require(max(np.max(rows), np.max(columns)) < blocks <= MAX_BLOCKS, "groups")
         require(column_noise.shape[1] == 3 and np.diff(kernel.noise_starts)[column_noise[:, 1:]].min() > 0, "noise")
-        require(peaks.shape[0] == peaks.shape[1] == blocks, "groups")
-        self.peaks = peaks
         cdef const uint32_t[:, ::1] slots = column_noise
         self.groups = Groups(&rows[0], &columns[0], Noise(<const AliasSlot *>&slots[0, 0], slots.shape[0]), blocks)
         self.kernel, self.arrays, self.spare, self.spare_scratch = kernel, (rows, columns, slots), [], []
@@ -337,7 +336,7 @@ cdef class Chunk:
         with nogil:
             while schedule_claim(&self.schedule, blocks, model.stop, &cell):
                 index = cell.row * blocks + cell.column
-                model.peak = self.grid.peaks[cell.row, cell.column]
+                model.peak = kernel.peaks[cell.row, cell.column]
                 collect_work(self.parts, self.n_parts, index, &work)
                 losses[index] = train_work_in(
                     kernel.variant, &model, work, kernel.noise_of(cell.column),

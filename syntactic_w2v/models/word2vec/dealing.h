@@ -30,12 +30,11 @@ static inline void deal_negatives(const Model *model, Negatives *negatives, int 
 /* A step's gradients are all taken at its start, so a row that occurs in it many times moves by all of them at once.
  * Without subsampling, "the" has a row of cells to itself, and its 80 updates at a rate of 0.025 overshoot until the
  * vectors overflow. Such a cell takes fewer pairs and takers in a step. */
-#define LARGEST_MOVE 1.0
+#define LARGEST_MOVE 0.2 /* The rate, times the number of a step's places that one row is expected to fill. */
 
 static inline int safe_width(const Model *model, double rate) {
-    double move = rate * model->peak * (model->negative < SHARED ? model->negative : SHARED);
     int width = BATCH;
-    while (width > 1 && width * move > LARGEST_MOVE) width /= 2;
+    while (width > 1 && rate * width * model->peak > LARGEST_MOVE) width /= 2;
     return width;
 }
 

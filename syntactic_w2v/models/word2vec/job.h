@@ -43,7 +43,7 @@ typedef struct {
     const float *locks;              /* A factor on the updates of each row of `words`, or NULL. */
     ptrdiff_t stride, size;          /* Floats in a row, with and without its padding. */
     int32_t negative, sharing; /* Negatives for each taker, and takers that share them. */
-    float peak;                /* The largest share that one row has of a cell's words or of its negatives. */
+    float peak;                /* The largest share that one row has of a cell's words, contexts or negatives. */
     Lists paths;  /* Each context's steps down the tree: 2 * node + the branch taken. */
     Lists pieces; /* With subwords, the rows whose mean is each word. */
     const int32_t *stop;

@@ -7,25 +7,24 @@ from numpy.typing import NDArray
 
 from ...pairs.vocabulary import Vocabulary
 from ..native._tables import balanced_groups
-from ._kernel import Grid, Kernel
 from .noise import NoiseTables, noise_masses, noise_tables
 
 
 class Layout(NamedTuple):
+    """`peaks` has, for each cell, the largest share that one key has of its words, contexts or negatives."""
+
     rows: NDArray[np.uint8]
     columns: NDArray[np.uint8]
     noise: NoiseTables
     peaks: NDArray[np.float64]
-
-    def grid(self, kernel: Kernel) -> Grid:
-        return Grid(kernel, self.rows, self.columns, self.noise.groups, self.peaks)
 
 
 def lay_out(words: Vocabulary, contexts: Vocabulary, sample: float, exponent: float, blocks: int) -> Layout:
     kept = [side.weights * side.keep_probabilities(sample) for side in (words, contexts)]
     rows, columns = (balanced_groups(weights, blocks) for weights in kept)
     masses = noise_masses(contexts.weights, exponent)
-    peaks = np.maximum.outer(largest_shares(kept[0], rows, blocks), largest_shares(masses, columns, blocks))
+    in_columns = np.maximum(largest_shares(kept[1], columns, blocks), largest_shares(masses, columns, blocks))
+    peaks = np.maximum.outer(largest_shares(kept[0], rows, blocks), in_columns)
     return Layout(rows, columns, noise_tables(masses, columns, blocks), peaks)
 
 

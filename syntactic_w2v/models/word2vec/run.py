@@ -16,7 +16,7 @@ from ...storage import StrPath
 from ..native.crew import Crew, crew
 from ..native.simd import VARIANTS, chosen_variant
 from ._huffman import huffman_paths
-from ._kernel import Kernel
+from ._kernel import Grid, Kernel
 from .checkpoints import Checkpoints, Place
 from .layout import lay_out
 from .matrices import Matrices
@@ -123,7 +123,7 @@ class Run:
         return first - fall * epoch, first - fall * (epoch + 1)
 
     def _trainer(self, team: Crew) -> Trainer:
-        model, matrices = self.model, self.matrices
+        model, matrices, layout = self.model, self.matrices, self.layout
         kernel = Kernel(
             variant=VARIANTS.index(self.simd),
             size=model.vector_size,
@@ -133,8 +133,9 @@ class Run:
             nodes=matrices.padded("nodes"),
             locks=matrices.locks(),
             negative=model.negative,
-            noise=self.layout.noise.contexts,
-            noise_starts=self.layout.noise.starts,
+            noise=layout.noise.contexts,
+            noise_starts=layout.noise.starts,
+            peaks=layout.peaks,
             paths=self.paths,
             stop=team.stop,
         )
@@ -142,7 +143,7 @@ class Run:
             return LockFreeTrainer(
                 kernel, None if model.sg else "mean" if model.cbow_mean else "sum", self.has_positions, team
             )
-        grid = self.layout.grid(kernel)
+        grid = Grid(kernel, layout.rows, layout.columns, layout.noise.groups)
         return ScheduledTrainer(grid, self.blocks, self.parts_per_chunk, self.plan.chunks_ahead, team)
 
     def _record(self, done: Done, epoch: Epoch, bar: Any) -> None:
