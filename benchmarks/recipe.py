@@ -59,17 +59,13 @@ def gensim(data: Data, seed: int, **settings: Any) -> tuple[KeyedVectors, float]
 
 
 def tuned_gensim(data: Data, seed: int) -> tuple[KeyedVectors, float]:
-    return gensim(data, seed, sample=1e-4, alpha=0.05, epochs=7)
+    return gensim(data, seed, sample=1e-4, alpha=0.05, epochs=10)
 
 
 def fasttext(data: Data, seed: int) -> tuple[KeyedVectors, float]:
-    """Its default skip-gram, with n-grams of 3 to 6 characters, cut to 2 epochs. The time includes its output."""
+    """Its default skip-gram, with n-grams of 3 to 6 characters. The time includes its output."""
     settings = {"input": data.text, "output": data.scratch / "fasttext", "dim": SIZE, "thread": WORKERS}
-    flags = [
-        str(part)
-        for name, value in (settings | {"epoch": 2, "seed": seed}).items()
-        for part in (f"-{name}", value)
-    ]
+    flags = [str(part) for name, value in (settings | {"seed": seed}).items() for part in (f"-{name}", value)]
     _, seconds = timed(
         lambda: subprocess.run(["fasttext", "skipgram", *flags], check=True, capture_output=True)
     )

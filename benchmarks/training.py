@@ -6,6 +6,7 @@ import tempfile
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
+from statistics import median
 from typing import Any
 
 import numpy as np
@@ -43,8 +44,14 @@ def skipgram(text: Text, options: argparse.Namespace) -> dict[str, Any]:
             runs[name].append(each.figures())
             print(seed, name, runs[name][-1], file=sys.stderr, flush=True)
     figures = compared({name: averaged(each) for name, each in runs.items()})
-    gain = figures["ours, 1 worker"]["seconds"] / figures["ours"]["seconds"]
-    return figures | {"same bits on 1, 2 and 4 workers": same_bits, "speed-up from the second worker": gain}
+    return figures | {"same bits on 1, 2 and 4 workers": same_bits}
+
+
+def second_worker(text: Text, options: argparse.Namespace) -> dict[str, Any]:
+    """One worker and then two, in three rounds for each seed, since a shared host's speed drifts."""
+    rounds = [[ours(text, workers=count).seconds for count in (1, 2)] for _ in range(3 * options.seeds)]
+    gains = sorted(one / two for one, two in rounds)
+    return {"seconds on one and on two": rounds, "speed-ups": gains, "median speed-up": median(gains)}
 
 
 def objectives(text: Text, options: argparse.Namespace) -> dict[str, Any]:
@@ -127,7 +134,7 @@ def plot(figures: dict[str, Any], path: Path) -> None:
     figure.savefig(path, metadata={"Date": None})
 
 
-SECTIONS = {section.__name__: section for section in (skipgram, objectives, sizes, curve)}
+SECTIONS = {section.__name__: section for section in (skipgram, second_worker, objectives, sizes, curve)}
 
 
 def main(arguments: list[str] | None = None) -> None:

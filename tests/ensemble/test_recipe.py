@@ -11,7 +11,8 @@ from syntactic_w2v.contexts.tokens import Token
 from syntactic_w2v.datasets import make_treebank
 from syntactic_w2v.datasets.lexicon import FUNCTIONS, TOPICS
 from syntactic_w2v.ensemble.recipe.annotations import Annotations
-from syntactic_w2v.ensemble.recipe.blend import _NARROW
+from syntactic_w2v.ensemble.recipe.blend import _NARROW, _SYNTAX
+from syntactic_w2v.ensemble.recipe.crowding import crowding, with_isolation
 from syntactic_w2v.ensemble.recipe.spelling import spelled_alike
 
 
@@ -133,8 +134,43 @@ def test_spelling_gives_a_word_the_vectors_of_others_and_never_its_own():
     ],
 )
 def test_the_effort_follows_the_size_of_the_corpus(n_words, epochs, sample):
-    settings = _NARROW.settings(n_words)
+    settings = _NARROW.settings(n_words, 5)
     assert (settings["epochs"], settings["sample"]) == (epochs, pytest.approx(sample, rel=0.01))
+
+
+@pytest.mark.parametrize(
+    ("n_words", "min_count", "least"),
+    [(1000, 1, 1), (1000, 5, 5), (4_000_000, 5, 10), (16_000_000, 5, 20), (10**11, 5, 20), (10**11, 50, 50)],
+)
+def test_a_larger_corpus_asks_more_of_a_dependency_context(n_words, min_count, least):
+    assert _SYNTAX.settings(n_words, min_count)["context_min_count"] == least
+    assert _NARROW.settings(n_words, min_count)["context_min_count"] == min_count
+
+
+def test_a_word_far_from_the_others_gives_more_of_its_length_to_the_last_dimension():
+    # The first two have a mean cosine of 0.5 to the others, and the third 0. Its share is 0.5 * 0.5.
+    found = with_isolation(np.array([[1, 0], [1, 0], [0, 1]], np.float32), workers=1)
+    assert found == pytest.approx(np.sqrt([[1, 0, 0], [1, 0, 0], [0, 0.75, 0.25]]))
+
+
+@pytest.mark.parametrize("candidates", [300, 200])
+def test_crowding_is_the_mean_cosine_of_gensims_twenty_neighbours(monkeypatch, candidates):
+    monkeypatch.setattr("syntactic_w2v.ensemble.recipe.crowding._CANDIDATES", candidates)
+    vectors = KeyedVectors(8)
+    vectors.add_vectors([f"w{row}" for row in range(300)], np.random.default_rng(0).normal(size=(300, 8)))
+    expected = [
+        np.mean([cosine for _, cosine in vectors.most_similar(word, topn=20, restrict_vocab=candidates)])
+        for word in vectors.index_to_key
+    ]
+    assert crowding(vectors.get_normed_vectors(), workers=2) == pytest.approx(expected, abs=1e-6)
+
+
+@pytest.mark.parametrize("size", [1, 9, 10])
+@pytest.mark.parametrize("words", ["a", "ab", "abc"])
+def test_a_few_words_in_a_few_dimensions_get_finite_vectors(words, size):
+    vectors = train_recipe([list(words) * 5] * 200, size).vectors
+    assert vectors.shape == (len(words), size)
+    assert np.isfinite(vectors).all()
 
 
 @pytest.mark.parametrize(

@@ -22,6 +22,7 @@ from ...tasks import thread_count
 from ..fusion import concatenate
 from ..members import centered, normalized
 from .annotations import Annotations
+from .crowding import with_isolation
 from .spelling import spelled_alike
 
 logger = logging.getLogger(__name__)
@@ -31,6 +32,7 @@ RECIPES = ("blend-1",)
 _WEIGHTS = {"forms": 0.2, "narrow": 0.5, "wide": 0.2, "syntax": 1.0, "inflection": 0.3, "spelling": 0.15}
 _WHITENING = 0.6
 _LEAST_SIZE = 100  # Of the models. A smaller result is cut from these.
+_LEAST_CORRECTED = 10  # A smaller result has no dimension to spare for crowding.
 _CORE_WORDS = 50_000  # Means and axes come from the most frequent words, however long the vocabulary's tail.
 _RARE = 50  # The count at which a word's spelling has half its weight.
 _START_LENGTH = 1.5  # Of the vectors that the syntactic model starts from.
@@ -49,12 +51,14 @@ class _Stage:
     alpha: float
     negative: int
     epochs: int
+    context_min_count: int = 0
 
-    def settings(self, n_words: int) -> dict[str, Any]:
-        """A smaller corpus gets more epochs and less subsampling, and a larger one fewer epochs."""
+    def settings(self, n_words: int, min_count: int) -> dict[str, Any]:
+        """A smaller corpus gets more epochs, less subsampling and rarer contexts, and a larger one fewer epochs."""
         smallness = _REFERENCE_WORDS / n_words
         return {
             "context": self.context,
+            "context_min_count": max(round(self.context_min_count / math.sqrt(max(smallness, 1))), min_count),
             "sample": min(self.sample * math.sqrt(max(smallness, 1)), 0.5),
             "alpha": self.alpha,
             "negative": self.negative,
@@ -66,7 +70,7 @@ _FORMS = _Stage(get_context("window(4)"), sample=1e-4, alpha=0.06, negative=5, e
 _NARROW = _Stage(get_context("window(2)"), sample=3e-5, alpha=0.075, negative=10, epochs=10)
 _WIDE = _Stage(get_context("window(8)"), sample=3e-5, alpha=0.06, negative=5, epochs=8)
 _DEPENDENCIES = get_context("deps").without(upos=_NOT_BY_SYNTAX).without(word_upos=_NOT_BY_SYNTAX)
-_SYNTAX = _Stage(_DEPENDENCIES, sample=1e-3, alpha=0.05, negative=3, epochs=15)
+_SYNTAX = _Stage(_DEPENDENCIES, sample=1e-3, alpha=0.05, negative=10, epochs=15, context_min_count=20)
 
 
 def train_recipe(
@@ -102,13 +106,19 @@ def train_recipe(
     }
     corpus = open_corpus(corpus, workers=workers, progress=progress)
     _report_absent(corpus)
-    forms = SyntacticWord2Vec(corpus, **_FORMS.settings(corpus.n_words), **options).combined_vectors()
+    forms = SyntacticWord2Vec(
+        corpus, **_FORMS.settings(corpus.n_words, min_count), **options
+    ).combined_vectors()
     counts = forms.expandos["count"]
-    importance = counts[:_CORE_WORDS] ** 0.75
+    importance = counts[:_CORE_WORDS] ** 0.5
     views = dict(_views(corpus, forms, importance, options))
     parts = [(matrix, _WEIGHTS[name]) for name, matrix in views.items()]
-    fused = concatenate(parts, np.arange(len(forms)), size, importance=importance, whitening=_WHITENING)
-    vectors = keyed_vectors(forms.index_to_key, counts, normalized(fused))
+    corrected = size >= _LEAST_CORRECTED
+    rows, width = np.arange(len(forms)), size - 1 if corrected else size
+    fused = normalized(concatenate(parts, rows, width, importance=importance, whitening=_WHITENING))
+    if corrected:
+        fused = with_isolation(fused, options["workers"])
+    vectors = keyed_vectors(forms.index_to_key, counts, fused)
     vectors.add_lifecycle_event("train_recipe", recipe=recipe, views=list(views), seed=options["seed"])
     return vectors
 
@@ -124,7 +134,7 @@ def _views(
         return centered(normalized(matrix), importance)
 
     def trained(stage: _Stage, start: KeyedVectors | None = None) -> SyntacticWord2Vec:
-        settings = stage.settings(corpus.n_words) | options
+        settings = stage.settings(corpus.n_words, options["min_count"]) | options
         with _quiet_about_dropped_words():
             return SyntacticWord2Vec(
                 corpus, token="lemma" if has_lemmas else None, pretrained=start, **settings
