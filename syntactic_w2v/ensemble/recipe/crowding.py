@@ -4,10 +4,10 @@ A cosine of 0.6 is ordinary between two villages, and rare between two abstract 
 closeness to its neighbours at every comparison. One more dimension does nearly the same within an ordinary cosine.
 """
 
-from concurrent.futures import ThreadPoolExecutor
-
 import numpy as np
 from threadpoolctl import threadpool_limits
+
+from ...tasks import in_threads
 
 _NEIGHBOURS = 20
 # Neighbours are among the most frequent words, so that time grows only as the vocabulary.
@@ -42,5 +42,5 @@ def crowding(unit: np.ndarray, workers: int) -> np.ndarray:
         return cosines[:, -count:].mean(axis=1)
 
     # BLAS's last bits depend on its number of threads.
-    with threadpool_limits(1), ThreadPoolExecutor(workers) as pool:
-        return np.concatenate(list(pool.map(of_block, range(0, len(unit), _BLOCK))))
+    with threadpool_limits(1):
+        return np.concatenate(list(in_threads(of_block, range(0, len(unit), _BLOCK), workers)))
