@@ -63,20 +63,18 @@ def kernel_figures(pairs: Pairs, size: int, arithmetic: float, bandwidth: float)
     words, contexts = (padded_zeros(n_rows, size) for n_rows in shape[1:])
     words[:, :size] = random.uniform(-1 / size, 1 / size, (len(words), size))
     kernel = Kernel(
-        **{
-            "variant": WIDEST_VARIANT,
-            "size": size,
-            "words": words,
-            "contexts": contexts,
-            "negative": NEGATIVE,
-        },
-        **{
-            "noise": layout.noise.contexts,
-            "noise_starts": layout.noise.starts,
-            "stop": np.zeros(1, np.int32),
-        },
-        **dict.fromkeys(["nodes", "locks", "paths"]),
+        variant=WIDEST_VARIANT,
+        size=size,
+        words=words,
+        contexts=contexts,
+        nodes=None,
+        locks=None,
+        negative=NEGATIVE,
+        noise=layout.noise.contexts,
+        noise_starts=layout.noise.starts,
         peaks=layout.peaks,
+        paths=None,
+        stop=np.zeros(1, np.int32),
     )
     grid = Grid(kernel, layout.rows, layout.columns, layout.noise.groups)
     n_parts = max(1, default_chunk_size(*shape, blocks) // PART_SIZE)
