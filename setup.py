@@ -7,6 +7,7 @@ from pathlib import Path
 from Cython.Build import cythonize
 from setuptools import Extension, setup
 
+PACKAGE = Path("syntactic_w2v")
 # No -march: each kernel is compiled for every instruction set and chosen at run time.
 # No -ffast-math: training detects divergence through NaN.
 FLAGS = ["-O3", "-g0", "-ffp-contract=fast", "-fno-math-errno"]
@@ -17,11 +18,15 @@ extensions = [
     Extension(
         ".".join(source.with_suffix("").parts),
         [str(source)],
-        include_dirs=[str(source.parent)],
-        depends=[str(header) for header in sorted(Path(*source.parts[:2]).rglob("*.h"))],
+        include_dirs=[str(source.parent), PACKAGE.name],
+        depends=[
+            str(header)
+            for folder in (source.parent, PACKAGE / "native")
+            for header in sorted(folder.glob("*.h"))
+        ],
         extra_compile_args=FLAGS + EXTRA_FLAGS,
     )
-    for source in sorted(Path("syntactic_w2v").rglob("*.pyx"))
+    for source in sorted(PACKAGE.rglob("*.pyx"))
 ]
 # Cython's memoryview support is most of each module's code. Compiled once, it halves the build.
 SHARED = "syntactic_w2v._cython"

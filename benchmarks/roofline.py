@@ -13,11 +13,11 @@ import numpy as np
 
 from syntactic_w2v import Pairs
 from syntactic_w2v.corpus import open_corpus
-from syntactic_w2v.models.native._tables import WIDEST_VARIANT
-from syntactic_w2v.models.native.blocks import default_blocks, default_chunk_size
-from syntactic_w2v.models.native.rows import padded_zeros
 from syntactic_w2v.models.word2vec._kernel import Chunk, Grid, Kernel
 from syntactic_w2v.models.word2vec.layout import lay_out
+from syntactic_w2v.native._tables import WIDEST_VARIANT
+from syntactic_w2v.native.blocks import default_blocks, default_chunk_size
+from syntactic_w2v.native.rows import padded_zeros
 from syntactic_w2v.pairs.source import Sampling
 
 from .measure import report, timed

@@ -13,8 +13,8 @@ import numpy as np
 from gensim.models import KeyedVectors
 
 from syntactic_w2v.corpus import open_corpus
-from syntactic_w2v.models.native._tables import WIDEST_VARIANT
-from syntactic_w2v.models.native.simd import VARIANTS
+from syntactic_w2v.native._tables import WIDEST_VARIANT
+from syntactic_w2v.native.simd import VARIANTS
 
 from .contenders import PEERS, Text, Trained, averaged, gensim, ours
 from .measure import report, timed

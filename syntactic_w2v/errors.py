@@ -23,7 +23,7 @@ class FormatError(ValueError):
     """Something saved by this library is damaged, of another kind, or from a newer release."""
 
 
-def warn_caller(message: str, category: type[Warning] = UserWarning) -> None:
+def warn(message: str, category: type[Warning] = UserWarning) -> None:
     """Warn at the user's own line, however deep the call. Python shows a warning only once for each line."""
     frame, level = inspect.currentframe(), 1
     while frame and frame.f_back and frame.f_globals.get("__name__", "").partition(".")[0] == __package__:

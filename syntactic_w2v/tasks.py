@@ -49,12 +49,13 @@ class Cluster(Executor, ABC):
         """Run `call` on a worker once it has that much free."""
 
 
-def thread_count(workers: int | None, most: int | None = None) -> int:
-    """`workers`, or by default one for each core that this process may use, up to `most`."""
+def thread_count(workers: int | None) -> int:
+    """`workers`, or by default the cores that this process may use, by its affinity and its container's quota."""
     if workers is not None:
         return whole_number("workers", workers, 1)
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    return min(cores, most or cores)
+    import loky
+
+    return loky.cpu_count()
 
 
 def threads_per_task(executor: Executor, wanted: int | None) -> int:

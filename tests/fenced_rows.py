@@ -7,7 +7,7 @@ import ctypes
 
 import numpy as np
 
-from syntactic_w2v.models.native import rows
+from syntactic_w2v.native import rows
 
 LINE = 64
 poison = ctypes.CDLL(None)["__asan_poison_memory_region"]

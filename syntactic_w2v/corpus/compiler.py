@@ -29,10 +29,6 @@ class Reading:
         return TokenReader() if self.plain else ConlluReader(skip=self.skip, need_trees=self.need_trees)
 
 
-def thread_count(workers: int | None) -> int:
-    return tasks.thread_count(workers, 16)  # More would only wait for the thread that merges.
-
-
 def compile_files(
     files: list[Path],
     folder: Path,

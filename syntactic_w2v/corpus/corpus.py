@@ -13,7 +13,8 @@ import numpy as np
 
 from ..arguments import one_of, whole_number
 from ..storage import StrPath, open_output
-from .compiler import Reading, compile_files, thread_count
+from ..tasks import thread_count
+from .compiler import Reading, compile_files
 from .export import check_forms, conllu_text
 from .folder import check_destination, refuse_parsed, replacing
 from .inputs import find_files

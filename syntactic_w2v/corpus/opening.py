@@ -4,9 +4,10 @@ import os
 from pathlib import Path
 from typing import Any
 
-from ..errors import InputError, warn_caller
+from ..errors import InputError, warn
 from ..storage import StrPath
-from .compiler import Reading, compile_files, thread_count
+from ..tasks import thread_count
+from .compiler import Reading, compile_files
 from .corpus import Corpus
 from .faults import SKIP_HINT
 from .folder import is_corpus_folder
@@ -39,7 +40,7 @@ def open_corpus(source: Any, *, workers: int | None = None, progress: bool | Non
     if not hasattr(source, "__iter__") and not hasattr(source, "__getitem__"):
         raise TypeError(f"Expected a Corpus, a path or lists of tokens; got {source!r:.80}.")
     if type(source) is list and source and all(type(each) is tuple and len(each) == 2 for each in source):
-        warn_caller(
+        warn(
             "These are read as sentences of two words. If they are (word, context) pairs, give them as pairs=."
         )
     return Corpus.from_tokens(source, progress=progress)

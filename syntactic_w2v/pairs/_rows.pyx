@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from ..native.random cimport random_at
+
 from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
 
 cdef struct Fate:
@@ -30,16 +32,8 @@ cdef struct Dealer:
     int64_t n_dealt
 
 
-cdef inline uint64_t mixed(uint64_t key, uint64_t index) noexcept nogil:
-    """The value at `index` of the SplitMix64 sequence that starts from `key`."""
-    cdef uint64_t bits = key + (index + 1) * 0x9E3779B97F4A7C15ULL
-    bits = (bits ^ (bits >> 30)) * 0xBF58476D1CE4E5B9ULL
-    bits = (bits ^ (bits >> 27)) * 0x94D049BB133111EBULL
-    return bits ^ (bits >> 31)
-
-
 cdef inline double uniform(uint64_t key, uint64_t index) noexcept nogil:
-    return <int64_t>(mixed(key, index) >> 32) * (1.0 / 4294967296.0)
+    return <int64_t>(random_at(key, index) >> 32) * (1.0 / 4294967296.0)
 
 
 cdef check_shapes(const int32_t[:, ::1] ids, const double[::1] counts):
@@ -87,11 +81,11 @@ def renumbered(
 def shuffle(int32_t[:, ::1] ids, double[::1] counts, uint64_t seed):
     check_shapes(ids, counts)
     cdef bint counted = counts is not None
-    cdef uint64_t key = mixed(seed, 0)
+    cdef uint64_t key = random_at(seed, 0)
     cdef Py_ssize_t row, other
     with nogil:
         for row in range(1, ids.shape[0]):
-            other = ((mixed(key, row) >> 32) * <uint32_t>(row + 1)) >> 32
+            other = ((random_at(key, row) >> 32) * <uint32_t>(row + 1)) >> 32
             ids[row, 0], ids[other, 0] = ids[other, 0], ids[row, 0]
             ids[row, 1], ids[other, 1] = ids[other, 1], ids[row, 1]
             if counted:
@@ -134,7 +128,7 @@ def deal(
     dealer.word_fates, dealer.n_words = &word_fates[0], word_fates.shape[0]
     dealer.context_fates, dealer.n_contexts = &context_fates[0], context_fates.shape[0]
     dealer.words, dealer.contexts, dealer.repeats = &words[0], &contexts[0], &repeats[0]
-    dealer.key, dealer.n_dealt = mixed(mixed(seed, 0), epoch), 0
+    dealer.key, dealer.n_dealt = random_at(random_at(seed, 0), epoch), 0
     with nogil:
         for number in range(piles.shape[0]):
             pile = sliced(&piles[number, 0], part, n_parts)

@@ -11,11 +11,11 @@ from numpy.typing import ArrayLike
 
 from ..arguments import whole_number
 from ..storage import StrPath
+from ..tasks import in_threads, thread_count
 from .inputs import rows_from_arrays, rows_from_iterable
 from .reading import listed, read_rows, read_vocabulary
 from .source import Source
 from .supplied import SuppliedSource, selected
-from .tasks import in_threads, thread_count
 from .vocabulary import Selector, Vocabulary, at_least
 from .writing import write_files
 

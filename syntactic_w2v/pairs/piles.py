@@ -16,11 +16,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ..tasks import in_threads
 from . import _rows
 from .rows import Block
 from .source import Bags, Sampling
 from .spool import Spool
-from .tasks import in_threads
 from .vocabulary import Vocabulary
 
 _GROUP_BLOCKS = 128

@@ -10,9 +10,10 @@ from typing import IO, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..errors import InputError, warn_caller
+from ..errors import InputError, warn
 from ..progress import progress_bar
 from ..storage import StrPath, open_input, read_lines
+from ..tasks import in_threads
 from . import _rows
 from ._lines import Layout, LineReader
 from .inputs import Numbering
@@ -28,7 +29,6 @@ from .layouts import (
 )
 from .rows import MOST_PAIRS, Block, Rows, spool_rows
 from .supplied import Listing, whole_counts
-from .tasks import in_threads
 
 _TEXT_BYTES = 1 << 22
 _LONGEST_LINE = 1 << 20
@@ -90,7 +90,7 @@ def _from_first_pair(path: StrPath, texts: Iterator[memoryview]) -> _Opening:
             if header is None and (named := layout_named(line)) is not None:
                 header = named, number
                 if named == Layout.PLAIN:
-                    warn_caller(f"{path}:{number}: {line!r} is taken for a header, not a pair.")
+                    warn(f"{path}:{number}: {line!r} is taken for a header, not a pair.")
             elif line.strip(" \t"):
                 second = next((later for _, later in lines if later.strip(" \t")), "")
                 if (

@@ -9,14 +9,14 @@ from typing import IO, TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from ..errors import warn_caller
+from ..errors import warn
 from ..progress import progress_bar
 from ..storage import StrPath, check_writable, open_output
+from ..tasks import in_threads
 from ._lines import joined
 from .renaming import UNFIT_FOR, renamed, renaming_notice
 from .source import Source, WeightedPairs
 from .supplied import whole_counts
-from .tasks import in_threads
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -135,7 +135,7 @@ def _written(keys: list[str], separator: str) -> list[str]:
     names = renamed(keys, UNFIT_FOR[separator])
     if not names:
         return keys
-    warn_caller(renaming_notice(names))
+    warn(renaming_notice(names))
     return [names.get(key, key) for key in keys]
 
 

@@ -1,18 +1,24 @@
-"""Atomic writes and format versions. Not part of the public API."""
+"""Atomic writes, temporary folders, locks, text files and format versions. Not part of the public API."""
 
 from .archive import load_archive, save_archive
 from .atomic import StrPath, atomic_path, check_writable
 from .formats import Format
-from .streams import open_input, open_output, read_lines
+from .locks import exclusive
+from .streams import check_text, open_input, open_output, open_text, read_lines
+from .temporary import TemporaryFolder
 
 __all__ = [
     "Format",
     "StrPath",
+    "TemporaryFolder",
     "atomic_path",
+    "check_text",
     "check_writable",
+    "exclusive",
     "load_archive",
     "open_input",
     "open_output",
+    "open_text",
     "read_lines",
     "save_archive",
 ]

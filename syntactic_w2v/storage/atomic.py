@@ -2,12 +2,12 @@
 
 import os
 import re
-import secrets
 import stat
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+
+from .temporary import DRAFT_PREFIX, TemporaryFolder
 
 StrPath = str | os.PathLike[str]
 
@@ -19,6 +19,9 @@ def check_writable(path: StrPath) -> Path:
     given = Path(path).expanduser()
     if given.is_dir():
         raise IsADirectoryError(f"{path} is a folder. Give the name of a file to write.")
+    # The mode is asked too, since root may write anything.
+    if given.is_file() and not (os.access(given, os.W_OK) and given.stat().st_mode & 0o222):
+        raise PermissionError(f"{path} is write-protected. Give another name, or make it writable.")
     if given.is_file() or not given.exists():
         folder = next(parent for parent in given.resolve().parents if parent.exists())
         if not folder.is_dir():
@@ -36,32 +39,21 @@ def atomic_path(path: StrPath) -> Iterator[Path]:
         yield given  # A pipe or a device, such as /dev/stdout, is written to and never replaced.
         return
     target = given.resolve()
-    draft = _draft_beside(target, given.name)
     try:
-        yield draft
-        if target.exists():
-            draft.chmod(stat.S_IMODE(target.stat().st_mode))
-        _sync(draft)
-        draft.replace(target)
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with TemporaryFolder(target.parent) as folder:  # Private, since the target may be.
+            draft = folder.path / given.name
+            yield draft
+            if target.exists():
+                draft.chmod(stat.S_IMODE(target.stat().st_mode))
+            _sync(draft)
+            draft.replace(target)
         _sync(target.parent)
-    finally:
-        draft.unlink(missing_ok=True)
-
-
-def remove_drafts(path: StrPath) -> None:
-    """Delete what killed writers of the file `path` left. Only for a caller that is its one writer."""
-    target = Path(path).expanduser().resolve()
-    for draft in target.parent.glob(f"{_draft_prefix(target)}*"):
-        draft.unlink(missing_ok=True)
-
-
-def _draft_prefix(target: Path) -> str:
-    return f".draft-{zlib.crc32(os.fsencode(target.name)):08x}-"
-
-
-def _draft_beside(target: Path, name: str) -> Path:
-    target.parent.mkdir(parents=True, exist_ok=True)
-    return target.with_name(f"{_draft_prefix(target)}{secrets.token_hex(4)}-{name[-50:]}")
+    except OSError as error:
+        # A failed write names no file, or a draft that the user has never heard of.
+        if error.errno is None or not (error.filename is None or DRAFT_PREFIX in str(error.filename)):
+            raise
+        raise OSError(error.errno, f"Cannot write it ({error.strerror})", str(path)) from error
 
 
 def _sync(path: Path) -> None:

@@ -1,4 +1,4 @@
-"""Users' files, plain or compressed as their suffix says (.gz, .bz2, .xz)."""
+"""Users' files, plain or compressed as their suffix says (.gz, .bz2, .xz, .zst)."""
 
 import io
 import lzma
@@ -6,15 +6,19 @@ import re
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import IO
 
+from backports.zstd import ZstdError
 from smart_open.compression import compression_wrapper, get_supported_extensions
 
 from ..errors import InputError
 from .atomic import StrPath, atomic_path
 
-_UNDECODED = re.compile("[\udc80-\udcff]")  # What "surrogateescape" makes of bytes that are not UTF-8.
+_NOT_TEXT = re.compile(
+    "[\0\udc80-\udcff]"
+)  # NUL, and what "surrogateescape" makes of bytes that are not UTF-8.
 
 
 def is_compressed(path: StrPath) -> bool:
@@ -34,7 +38,7 @@ def open_input(path: StrPath) -> Iterator[IO[bytes]]:
         try:
             with compression_wrapper(raw, "rb", filename=str(path).lower()) as stream:
                 yield stream
-        except (EOFError, lzma.LZMAError, zlib.error, OSError) as error:
+        except (EOFError, lzma.LZMAError, zlib.error, ZstdError, OSError) as error:
             if getattr(error, "errno", None) is not None:
                 raise
             raise InputError(
@@ -55,11 +59,35 @@ def open_output(path: StrPath) -> Iterator[IO[bytes]]:
         yield stream
 
 
-def read_lines(path: StrPath) -> Iterator[tuple[int, str]]:
-    """Each line of a UTF-8 file with its number, without a byte order mark or line ending."""
+@contextmanager
+def open_text(path: StrPath, newline: str | None = None) -> Iterator[IO[str]]:
+    """The text of a UTF-8 file, without its byte order mark. Give what is read from it to `check_text`."""
     with open_input(path) as stream:
-        text = io.TextIOWrapper(stream, encoding="utf-8-sig", errors="surrogateescape")
-        for number, line in enumerate(text, 1):
-            if _UNDECODED.search(line):
-                raise InputError(path, number, "This line is not UTF-8. Save the file as UTF-8.")
-            yield number, line.removesuffix("\n")
+        yield io.TextIOWrapper(stream, encoding="utf-8-sig", errors="surrogateescape", newline=newline)
+
+
+def check_text(text: str, path: StrPath, line: int) -> None:
+    """Refuse what is not text. `text` begins on `line` of `path`."""
+    if found := _NOT_TEXT.search(text):
+        problem = "holds a NUL, as binary and UTF-16 files do" if found[0] == "\0" else "is not UTF-8"
+        line += text.count("\n", 0, found.start())
+        raise InputError(path, line, f"This line {problem}. Save the file as UTF-8 text.")
+
+
+def read_lines(path: StrPath, longest: int | None = None) -> Iterator[tuple[int, str]]:
+    """Each line of a UTF-8 file with its number, without a line ending, and at most `longest` characters long.
+
+    Any line may begin with a byte order mark, since files are joined with `cat`.
+    """
+    with open_text(path) as text:
+        lines = text if longest is None else iter(partial(text.readline, longest + 1), "")
+        for number, line in enumerate(lines, 1):
+            check_text(line, path, number)
+            line = line.removesuffix("\n")
+            if longest is not None and len(line) > longest:
+                raise InputError(
+                    path,
+                    number,
+                    f"This line has over {longest:,} characters. Check that it is the right file.",
+                )
+            yield number, line.lstrip("\ufeff")

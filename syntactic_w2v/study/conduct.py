@@ -16,7 +16,6 @@ from ..evaluation.tables import Row, Table
 from ..extras import import_extra
 from ..models.loading import load_model
 from ..storage import StrPath
-from ..storage.atomic import remove_drafts
 from .combining import Combining, choose_members
 from .diagrams import choose_sentence, draw_contexts
 from .findings import OVERALL, Findings, coverage_rows, profile_of
@@ -134,9 +133,6 @@ def run_study(
     ]
     untrained = [(run.variant.name, run.seed) for run in runs if not run.has_model()]
     crew.finish("Training and scoring", runs)
-    for run in runs:
-        remove_drafts(run.model_path)
-        remove_drafts(run.path)
 
     findings = Findings(runs, scoring)
     content: dict[str, Any] = {

@@ -9,7 +9,7 @@ from syntactic_w2v import GloVe, Pairs
 from syntactic_w2v.datasets import make_treebank
 from syntactic_w2v.models.glove._kernel import Epoch, Grid
 from syntactic_w2v.models.glove.parameters import Parameters
-from syntactic_w2v.models.native.simd import SUPPORTED
+from syntactic_w2v.native.simd import SUPPORTED
 
 RUNNING = np.zeros(1, np.int32)
 

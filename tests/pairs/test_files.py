@@ -168,7 +168,7 @@ def test_vocabulary_files_choose_the_keys_and_give_their_counts(file):
         ("a 1\nb\n", "words:2: 'b' is not a key and then a count"),
         ("   12 a\n", "words:1: .* is not a key and then a count"),
         ("a 1\n\na 2\n", "words:3: .* listed twice"),
-        ("a 1\n".encode("utf-16-le"), "words:1: .*not UTF-8"),
+        ("a 1\n".encode("utf-16-le"), "words:1: .*NUL.*UTF-8"),
         ("other 1\n", "vocabulary files belong to these pairs"),
     ],
 )

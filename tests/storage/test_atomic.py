@@ -1,3 +1,4 @@
+import errno
 import os
 import signal
 import stat
@@ -7,7 +8,6 @@ import sys
 import pytest
 
 from syntactic_w2v.storage import atomic_path, check_writable
-from syntactic_w2v.storage.atomic import remove_drafts
 
 
 def write(path, text):
@@ -35,7 +35,7 @@ def test_a_failure_leaves_the_old_file_and_no_draft(tmp_path, error):
     assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"file": "old"}
 
 
-def test_a_kill_leaves_the_old_file_and_a_draft_that_only_its_owner_removes(tmp_path):
+def test_a_kill_leaves_the_old_file_and_a_private_draft_that_the_next_write_removes(tmp_path):
     path, neighbour = tmp_path / f"a{'x' * 250}", tmp_path / f"b{'x' * 250}"
     write(path, "old")
     script = """
@@ -46,10 +46,34 @@ with atomic_path(sys.argv[1]) as draft:
     os.kill(os.getpid(), 9)
 """
     assert subprocess.run([sys.executable, "-c", script, path], check=False).returncode == -signal.SIGKILL
-    remove_drafts(neighbour)
-    assert sorted(each.read_text() for each in tmp_path.iterdir()) == ["half", "old"]
-    remove_drafts(path)
-    assert [each.read_text() for each in tmp_path.iterdir()] == ["old"]
+    (draft,) = tmp_path.glob(".draft-*")
+    assert (path.read_text(), stat.S_IMODE(draft.stat().st_mode)) == ("old", 0o700)
+    write(neighbour, "new")
+    assert sorted(tmp_path.iterdir()) == [path, neighbour]
+
+
+def test_a_write_leaves_a_live_writers_draft(tmp_path):
+    with atomic_path(tmp_path / "file") as draft:
+        draft.write_text("slow")
+        write(tmp_path / "file", "quick")
+    assert (tmp_path / "file").read_text() == "slow"
+
+
+def test_a_write_protected_file_stays(tmp_path):
+    write(tmp_path / "file", "old")
+    (tmp_path / "file").chmod(0o444)
+    with pytest.raises(PermissionError, match="file is write-protected"):
+        write(tmp_path / "file", "new")
+    assert (tmp_path / "file").read_text() == "old"
+
+
+def test_a_full_disk_names_the_file(tmp_path):
+    with (
+        pytest.raises(OSError, match=r"No space.*/vectors\.txt") as caught,
+        atomic_path(tmp_path / "vectors.txt"),
+    ):
+        raise OSError(errno.ENOSPC, "No space left on device")
+    assert caught.value.errno == errno.ENOSPC
 
 
 def test_a_link_is_written_through(tmp_path):

@@ -3,11 +3,12 @@ import gzip
 import lzma
 
 import pytest
+from backports import zstd
 
 from syntactic_w2v import InputError
 from syntactic_w2v.storage import open_input, open_output, read_lines
 
-CODECS = {"file.gz": gzip, "FILE.GZ": gzip, "file.bz2": bz2, "file.xz": lzma}
+CODECS = {"file.gz": gzip, "FILE.GZ": gzip, "file.bz2": bz2, "file.xz": lzma, "file.zst": zstd}
 
 
 @pytest.mark.parametrize("name", CODECS)
@@ -27,7 +28,9 @@ def test_cut_or_missing_compression_names_the_file(tmp_path, name):
             list(read_lines(tmp_path / name))
 
 
-@pytest.mark.parametrize("content", [b"a\n\nb\n", b"a\n\nb", b"\xef\xbb\xbfa\r\n\r\nb\r\n", b"a\r\rb\r"])
+@pytest.mark.parametrize(
+    "content", [b"a\n\nb\n", b"a\n\nb", b"\xef\xbb\xbfa\r\n\r\nb\r\n", b"a\r\rb\r", b"a\n\n\xef\xbb\xbfb"]
+)
 def test_lines_as_any_system_saves_them(tmp_path, content):
     (tmp_path / "file").write_bytes(content)
     assert list(read_lines(tmp_path / "file")) == [(1, "a"), (2, ""), (3, "b")]
@@ -37,6 +40,19 @@ def test_bad_utf8_names_its_line(tmp_path):
     (tmp_path / "file").write_bytes("fine\ncafé\n".encode("latin-1"))
     with pytest.raises(InputError, match="file:2: This line is not UTF-8"):
         list(read_lines(tmp_path / "file"))
+
+
+def test_utf16_is_not_read_as_words_with_nuls(tmp_path):
+    (tmp_path / "file").write_bytes("cat dog\n".encode("utf-16-le"))
+    with pytest.raises(InputError, match="file:1: This line holds a NUL"):
+        list(read_lines(tmp_path / "file"))
+
+
+def test_a_line_may_be_as_long_as_the_limit_and_no_longer(tmp_path):
+    (tmp_path / "file").write_text("abc\nabcd\n")
+    assert list(read_lines(tmp_path / "file", 4)) == [(1, "abc"), (2, "abcd")]
+    with pytest.raises(InputError, match="file:2: This line has over 3 characters"):
+        list(read_lines(tmp_path / "file", 3))
 
 
 def test_a_missing_file_stays_a_missing_file(tmp_path):

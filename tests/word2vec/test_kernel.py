@@ -7,12 +7,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from syntactic_w2v.models.native._tables import WIDEST_VARIANT, alias_table, balanced_groups
-from syntactic_w2v.models.native.rows import padded_zeros
-from syntactic_w2v.models.native.simd import VARIANTS
 from syntactic_w2v.models.word2vec._huffman import huffman_paths
 from syntactic_w2v.models.word2vec._kernel import Chunk, Grid, Kernel
 from syntactic_w2v.models.word2vec.noise import noise_tables
+from syntactic_w2v.native._tables import WIDEST_VARIANT, alias_table, balanced_groups
+from syntactic_w2v.native.rows import padded_zeros
+from syntactic_w2v.native.simd import VARIANTS
 from tests.word2vec import reference
 
 N_WORDS, N_CONTEXTS = 60, 40

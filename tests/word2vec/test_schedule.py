@@ -6,9 +6,9 @@ from gensim.models import Word2Vec
 
 from syntactic_w2v import Pairs, SyntacticWord2Vec
 from syntactic_w2v.datasets import make_treebank
-from syntactic_w2v.models.native._tables import WIDEST_VARIANT
-from syntactic_w2v.models.native.simd import VARIANTS
 from syntactic_w2v.models.word2vec.layout import largest_shares
+from syntactic_w2v.native._tables import WIDEST_VARIANT
+from syntactic_w2v.native.simd import VARIANTS
 
 
 @pytest.fixture(scope="module")

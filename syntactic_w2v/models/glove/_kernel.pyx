@@ -11,9 +11,9 @@ import numpy as np
 
 cdef extern from * nogil:
     """
-    #include "../native/random.h"
-    #define KERNEL "../glove/steps.h"
-    #include "../native/variants.h"
+    #include "../../native/random.h"
+    #define KERNEL "../models/glove/steps.h"
+    #include "../../native/variants.h"
     #define train_entries(variant, ...) FOR_VARIANT(variant, train_entries)(__VA_ARGS__)
     """
     enum: LINE_FLOATS, MAX_BLOCKS

@@ -10,6 +10,10 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from ...arguments import finite_number, whole_number
+from ...native._tables import MAX_BLOCKS, balanced_groups
+from ...native.blocks import default_blocks
+from ...native.simd import VARIANTS, chosen_variant
+from ...native.threads import derived_seed, results, start_threads
 from ...pairs import Pairs
 from ...progress import progress_bar
 from ...storage import Format
@@ -17,10 +21,6 @@ from ...tasks import thread_count
 from ..counted import FactorModel, Stored, pairs_to_count
 from ..dropped import report_dropped
 from ..keyed import keyed_vectors
-from ..native._tables import MAX_BLOCKS, balanced_groups
-from ..native.blocks import default_blocks
-from ..native.crew import crew, derived_seed, results
-from ..native.simd import VARIANTS, chosen_variant
 from ..options import MAX_VECTOR_SIZE, checked_callbacks, chosen_seed
 from ._kernel import Epoch, Grid
 from .parameters import Parameters
@@ -142,7 +142,7 @@ class GloVe(FactorModel):
         announce("on_train_begin", changed=True)
         with (
             progress_bar("GloVe", epochs * n_counts, "counts", progress) as bar,
-            crew(min(workers, self.settings["blocks"])) as team,
+            start_threads(min(workers, self.settings["blocks"])) as threads,
         ):
             for number in range(epochs):
                 announce("on_epoch_begin")
@@ -154,9 +154,14 @@ class GloVe(FactorModel):
                     rate=alpha,
                     variant=VARIANTS.index(self.settings["simd"]),
                     seed=derived_seed(seed, _SHUFFLES, number),
-                    stop=team.stop,
+                    stop=threads.stop,
                 )
-                results([team.pool.submit(epoch.work, seat, team.workers) for seat in range(team.workers)])
+                results(
+                    [
+                        threads.pool.submit(epoch.work, seat, threads.workers)
+                        for seat in range(threads.workers)
+                    ]
+                )
                 self.losses.append(float(epoch.losses.sum() / n_counts))
                 self._refuse_divergence(math.isfinite(self.losses[-1]))
                 bar.set_postfix(epoch=number + 1, loss=self.losses[-1], refresh=False)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..native.rows import padded_zeros
+from ...native.rows import padded_zeros
 
 _LINE_FLOATS = 16
 _DRAWN_AT_ONCE = 1 << 20

@@ -6,7 +6,7 @@
  */
 #include <math.h>
 
-#include "../native/schedule.h"
+#include "../../native/schedule.h"
 #include "entries.h"
 
 #define inverse_root NAMED(inverse_root)

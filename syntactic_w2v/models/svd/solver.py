@@ -11,8 +11,8 @@ from scipy.sparse import csr_array
 from scipy.sparse.linalg import LinearOperator, svds
 from threadpoolctl import threadpool_limits
 
+from ...native.threads import Threads, start_threads
 from ...progress import progress_bar
-from ..native.crew import Crew, crew
 from ..ppmi import row_runs
 
 _DENSE_SIDE = 500
@@ -36,8 +36,8 @@ def largest_triplets(matrix: csr_array, k: int, seed: int, workers: int, progres
     with (
         threadpool_limits(1, "blas"),
         progress_bar("SVD", None, "products", progress) as bar,
-        crew(workers) as multipliers,
-        crew(1) as solver,
+        start_threads(workers) as multipliers,
+        start_threads(1) as solver,
     ):
         if min(matrix.shape) <= max(_DENSE_SIDE, 2 * k):
             solving = solver.pool.submit(_by_gram_matrix, matrix, k, solver)
@@ -61,7 +61,7 @@ def _by_lanczos(operator: LinearOperator, k: int, seed: int) -> Triplets:
     return Triplets(left, values, right.T)
 
 
-def _operator(matrix: csr_array, solver: Crew, multipliers: Crew, bar: Any) -> LinearOperator:
+def _operator(matrix: csr_array, solver: Threads, multipliers: Threads, bar: Any) -> LinearOperator:
     """The matrix in bands of rows, whose cuts, and so the order of every sum, do not depend on the threads."""
     runs = row_runs(matrix, max(_ENTRIES_A_TASK, 8 * matrix.shape[1]))
     bands = [matrix[run].astype(np.float64) for run in runs]
@@ -80,7 +80,7 @@ def _operator(matrix: csr_array, solver: Crew, multipliers: Crew, bar: Any) -> L
     return LinearOperator(matrix.shape, forward, backward, forward, np.float64, backward)
 
 
-def _by_gram_matrix(matrix: csr_array, k: int, solver: Crew) -> Triplets:
+def _by_gram_matrix(matrix: csr_array, k: int, solver: Threads) -> Triplets:
     """For a matrix with one short side, as when the contexts are tags."""
     if matrix.shape[0] < matrix.shape[1]:
         return Triplets(*_by_gram_matrix(matrix.T.tocsr(), k, solver)[::-1])
@@ -96,6 +96,6 @@ def _by_gram_matrix(matrix: csr_array, k: int, solver: Crew) -> Triplets:
     return Triplets(left / np.where(values > 0, values, 1), values, right)
 
 
-def _check(solver: Crew) -> None:
+def _check(solver: Threads) -> None:
     if solver.stop[0]:
         raise CancelledError

@@ -10,8 +10,8 @@ import numpy as np
 
 cdef extern from * nogil:
     """
-    #define KERNEL "../word2vec/kernels.h"
-    #include "../native/variants.h"
+    #define KERNEL "../models/word2vec/kernels.h"
+    #include "../../native/variants.h"
     #include "cells.h"
     #define train_work_in(variant, ...) FOR_VARIANT(variant, train_work)(__VA_ARGS__)
     #define train_block_in(variant, ...) FOR_VARIANT(variant, train_block)(__VA_ARGS__)

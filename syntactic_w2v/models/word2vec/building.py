@@ -13,12 +13,12 @@ from numpy.typing import NDArray
 
 from ...arguments import finite_number, whole_number
 from ...corpus import Corpus
+from ...native.blocks import default_blocks, default_chunk_size
 from ...pairs import Pairs, resolve_pairs
 from ...pairs.source import Source
 from ...pairs.vocabulary import Vocabulary, at_least
 from ..dropped import report_dropped
 from ..keyed import rows_of
-from ..native.blocks import default_blocks, default_chunk_size
 from . import subwords
 from ._huffman import huffman_paths
 from .feed import TOKEN_OPTIONS, Admission, TrimRule, corpus_source, open_data

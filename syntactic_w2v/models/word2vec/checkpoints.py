@@ -14,7 +14,6 @@ from ...errors import FormatError
 from ...pairs.source import Source
 from ...release import version
 from ...storage import StrPath, load_archive
-from ...storage.atomic import remove_drafts
 from ...storage.streams import is_compressed
 from .matrices import Matrices
 from .saving import FORMAT, core_of, write_model
@@ -67,7 +66,6 @@ class Checkpoints:
 
     def resume(self) -> Resumed | None:
         """What an earlier try at this run left, if anything."""
-        remove_drafts(self.path)
         if not self.path.exists():
             return None
         content, arrays = load_archive(self.path, FORMAT)

@@ -4,8 +4,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "../native/random.h"
-#include "../native/schedule.h"
+#include "../../native/random.h"
+#include "../../native/schedule.h"
 
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
 

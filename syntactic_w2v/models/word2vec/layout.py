@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ...native._tables import balanced_groups
 from ...pairs.vocabulary import Vocabulary
-from ..native._tables import balanced_groups
 from .noise import NoiseTables, noise_masses, noise_tables
 
 

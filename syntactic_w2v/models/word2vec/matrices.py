@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..native.rows import Rows
+from ...native.rows import Rows
 from .state import State, locks_of
 from .subwords import LOCKS, MATRICES, SubwordRows
 

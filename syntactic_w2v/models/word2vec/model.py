@@ -14,7 +14,7 @@ from gensim.models import KeyedVectors
 
 from ...arguments import finite_number, whole_number
 from ...corpus import Corpus
-from ...errors import warn_caller
+from ...errors import warn
 from ...pairs import Pairs
 from ...pairs.source import NoPairsError, Source
 from ...storage import StrPath, check_writable
@@ -371,9 +371,7 @@ class SyntacticWord2Vec(Building):
             source = self._source_for(data)
         except NoPairsError:
             advice = "To add its words, call build_vocab(update=True) first."
-            warn_caller(
-                f"Nothing was trained: the data has no pair that the model knows. {advice}", RuntimeWarning
-            )
+            warn(f"Nothing was trained: the data has no pair that the model knows. {advice}", RuntimeWarning)
             return 0
         start = time.perf_counter()
         try:

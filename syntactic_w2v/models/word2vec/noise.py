@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..native._tables import alias_table
+from ...native._tables import alias_table
 
 
 class NoiseTables(NamedTuple):

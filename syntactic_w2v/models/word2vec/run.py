@@ -9,12 +9,12 @@ from typing import Any
 
 import numpy as np
 
-from ...errors import warn_caller
+from ...errors import warn
+from ...native.simd import VARIANTS, chosen_variant
+from ...native.threads import Threads, start_threads
 from ...pairs.source import Sampling, Source
 from ...progress import progress_bar
 from ...storage import StrPath
-from ..native.crew import Crew, crew
-from ..native.simd import VARIANTS, chosen_variant
 from ._huffman import huffman_paths
 from ._kernel import Grid, Kernel
 from .checkpoints import Checkpoints, Place
@@ -81,7 +81,7 @@ class Run:
         model.simd, model.running_training_loss = self.simd, self.place.loss
         self._call("on_train_begin")
         with (
-            crew(model.workers) as team,
+            start_threads(model.workers) as threads,
             progress_bar("Training", plan.epochs, "epochs", model.progress) as bar,
         ):
             for epoch in range(self.place.epoch, plan.epochs):
@@ -90,7 +90,7 @@ class Run:
                 if resumed:  # After the callback, whose effects the checkpoint already holds.
                     resumed.restore(model, self.matrices)
                     resumed = None
-                self._epoch(team, bar)
+                self._epoch(threads, bar)
                 self._call("on_epoch_end")
         self._warn_if_useless()
         return self.place.pairs
@@ -99,15 +99,15 @@ class Run:
         for callback in self.plan.callbacks:
             getattr(callback, event)(self.model)
 
-    def _epoch(self, team: Crew, bar: Any) -> None:
+    def _epoch(self, threads: Threads, bar: Any) -> None:
         model, place = self.model, self.place
         epoch = Epoch(self.stream, model.seed, len(model.losses), self._rates(place.epoch))
         with self.matrices.in_training():
             try:
-                for done in self._trainer(team).run(epoch, place.parts):
+                for done in self._trainer(threads).run(epoch, place.parts):
                     self._record(done, epoch, bar)
             except BaseException:
-                team.halt()  # Before the matrices change their layout under the threads.
+                threads.halt()  # Before the matrices change their layout under the threads.
                 raise
         if not self.matrices.are_finite():
             raise self._diverged()
@@ -122,7 +122,7 @@ class Run:
         fall = (first - last) / self.plan.epochs
         return first - fall * epoch, first - fall * (epoch + 1)
 
-    def _trainer(self, team: Crew) -> Trainer:
+    def _trainer(self, threads: Threads) -> Trainer:
         model, matrices, layout = self.model, self.matrices, self.layout
         kernel = Kernel(
             variant=VARIANTS.index(self.simd),
@@ -137,14 +137,17 @@ class Run:
             noise_starts=layout.noise.starts,
             peaks=layout.peaks,
             paths=self.paths,
-            stop=team.stop,
+            stop=threads.stop,
         )
         if not model._scheduled:
             return LockFreeTrainer(
-                kernel, None if model.sg else "mean" if model.cbow_mean else "sum", self.has_positions, team
+                kernel,
+                None if model.sg else "mean" if model.cbow_mean else "sum",
+                self.has_positions,
+                threads,
             )
         grid = Grid(kernel, layout.rows, layout.columns, layout.noise.groups)
-        return ScheduledTrainer(grid, self.blocks, self.parts_per_chunk, self.plan.chunks_ahead, team)
+        return ScheduledTrainer(grid, self.blocks, self.parts_per_chunk, self.plan.chunks_ahead, threads)
 
     def _record(self, done: Done, epoch: Epoch, bar: Any) -> None:
         model, place = self.model, self.place
@@ -193,4 +196,4 @@ class Run:
             advice = "Little data needs more training: try epochs=50 and sample=0."
         else:
             return
-        warn_caller(f"{problem} {advice}", RuntimeWarning)
+        warn(f"{problem} {advice}", RuntimeWarning)

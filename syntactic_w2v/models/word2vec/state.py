@@ -15,8 +15,8 @@ from ...contexts import Context, get_context
 from ...contexts.context import windows_of
 from ...contexts.registry import sized_context
 from ...contexts.windows import DEFAULT_SIZE
+from ...native._tables import MAX_BLOCKS
 from ...pairs.vocabulary import Vocabulary
-from ..native._tables import MAX_BLOCKS
 from ..options import MAX_VECTOR_SIZE
 from .subwords import empty_subword_vectors, ngrams_of
 

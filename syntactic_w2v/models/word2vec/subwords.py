@@ -10,7 +10,7 @@ from gensim.models.keyedvectors import prep_vectors
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from ..native.rows import padded_zeros
+from ...native.rows import padded_zeros
 
 # What FastTextKeyedVectors holds beyond KeyedVectors, and a saved model holds under the same names.
 MATRICES = ("vectors_vocab", "vectors_ngrams")

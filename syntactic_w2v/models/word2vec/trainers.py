@@ -9,8 +9,8 @@ from typing import Literal, NamedTuple, Protocol
 
 import numpy as np
 
+from ...native.threads import Threads, derived_seed, results
 from ...pairs.source import Stream
-from ..native.crew import Crew, derived_seed, results
 from ._kernel import Buckets, Chunk, Grid, Kernel
 
 _ORDER, _PART, _CHUNK = range(3)  # Names of the random streams of an epoch.
@@ -65,11 +65,11 @@ class ScheduledTrainer:
     blocks: int
     parts_per_chunk: int
     chunks_ahead: int
-    crew: Crew
+    threads: Threads
 
     def run(self, epoch: Epoch, start: int) -> Iterator[Done]:
-        order, submit = epoch.order(), self.crew.pool.submit
-        seats = min(self.crew.workers, self.blocks)
+        order, submit = epoch.order(), self.threads.pool.submit
+        seats = min(self.threads.workers, self.blocks)
 
         def bucket(place: int) -> Buckets:
             return self.grid.bucket(
@@ -101,7 +101,7 @@ class LockFreeTrainer:
     kernel: Kernel
     combine: Literal["mean", "sum"] | None
     has_positions: bool
-    crew: Crew
+    threads: Threads
 
     def run(self, epoch: Epoch, start: int) -> Iterator[Done]:
         order = epoch.order()
@@ -114,11 +114,11 @@ class LockFreeTrainer:
                 words, contexts = epoch.stream.pairs(epoch.number, order[place])
                 offsets = np.arange(len(words) + 1, dtype=np.int32)
             loss = self.kernel.train_bags(
-                words, offsets, contexts, self.combine, rates, seed, self.crew.workers
+                words, offsets, contexts, self.combine, rates, seed, self.threads.workers
             )
             return len(words), len(contexts if self.combine else words), loss
 
-        for places in epoch.stretches(16 * self.crew.workers, start):
-            sums = results([self.crew.pool.submit(train, place) for place in places])
+        for places in epoch.stretches(16 * self.threads.workers, start):
+            sums = results([self.threads.pool.submit(train, place) for place in places])
             pairs, examples, losses = zip(*sums, strict=True)
             yield Done(places.stop, sum(pairs), sum(examples), sum(losses))

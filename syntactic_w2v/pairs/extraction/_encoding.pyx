@@ -7,7 +7,7 @@ from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
 from libc.stdlib cimport qsort
 from libc.string cimport memcpy
 
-from ._random cimport scramble
+from ...native.random cimport random_at
 
 import numpy as np
 
@@ -47,7 +47,7 @@ cdef same_length(Py_ssize_t n, tuple columns):
 
 
 def subkey(uint64_t key, uint64_t number):
-    return scramble(key, number)
+    return random_at(key, number)
 
 
 def count_tokens(const int32_t[::1] ids, const uint8_t[::1] present, int64_t[::1] counts):
@@ -85,7 +85,7 @@ def states(const int32_t[::1] ids, const uint8_t[::1] present, const int32_t[:, 
             for i in range((size + 1) // 2):
                 __builtin_prefetch(rows + width * numbers[2 * i])
                 __builtin_prefetch(rows + width * numbers[min(2 * i + 1, size - 1)])
-                bits = scramble(key, start + i)
+                bits = random_at(key, start + i)
                 drawn[2 * i], drawn[2 * i + 1] = bits & 0x7FFFFFFF, bits >> 33
             for side in range(width // 2):
                 for i in range(size):
@@ -103,7 +103,7 @@ def draws(Py_ssize_t n, uint64_t key, uint32_t lap, uint32_t n_laps):
     cdef double[::1] out = result
     with nogil:
         for i in range(n):
-            bits = scramble(key, i)
+            bits = random_at(key, i)
             out[i] = <int64_t>(bits >> 32) / 4294967296.0
             if n_laps > 1:
                 out[i] += <uint32_t>((bits & 0x7FFFFFFF) + lap) % n_laps
@@ -304,7 +304,7 @@ def thin(
             words[count], contexts[count], places[count] = words[i], context, place
             if weighted:
                 weights[count] = weights[i]
-            draw = scramble(key, <uint64_t>context << 32 | <uint32_t>place) >> 33
+            draw = random_at(key, <uint64_t>context << 32 | <uint32_t>place) >> 33
             count += draw <= thresholds[min(context + 1, last)]
     return result[:count]
 

@@ -3,7 +3,7 @@
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
 from libc.string cimport memcpy
 
-from ._random cimport scramble
+from ...native.random cimport random_at
 
 import numpy as np
 
@@ -105,7 +105,7 @@ cdef class Neighbours:
                     radius += 1
                 least[bucket] = <int32_t>radius
             for j in range(self.n_kept):
-                draw = scramble(key, places[j]) >> 32
+                draw = random_at(key, places[j]) >> 32
                 radius = least[draw >> (32 - BUCKET_BITS)]
                 while limits[radius] > draw:
                     radius += 1

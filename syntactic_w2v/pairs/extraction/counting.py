@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from ...contexts.column import column_of
 from ...contexts.tokens import Token
-from ...errors import warn_caller
+from ...errors import warn
 from ..source import NoPairsError
 from ..vocabulary import Selector, Vocabulary
 from .labelled import Keys
@@ -143,4 +143,4 @@ def _check_pairs(reader: Reader, n_pairs: int, term_arcs: NDArray[np.int64]) -> 
             f"The context {context} gives no pairs between the words that pass min_count. {advice}"
         )
     if not term_arcs.all():
-        warn_caller(f"Part of the context {context} gives no pairs on this corpus. {advice}")
+        warn(f"Part of the context {context} gives no pairs on this corpus. {advice}")

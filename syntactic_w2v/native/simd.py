@@ -2,7 +2,7 @@
 
 import os
 
-from ...arguments import one_of
+from ..arguments import one_of
 from ._tables import WIDEST_VARIANT
 
 # A variant's position here is its number in native code.

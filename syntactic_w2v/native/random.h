@@ -3,12 +3,17 @@
 #define SW2V_RANDOM_H
 #include <stdint.h>
 
-static inline uint64_t random_next(uint64_t *state) {
-    uint64_t z = (*state += 0x9E3779B97F4A7C15u);
+#define RANDOM_STEP 0x9E3779B97F4A7C15u
+
+/* The index-th number of the sequence that starts at `key`. Any loop can have any of them, and threads share no state. */
+static inline uint64_t random_at(uint64_t key, uint64_t index) {
+    uint64_t z = key + (index + 1) * RANDOM_STEP;
     z = (z ^ (z >> 30)) * 0xBF58476D1CE4E5B9u;
     z = (z ^ (z >> 27)) * 0x94D049BB133111EBu;
     return z ^ (z >> 31);
 }
+
+static inline uint64_t random_next(uint64_t *state) { return random_at((*state += RANDOM_STEP) - RANDOM_STEP, 0); }
 
 /* The state of the index-th independent stream under a seed. */
 static inline uint64_t random_stream(uint64_t seed, uint64_t index) {

@@ -13,7 +13,7 @@ T = TypeVar("T")
 
 
 @dataclass(frozen=True)
-class Crew:
+class Threads:
     """`workers` threads, and a flag that native loops read to learn that they should return."""
 
     workers: int
@@ -27,13 +27,13 @@ class Crew:
 
 
 @contextmanager
-def crew(workers: int) -> Iterator[Crew]:
+def start_threads(workers: int) -> Iterator[Threads]:
     """However the block ends, Ctrl-C included, no thread is still running after it."""
-    team = Crew(workers, ThreadPoolExecutor(workers, "syntactic-w2v"), np.zeros(1, np.int32))
+    threads = Threads(workers, ThreadPoolExecutor(workers, "syntactic-w2v"), np.zeros(1, np.int32))
     try:
-        yield team
+        yield threads
     finally:
-        team.halt()
+        threads.halt()
 
 
 def results(futures: list[Future[T]]) -> list[T]:

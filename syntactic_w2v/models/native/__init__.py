@@ -1,1 +1,0 @@
-"""What the trained models share: SIMD primitives, padded rows and the reproducible schedule."""

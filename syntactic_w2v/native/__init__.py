@@ -1,0 +1,1 @@
+"""What native code shares: SIMD primitives, random numbers, padded rows and the reproducible schedule."""
