@@ -34,7 +34,7 @@ def evaluate_from_file(vectors: KeyedVectors) -> tuple[int, int]:
 @click.argument("path", type=click.Path(exists=True))
 def beside_gensim(path: str) -> None:
     """Both evaluators on the same vectors."""
-    from syntactic_w2v.models.vector_files import read_vectors
+    from syntactic_w2v.vectors.reading import read_vectors
 
     vectors = read_vectors(path)
     (correct, answerable), ours = timed(lambda: evaluate_from_file(vectors))

@@ -24,7 +24,7 @@ from benchmarks.plain_text import lower_cased_sentences
 from syntactic_w2v import evaluate_analogies, evaluate_similarity, train_recipe
 from syntactic_w2v.corpus import open_plain_text
 from syntactic_w2v.evaluation import load_analogies, load_similarity
-from syntactic_w2v.models.vector_files import read_vectors
+from syntactic_w2v.vectors.reading import read_vectors
 
 SIZE, WORKERS = 100, 2
 

@@ -16,8 +16,6 @@ from .errors import InputError as InputError
 from .evaluation import evaluate_analogies as evaluate_analogies
 from .evaluation import evaluate_similarity as evaluate_similarity
 from .models.brown import BrownClusters as BrownClusters
-from .models.export import embedding_matrix as embedding_matrix
-from .models.export import export_vectors as export_vectors
 from .models.glove import GloVe as GloVe
 from .models.ppmi import PPMI as PPMI
 from .models.svd import SVD as SVD
@@ -25,5 +23,8 @@ from .models.word2vec import SyntacticWord2Vec as SyntacticWord2Vec
 from .pairs import Pairs as Pairs
 from .study import run_study as run_study
 from .study import search_contexts as search_contexts
+from .vectors.export import embedding_matrix as embedding_matrix
+from .vectors.export import export_vectors as export_vectors
 
 __version__: str
+from .vectors.export import EmbeddingMatrix as EmbeddingMatrix

@@ -79,7 +79,7 @@ def command(
     """
     from ..evaluation import evaluate_analogies, evaluate_similarity, load_analogies, load_similarity
     from ..evaluation.analogies import analogy_settings
-    from ..models.vector_files import read_vectors
+    from ..vectors.reading import read_vectors
 
     if not (analogies or similarity):
         analogies, similarity = ("google",), ("simlex999", "wordsim353")

@@ -167,7 +167,7 @@ def _check_names(outputs: dict[str, str]) -> None:
 
 def _read_pretrained(path: str) -> Any:
     from ..models.ppmi import PPMI
-    from ..models.vector_files import read_vectors
+    from ..vectors.reading import read_vectors
 
     vectors = read_vectors(path)
     if isinstance(vectors, PPMI):
@@ -187,7 +187,7 @@ def _write(model: Any, name: str, path: str) -> None:
 
 
 def _write_vectors(vectors: Any, path: str) -> None:
-    from ..models.export import export_vectors
+    from ..vectors.export import export_vectors
 
     if hasattr(vectors, "vectors_ngrams") and plain_suffix(path) != ".kv":
         click.echo(f"Note: {path} holds only the known words. A .kv file keeps the subwords too.", err=True)

@@ -98,7 +98,7 @@ def _train(pairs: Pairs, flags: dict[str, Any], progress: bool | None) -> Any:
 
 def _save(model: Any, flags: dict[str, Any]) -> None:
     from ..models.classes import word_classes
-    from ..models.export import export_vectors
+    from ..vectors.export import export_vectors
 
     if flags["classes"]:
         words, classes = model.wv.index_to_key, word_classes(model.wv.vectors, flags["classes"]).tolist()

@@ -10,7 +10,7 @@ from gensim.models.fasttext import FastTextKeyedVectors, ft_ngram_hashes
 
 from syntactic_w2v import FormatError, SyntacticWord2Vec
 from syntactic_w2v.cli import main
-from syntactic_w2v.models.vector_files import read_vectors
+from syntactic_w2v.vectors.reading import read_vectors
 from tests.conftest import ROOT
 
 from .small import MODES, SUBWORDS, On, assert_same, small

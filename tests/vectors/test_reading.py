@@ -6,7 +6,7 @@ from gensim.models import FastText, Word2Vec
 from gensim.models.fasttext import save_facebook_model
 
 from syntactic_w2v import PPMI, InputError, SyntacticWord2Vec
-from syntactic_w2v.models.vector_files import read_vectors
+from syntactic_w2v.vectors.reading import read_vectors
 
 SENTENCES = [["a", "cat", "naïve"], ["a", "dog", "naïve"]]
 SMALL = {"vector_size": 4, "min_count": 1, "workers": 1, "sample": 0}

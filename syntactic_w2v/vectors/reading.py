@@ -13,9 +13,9 @@ from gensim.models import KeyedVectors
 from gensim.models.fasttext import load_facebook_vectors
 
 from ..errors import InputError
+from ..models.keyed import keyed_vectors
+from ..models.loading import load_vectors
 from ..storage import StrPath, open_input, read_lines
-from .keyed import keyed_vectors
-from .loading import load_vectors
 
 _ARCHIVE, _PICKLE, _FASTTEXT = b"PK\x03\x04", b"\x80", struct.pack("<i", 793712314)
 _ENDS_IN_A_NUMBER = re.compile(r" [-+]?[0-9]*\.?[0-9]+([eE][-+]?[0-9]+)?$")
