@@ -27,8 +27,11 @@ from .options import (
 from .scheduler import scheduler_option
 
 # What each kind of model can write besides itself.
-_DENSE = ("vectors", "context_vectors", "combined_vectors")
-_EXPORTS = {"ppmi": (), "brown": ("paths_file",)}
+_EXPORTS = {
+    "dense": ("vectors", "context_vectors", "combined_vectors"),
+    "sparse": (),
+    "clusters": ("paths_file",),
+}
 _VECTOR_SUFFIXES = (".txt", ".vec", ".bin", ".kv")
 _FOR_THE_RECIPE = ("paths", "text", "vector_size", "min_count", "seed", "workers", "progress")
 
@@ -97,7 +100,7 @@ def command(model: str, recipe: bool, **flags: Any) -> None:
     if recipe:
         return _train_recipe(options)
     kind, source = model_kind(model), Input(options)
-    outputs = taken(options, ("out", *_EXPORTS.get(kind.name, _DENSE)))
+    outputs = taken(options, ("out", *_EXPORTS[kind.output]))
     if options.get("hs"):
         options.setdefault("negative", 0)
     _check_usage(outputs, options, kind)
@@ -143,9 +146,9 @@ def _check_usage(outputs: dict[str, str], options: dict[str, Any], kind: Any) ->
     if "checkpoint_every" in options and "checkpoint" not in options:
         raise click.UsageError("--checkpoint-every needs --checkpoint FILE.")
     if not outputs:
-        choices = " or ".join(map(flag, ("out", *_EXPORTS.get(kind.name, _DENSE)[:1])))
+        choices = " or ".join(map(flag, ("out", *_EXPORTS[kind.output][:1])))
         raise click.UsageError(f"Say where the result goes, with {choices}.")
-    if options.get("negative") == 0 and outputs.keys() & {"context_vectors", "combined_vectors"}:
+    if not kind.has_context_vectors(options) and outputs.keys() & {"context_vectors", "combined_vectors"}:
         raise click.UsageError("Contexts have vectors only under negative sampling. Give --negative 5.")
     if (
         "combined_vectors" in outputs

@@ -1,9 +1,9 @@
-"""The models by name, for the command line and for studies."""
+"""The models by name, with what each can do, for the command line and for studies."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from inspect import signature
-from typing import Any
+from typing import Any, Literal
 
 from ..arguments import one_of
 from .brown import BrownClusters
@@ -11,20 +11,43 @@ from .glove import GloVe
 from .ppmi import PPMI
 from .svd import SVD
 from .word2vec import SyntacticWord2Vec
+from .word2vec.state import trains_in_blocks
 
 
 @dataclass(frozen=True)
 class Kind:
-    """A model class, with the arguments that its name fixes."""
+    """A model class, with the arguments that its name fixes.
+
+    Attributes:
+        output: "dense" has KeyedVectors as `wv` and `cv`, "sparse" is its own `wv`, and "clusters" has `paths`.
+        holds_counts: It keeps the whole matrix of counts in memory, and does not stream the pairs.
+        lock_free: Whether, given all its options, its threads race.
+    """
 
     name: str
     model: Any
+    output: Literal["dense", "sparse", "clusters"]
     fixed: Mapping[str, Any] = field(default_factory=dict)
+    holds_counts: bool = True
+    lock_free: Callable[[Mapping[str, Any]], bool] = lambda options: False
+
+    @property
+    def defaults(self) -> dict[str, Any]:
+        """The keyword arguments that `train` takes, each with its default."""
+        parameters = signature(self.model).parameters.items()
+        return {name: each.default for name, each in parameters if name not in ("sentences", *self.fixed)}
 
     @property
     def options(self) -> list[str]:
-        """The keyword arguments that `train` takes."""
-        return [name for name in signature(self.model).parameters if name not in ("sentences", *self.fixed)]
+        return list(self.defaults)
+
+    def is_reproducible(self, options: Mapping[str, Any]) -> bool:
+        """Whether these options give the same bits on any number of workers. On one, all do."""
+        return not self.lock_free({**self.defaults, **self.fixed, **options})
+
+    def has_context_vectors(self, options: Mapping[str, Any]) -> bool:
+        """Whether these options give a model with `cv` and `combined_vectors()`."""
+        return self.output == "dense" and options.get("negative") != 0
 
     def train(self, data: Any, **options: Any) -> Any:
         """The model of a corpus or of `Pairs`."""
@@ -33,15 +56,22 @@ class Kind:
         return self.model(data, **self.fixed, **options)
 
 
+def _word2vec(name: str, sg: int) -> Kind:
+    def lock_free(options: Mapping[str, Any]) -> bool:
+        return not trains_in_blocks(options["sg"], options["hs"], options["max_n"])
+
+    return Kind(name, SyntacticWord2Vec, "dense", {"sg": sg}, holds_counts=False, lock_free=lock_free)
+
+
 MODELS = {
     kind.name: kind
     for kind in (
-        Kind("skipgram", SyntacticWord2Vec, {"sg": 1}),
-        Kind("cbow", SyntacticWord2Vec, {"sg": 0}),
-        Kind("ppmi", PPMI),
-        Kind("svd", SVD),
-        Kind("glove", GloVe),
-        Kind("brown", BrownClusters),
+        _word2vec("skipgram", sg=1),
+        _word2vec("cbow", sg=0),
+        Kind("ppmi", PPMI, "sparse"),
+        Kind("svd", SVD, "dense"),
+        Kind("glove", GloVe, "dense"),
+        Kind("brown", BrownClusters, "clusters"),
     )
 }
 
@@ -49,3 +79,13 @@ MODELS = {
 def model_kind(name: str) -> Kind:
     """The kind with this name, in any letter case and with or without a hyphen."""
     return MODELS[one_of("model", str(name).lower().replace("-", ""), MODELS)]
+
+
+def kind_of(model: object) -> Kind:
+    """The kind of a trained model."""
+    for kind in MODELS.values():
+        if isinstance(model, kind.model) and all(
+            getattr(model, name) == kind.fixed[name] for name in kind.fixed
+        ):
+            return kind
+    raise TypeError(f"Expected one of this library's models; got {model!r:.80}.")

@@ -5,8 +5,7 @@ from typing import Any
 from ..errors import FormatError
 from ..storage import StrPath
 from ..storage.archive import MapMode, format_name
-from .brown import BrownClusters
-from .catalogue import MODELS
+from .catalogue import MODELS, kind_of
 
 
 def load_model(path: StrPath, mmap: MapMode | None = None) -> Any:
@@ -21,6 +20,6 @@ def load_model(path: StrPath, mmap: MapMode | None = None) -> Any:
 def load_vectors(path: StrPath) -> Any:
     """A saved model's word vectors: KeyedVectors, or a `PPMI`, which is its own sparse vectors."""
     model = load_model(path)
-    if isinstance(model, BrownClusters):
+    if kind_of(model).output == "clusters":
         raise ValueError(f"{path} holds Brown clusters, which are not vectors.")
-    return getattr(model, "wv", model)
+    return model.wv

@@ -69,6 +69,11 @@ DECISIVE = tuple(
 INHERITED = tuple(name for name in DECISIVE + INCIDENTAL if name in signature(Word2Vec).parameters)
 
 
+def trains_in_blocks(sg: int, hs: int, max_n: int) -> bool:
+    """Whether training is on the reproducible schedule. The other objectives' examples share rows."""
+    return bool(sg and not hs and not max_n)
+
+
 def vocabulary_of(keyed: KeyedVectors) -> Vocabulary:
     """The vocabulary in `keyed` as it is now, since users add and sort keys through gensim's methods."""
     size = len(keyed)
@@ -161,7 +166,7 @@ class State(Word2Vec):
 
     @property
     def _scheduled(self) -> bool:
-        return bool(self.sg and not self.hs and not self.max_n)
+        return trains_in_blocks(self.sg, self.hs, self.max_n)
 
     @property
     def _ngrams(self) -> tuple[int, int, int] | None:
