@@ -8,6 +8,8 @@ from typing import Any, overload
 
 from ..arguments import one_of
 from ..corpus import Corpus
+from .arcs import Arcs
+from .batch import Batch
 from .builtin import FIXED, WITH_ARGUMENTS
 from .context import Context, windows_of, with_window_defaults
 from .functions import BatchFunction, SentenceFunction
@@ -18,7 +20,7 @@ from .windows import check_window
 
 ENTRY_POINTS = "syntactic_w2v.contexts"
 
-ContextLike = str | Context | Callable[..., Any]
+ContextLike = str | Context | Callable[[Batch], Arcs]
 _Definition = Context | Callable[..., Any]
 
 _BUILT_IN = FIXED | WITH_ARGUMENTS
