@@ -1,9 +1,8 @@
 """Selection, routing and fusion of models, and a recipe that needs no choices."""
 
-from .by_category import oracle
+from .comparing import compare_ensembles, oracle
 from .ensemble import Ensemble
 from .fusion import fuse
-from .held_out import compare_ensembles
 from .recipe import train_recipe
 from .selection import ScoreTable, Selection
 

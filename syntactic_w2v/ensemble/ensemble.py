@@ -12,7 +12,7 @@ from ..arguments import one_of, whole_number
 from ..evaluation import Analogies, AnalogyResult, load_analogies
 from ..evaluation.analogies import analogy_settings
 from ..evaluation.analogy_files import AnalogySource
-from ..evaluation.matching import Matched
+from ..evaluation.solving import Matched
 from ..evaluation.tables import Row, Tabular
 from ..storage import StrPath
 from .fusion import fuse_members, shares

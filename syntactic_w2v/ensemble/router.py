@@ -12,9 +12,7 @@ import numpy as np
 from scipy import optimize, special
 from threadpoolctl import threadpool_limits
 
-from ..evaluation.matching import Matched
-from ..evaluation.methods import OFFSET
-from ..evaluation.search import Queries, nearest
+from ..evaluation.solving import OFFSET, Matched, Queries, nearest
 from .members import Members
 
 _CANDIDATES = 20

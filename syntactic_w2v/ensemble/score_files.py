@@ -4,7 +4,7 @@ import re
 
 from ..errors import InputError
 from ..evaluation.delimited import Line, heading_key, parse_number, read_table
-from ..evaluation.groups import short_name
+from ..evaluation.sets import short_name
 from ..storage import StrPath
 
 Scores = dict[str, dict[str, float | None]]

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..arguments import finite_number, one_of, whole_number
 from ..evaluation import AnalogyComparison, AnalogyResult
-from ..evaluation.groups import Groups, published_groups
+from ..evaluation.sets import Groups, published_groups
 from ..evaluation.tables import Row, Tabular
 from ..storage import StrPath
 from .score_files import read_scores

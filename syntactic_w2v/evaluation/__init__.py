@@ -2,13 +2,10 @@
 
 from .analogies import analogy_coverage, evaluate_analogies
 from .analogy_files import load_analogies
+from .analyses import DistanceAnalysis, EpochScores, OffsetAnalysis, accuracy_by_distance, analyze_offsets
 from .comparison import AnalogyComparison, Difference, PairedTest, compare_analogies
-from .distances import DistanceAnalysis, accuracy_by_distance
-from .epochs import EpochScores
-from .judgements import Judgements
-from .offsets import OffsetAnalysis, analyze_offsets
-from .questions import Analogies
 from .results import AnalogyCoverage, AnalogyResult, Coverage, Score
+from .sets import Analogies, Judgements
 from .similarity import SimilarityResult, evaluate_similarity, similarity_coverage
 from .similarity_files import load_similarity
 

@@ -4,10 +4,9 @@ from typing import Any
 
 from ..arguments import one_of
 from .analogy_files import AnalogySource, load_analogies
-from .groups import Groups
-from .matching import Matched
-from .methods import METHODS, PROTOCOLS, solve
 from .results import AnalogyCoverage, AnalogyResult
+from .sets import Groups
+from .solving import METHODS, PROTOCOLS, Matched, solve
 from .space import Space, vocabulary_keys
 
 

@@ -10,8 +10,7 @@ from typing import Any
 from ..errors import InputError
 from ..storage import StrPath
 from .delimited import Line, existing, gensim_file, heading_key, read_table, set_name
-from .groups import MSR_TAG, Groups
-from .questions import Analogies
+from .sets import MSR_TAG, Analogies, Groups
 
 AnalogySource = Analogies | StrPath | Mapping[str, Iterable[Sequence[Any]]] | None
 _Categories = dict[str, list[Sequence[Any]]]

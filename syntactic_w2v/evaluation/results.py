@@ -8,7 +8,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 import numpy as np
 
 from ..storage import Format
-from .questions import Analogies
+from .sets import Analogies
 from .tables import Row, Tabular, data_frame
 from .uncertainty import accuracy_interval
 

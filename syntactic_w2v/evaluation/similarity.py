@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import stats
 
-from .judgements import Judgements
 from .results import Coverage
+from .sets import Judgements
 from .similarity_files import SimilaritySource, load_similarity
 from .space import Space, find_words, row_dots, vocabulary_keys
 from .tables import Row, Tabular, data_frame

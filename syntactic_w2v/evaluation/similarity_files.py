@@ -9,7 +9,7 @@ from typing import Any
 from ..errors import InputError
 from ..storage import StrPath
 from .delimited import Line, existing, gensim_file, heading_key, parse_number, read_table, set_name
-from .judgements import Judgements
+from .sets import Judgements
 
 SimilaritySource = Judgements | StrPath | Iterable[Sequence[Any]] | None
 Columns = Sequence[str | int]

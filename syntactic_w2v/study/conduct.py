@@ -11,7 +11,7 @@ from ..corpus import Corpus
 from ..evaluation import load_analogies
 from ..evaluation.analogies import analogy_settings
 from ..evaluation.analogy_files import AnalogySource
-from ..evaluation.groups import Groups
+from ..evaluation.sets import Groups
 from ..evaluation.tables import Row, Table
 from ..extras import import_extra
 from ..models.loading import load_model

@@ -16,7 +16,7 @@ from ...contexts.limits import MAX_REACH
 from ...corpus import Corpus
 from ...evaluation import analogy_coverage, load_analogies, similarity_coverage
 from ...evaluation.analogy_files import AnalogySource
-from ...evaluation.questions import Analogies
+from ...evaluation.sets import Analogies
 from ...evaluation.tables import Table
 from ...pairs import Pairs
 from ...storage import StrPath, check_writable

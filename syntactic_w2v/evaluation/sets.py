@@ -1,7 +1,9 @@
-"""A set of analogy questions, in categories and groups."""
+"""Test sets in memory: analogy questions in categories and groups, similarity judgements, and their splits."""
 
 import hashlib
 import json
+import re
+import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,9 +13,50 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..arguments import one_of
-from .groups import Groups, published_groups, short_name
-from .splits import held_out_pairs, pair_key
+from ..arguments import finite_number, one_of, whole_number
+from .space import fold_case
+
+Groups = Mapping[str, Iterable[str]]
+
+MSR_TAG = re.compile(r"(JJ|NN|VB)[A-Z]*_(JJ|NN|VB)[A-Z]*", re.IGNORECASE)
+
+_INFLECTIONAL = ("comparative", "superlative", "present-participle", "past-tense", "plural", "plural-verbs")
+_GOOGLE = {
+    "lexical": (
+        "capital-common-countries",
+        "capital-world",
+        "currency",
+        "city-in-state",
+        "family",
+        "opposite",
+        "nationality-adjective",
+    ),
+    "grammatical": ("adjective-to-adverb", *_INFLECTIONAL),
+    "derivational": ("adjective-to-adverb",),
+    "inflectional": _INFLECTIONAL,
+}
+_MSR = {"adjectives": "JJ", "nouns": "NN", "verbs": "VB"}
+
+
+def short_name(category: str) -> str:
+    """A Google category without its number, so that `gram8-plural` is `plural`; any other with its accents composed."""
+    if not isinstance(category, str):
+        raise TypeError(f"A category's name must be a string; got {category!r}.")
+    category = unicodedata.normalize("NFC", category)
+    short = re.sub(r"^gram\d-", "", category.lower())
+    return short if short in _GOOGLE["lexical"] or short in _GOOGLE["grammatical"] else category
+
+
+def published_groups(categories: Sequence[str]) -> dict[str, tuple[str, ...]]:
+    """The groups of the Google and MSR sets, as far as they have members among `categories`."""
+    groups = {
+        group: tuple(name for name in categories if name in members) for group, members in _GOOGLE.items()
+    }
+    for group, tag in _MSR.items():
+        groups[group] = tuple(
+            name for name in categories if MSR_TAG.fullmatch(name) and name[:2].upper() == tag
+        )
+    return {group: members for group, members in groups.items() if members}
 
 
 class Question(NamedTuple):
@@ -163,3 +206,80 @@ def _question(category: str, row: Sequence[Any]) -> Question:
     raise ValueError(
         f"A question is four words, and the last may be a list of right answers; {category!r} has {row!r}."
     )
+
+
+class Judgement(NamedTuple):
+    """How similar two words were judged to be."""
+
+    first: str
+    second: str
+    score: float
+
+
+class Judgements:
+    """A word similarity set: `(word, word, score)` triples."""
+
+    def __init__(self, triples: Iterable[Sequence[Any]], *, name: str = "similarity") -> None:
+        self.name = name
+        self._judgements = tuple(map(_judgement, triples))
+        if not self._judgements:
+            raise ValueError(f"There are no word pairs in {name}.")
+
+    @property
+    def fingerprint(self) -> str:
+        """A hash of the pairs and their scores."""
+        return hashlib.sha256(json.dumps(self._judgements).encode()).hexdigest()[:32]
+
+    def split(self, test_size: float = 0.5, *, seed: int = 0) -> tuple["Judgements", "Judgements"]:
+        """Training and test parts that share no word pair, in either order or any case."""
+        keys: dict[tuple[str, str], int] = {}
+        numbers = [keys.setdefault(pair_key(first, second), len(keys)) for first, second, _ in self]
+        held_out = held_out_pairs(list(keys), [np.arange(len(keys))], test_size, seed)[numbers]
+        return (
+            Judgements(compress(self, ~held_out), name=f"{self.name} (train)"),
+            Judgements(compress(self, held_out), name=f"{self.name} (test)"),
+        )
+
+    def __len__(self) -> int:
+        return len(self._judgements)
+
+    def __iter__(self) -> Iterator[Judgement]:
+        return iter(self._judgements)
+
+    def __getitem__(self, index: int) -> Judgement:
+        return self._judgements[index]
+
+    def __repr__(self) -> str:
+        return f"<Judgements {self.name!r}: {len(self):,} word pairs>"
+
+
+def _judgement(triple: Sequence[Any]) -> Judgement:
+    if isinstance(triple, str) or len(triple) != 3 or not all(isinstance(word, str) for word in triple[:2]):
+        raise ValueError(f"A judgement is two words and a score; got {triple!r}.")
+    first, second, score = triple
+    return Judgement(first, second, finite_number(f"The score of {first!r} and {second!r}", score))
+
+
+def pair_key(first: str, second: str) -> tuple[str, str]:
+    """What two spellings of one pair have in common, whatever their order and case."""
+    first, second = fold_case(first), fold_case(second)
+    return (first, second) if first <= second else (second, first)
+
+
+def held_out_pairs(
+    keys: Sequence[tuple[str, str]], strata: Iterable[np.ndarray], test_size: float, seed: int
+) -> np.ndarray:
+    """A mask over `keys` that takes about `test_size` of each stratum. A pair keeps its first stratum's side.
+
+    Pairs are ordered by a hash, not by a random generator, so a split is the same in every release and for
+    any order of the pairs.
+    """
+    test_size, seed = finite_number("test_size", test_size, 0, 1), whole_number("seed", seed, 0)
+    order = [hashlib.sha256(json.dumps([seed, *key]).encode()).digest() for key in keys]
+    held_out, placed = np.zeros(len(keys), bool), np.zeros(len(keys), bool)
+    for stratum in strata:
+        wanted = max(round(test_size * len(stratum)) - int(held_out[stratum].sum()), 0)
+        free = sorted(stratum[~placed[stratum]].tolist(), key=order.__getitem__)
+        held_out[free[:wanted]] = True
+        placed[stratum] = True
+    return held_out

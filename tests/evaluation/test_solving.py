@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from syntactic_w2v.evaluation._scan import scan
-from syntactic_w2v.evaluation.search import Queries, nearest
+from syntactic_w2v.evaluation.solving import Queries, nearest
 from syntactic_w2v.evaluation.space import Space
 
 
