@@ -7,6 +7,7 @@ from pathlib import Path
 
 import syntactic_w2v
 from syntactic_w2v.datasets import make_treebank
+from syntactic_w2v.release import code_hash
 
 source = Path(__file__).resolve().parent.parent / "syntactic_w2v"
 installed = Path(syntactic_w2v.__file__).resolve().parent
@@ -16,8 +17,9 @@ for path in source.rglob("*.*"):
     name = path.relative_to(source)
     if path.suffix == ".pyx":
         importlib.import_module(".".join(["syntactic_w2v", *name.with_suffix("").parts]))
-    elif path.suffix not in (".h", ".pxd", ".pyc", ".so") and not path.name.startswith("."):
+    if path.suffix not in (".pyc", ".so") and not path.name.startswith("."):
         assert (installed / name).exists(), f"{name} was not installed."
+assert code_hash(installed) == code_hash(source), "The installed copy counts as another release."
 
 subprocess.run([Path(sys.executable).with_name("syntactic-w2v"), "--help"], check=True, capture_output=True)
 
