@@ -11,7 +11,8 @@ import numpy as np
 
 from benchmarks.measure import report
 from syntactic_w2v import Corpus
-from syntactic_w2v.corpus import Span, open_corpus
+from syntactic_w2v.corpus import open_corpus
+from syntactic_w2v.corpus.batch import Batch
 from syntactic_w2v.corpus.roles import Roles, semantic_roles
 from syntactic_w2v.storage import read_lines
 
@@ -25,7 +26,7 @@ def as_arcs(roles: Roles) -> Arcs:
     return {(word, head): roles.names[label] for word, head, label in zip(*columns, strict=True)}
 
 
-def direct_dependents(span: Span) -> Arcs:
+def direct_dependents(span: Batch) -> Arcs:
     """The baseline: every dependent but function words and conjuncts."""
     relations = [span.strings("relation")[i].partition(":")[0] for i in span.ids("relation")]
     heads = enumerate(span.head.tolist())
@@ -54,7 +55,7 @@ def score(found: Arcs, gold: Arcs, counted: np.ndarray) -> dict[str, float]:
     }
 
 
-def parsed_by_spacy(corpus: Corpus, model: str) -> Span:
+def parsed_by_spacy(corpus: Corpus, model: str) -> Batch:
     """The same words and sentences, with the model's tags and ClearNLP trees."""
     import spacy
     from spacy.tokens import Doc

@@ -3,7 +3,7 @@ from enum import IntEnum
 import numpy as np
 from numpy.typing import NDArray
 
-class Part(IntEnum):
+class Place(IntEnum):
     """What a relation's dependent is to a prepositional phrase."""
 
     OTHER = 0
@@ -16,11 +16,11 @@ class Part(IntEnum):
 def fold(
     head: NDArray[np.int32],
     relation: NDArray[np.int32],
-    parts: NDArray[np.uint8],
+    places: NDArray[np.uint8],
     form: NDArray[np.int32],
     present: NDArray[np.uint8],
 ) -> tuple[NDArray[np.int32], NDArray[np.int32], NDArray[np.int32], NDArray[np.int64]]:
-    """Each edge's dependent, head and label, and the folded labels. `parts` gives the `Part` of each relation.
+    """Each edge's dependent, head and label, and the folded labels. `places` gives the `Place` of each relation.
 
     Labels are numbered with the relations first. Each folded one is `preposition's form << 32 | relation`.
     """

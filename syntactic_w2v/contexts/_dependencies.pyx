@@ -4,10 +4,10 @@ from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t
 
 import numpy as np
 
-from ._codes import Codes
+from ..native._codes import Codes
 
 
-cpdef enum Part:
+cpdef enum Place:
     OTHER = 0
     NOMINAL = 1
     PREPOSITION = 2
@@ -19,24 +19,24 @@ cpdef enum Part:
 def fold(
     const int32_t[::1] head,
     const int32_t[::1] relation,
-    const uint8_t[::1] parts,
+    const uint8_t[::1] places,
     const int32_t[::1] form,
     const uint8_t[::1] present,
 ):
-    cdef Py_ssize_t i, k, n_special = 0, n_folded = 0, count = 0, n = head.shape[0], n_relations = parts.shape[0]
+    cdef Py_ssize_t i, k, n_special = 0, n_folded = 0, count = 0, n = head.shape[0], n_relations = places.shape[0]
     if not n == relation.shape[0] == form.shape[0] == present.shape[0]:
         raise ValueError("The columns of this batch differ in length.")
     edges = np.empty((4, n), np.int32)
     cdef int32_t[::1] lower = edges[0], upper = edges[1], label = edges[2], special = edges[3]
-    cdef uint8_t part, part_above
+    cdef uint8_t place, place_above
     with nogil:
         for i in range(n):
             if <uint32_t>relation[i] >= <size_t>n_relations:
                 raise IndexError("A relation is outside its table.")
-            part = parts[relation[i]]
-            upper[i], label[i] = head[i] | -<int32_t>(part == PREPOSITION), relation[i]
+            place = places[relation[i]]
+            upper[i], label[i] = head[i] | -<int32_t>(place == PREPOSITION), relation[i]
             special[n_special] = <int32_t>i
-            n_special += part >= CASE
+            n_special += place >= CASE
 
     codes_out = np.empty(n_special, np.int64)
     cdef int64_t[::1] codes = codes_out
@@ -47,13 +47,13 @@ def fold(
             above = head[i]
             if <uint32_t>above >= <size_t>n:
                 continue
-            part_above = parts[relation[above]]
-            if parts[relation[i]] == OBJECT:
+            place_above = places[relation[above]]
+            if places[relation[i]] == OBJECT:
                 upper[i], label[i] = head[above], -1
-                upper[above] |= -<int32_t>(part_above == MAYBE_PREPOSITION)
+                upper[above] |= -<int32_t>(place_above == MAYBE_PREPOSITION)
                 special[n_folded], codes[n_folded] = <int32_t>i, <int64_t>form[above] << 32 | relation[above]
                 n_folded += 1
-            elif part_above == NOMINAL and label[above] >= 0 and present[i]:
+            elif place_above == NOMINAL and label[above] >= 0 and present[i]:
                 upper[i], label[above] = -1, -1
                 special[n_folded], codes[n_folded] = above, <int64_t>form[i] << 32 | relation[above]
                 n_folded += 1

@@ -5,9 +5,6 @@ _Positions = NDArray[np.int32]
 
 PATH_STEP_BITS: int
 
-def depths(parent: _Positions) -> NDArray[np.int32]:
-    """How many ancestors each word has."""
-
 def chains(parent: _Positions, length: int, both_ways: bool = False) -> tuple[_Positions, _Positions]:
     """Each word with each of its nearest `length` ancestors, and with `both_ways` the reverse too."""
 

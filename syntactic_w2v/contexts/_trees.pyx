@@ -7,7 +7,8 @@ from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t
 
 import numpy as np
 
-from .limits import MAX_ARCS, TooManyArcs
+from ..corpus._trees import depths
+from .arcs import MAX_ARCS, TooManyArcs
 
 cdef enum:
     STEP_BITS = 10
@@ -23,24 +24,6 @@ cdef inline bint inside(int32_t position, Py_ssize_t n) noexcept nogil:
 cdef inline Py_ssize_t or_spare(int32_t position, Py_ssize_t n) noexcept nogil:
     """`position`, or for a missing one the spare slot at the end of a scratch array."""
     return min(<size_t><uint32_t>position, <size_t>n)
-
-
-def depths(const int32_t[::1] parent):
-    cdef Py_ssize_t i, n = parent.shape[0]
-    result = np.full(n, -1, np.int32)
-    cdef int32_t[::1] depth = result
-    cdef int32_t node, steps
-    with nogil:
-        for i in range(n):
-            node, steps = <int32_t>i, 0
-            while depth[node] < 0 and inside(parent[node], n) and steps < n:
-                node, steps = parent[node], steps + 1
-            depth[node] = max(depth[node], 0)
-            node, steps = <int32_t>i, steps + depth[node]
-            while depth[node] < 0:
-                depth[node] = steps
-                node, steps = parent[node], steps - 1
-    return result
 
 
 def chains(const int32_t[::1] parent, Py_ssize_t length, bint both_ways=False):

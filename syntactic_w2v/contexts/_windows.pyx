@@ -5,7 +5,7 @@ from libc.string cimport memcpy
 
 import numpy as np
 
-from .limits import MAX_ARCS, TooManyArcs
+from .arcs import MAX_ARCS, TooManyArcs
 
 cdef enum:
     BLOCK = 8  # Runs are copied in whole blocks, past their end, so that a random length costs no branch.

@@ -1,4 +1,4 @@
-"""What a context function returns."""
+"""Arcs from words to their contexts, and how many there may be."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,9 +7,20 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from ..corpus.batch import Batch
+from ..corpus.column import Column, join_columns
 from . import _arcs
-from .column import Column, join_columns
-from .limits import MAX_ARCS, TooManyArcs
+
+MAX_ARCS = 50_000_000
+MAX_REACH = 100_000
+MAX_WEIGHT = 1_000_000
+
+
+class TooManyArcs(ValueError):
+    """A batch would have more than `MAX_ARCS` arcs. Whoever made the batch tries again with half of it."""
+
+    def __str__(self) -> str:
+        return f"it would give more than the limit of {MAX_ARCS:,} arcs"
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +60,13 @@ class ArcTable(NamedTuple):
     def where(self, mask: NDArray[np.bool_]) -> "ArcTable":
         """The arcs for which `mask` is true."""
         return self.take(np.flatnonzero(mask))
+
+    def joined(self, batch: Batch) -> "ArcTable":
+        """Arcs between the words of `batch.unjoined`, moved to the words that stand for them in `batch`."""
+        if (stand_ins := batch.stand_ins) is None:
+            return self
+        moved = self._replace(words=stand_ins[self.words], contexts=stand_ins[self.contexts])
+        return moved.where((moved.words != moved.contexts) | (self.words == self.contexts))
 
     def distinct(self, n_words: int) -> "ArcTable":
         """Each (word, context, label) once, with its largest weight."""
@@ -93,3 +111,8 @@ def both_ways(dependents: NDArray[np.int32], heads: NDArray[np.int32], labels: C
     return ArcTable(
         np.concatenate([heads, dependents]), np.concatenate([dependents, heads]), Column(ids, names)
     )
+
+
+def as_bytes(flags: np.ndarray) -> np.ndarray:
+    """Booleans as the kernels take them."""
+    return flags.view(np.uint8)

@@ -1,23 +1,111 @@
-"""A notion of context, and the ways to make one from others."""
+"""A notion of context as a sum of terms, and the ways to make one from others."""
 
 import hashlib
 import keyword
-from collections.abc import Callable, Iterable
-from dataclasses import replace
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import dataclass, replace
+from itertools import combinations
 from numbers import Real
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+
 from ..arguments import finite_number
-from .limits import MAX_WEIGHT
-from .terms import Filter, Term
-from .tokens import any_token
-from .windows import Window
+from ..corpus.batch import Batch
+from ..corpus.column import Column
+from .arcs import MAX_WEIGHT, ArcTable, inverse_label, join_arcs
+from .rules import Kin, Mask, Rule, Window
+from .tokens import Token, any_token
 
 Names = str | Iterable[str] | None
 
 # A spelling is text around its windows, whose size and weighting may be filled in later.
 _Spelling = tuple[str | Window, ...]
 _SUM, _PRODUCT, _ATOM = range(3)
+
+
+@dataclass(frozen=True)
+class Filter:
+    """A test of the relation or the UPOS at one end of an arc."""
+
+    column: str
+    on_word: bool
+    values: frozenset[str]
+
+    def matches(self, batch: Batch, arcs: ArcTable) -> NDArray[np.bool_]:
+        own, other = (arcs.words, arcs.contexts) if self.on_word else (arcs.contexts, arcs.words)
+        if self.column == "upos":
+            return batch.column("upos").isin(self.values).take(own)
+        if arcs.labels is not None:
+            return self._named(arcs.labels)
+        # An edge of the tree is named by its dependent, whichever end that is.
+        named = self._named(batch.column("relation"))
+        is_head = batch.head.take(other) == own
+        return (named.take(other) & is_head) | (named.take(own) & ~is_head)
+
+    def _named(self, labels: Column) -> NDArray[np.bool_]:
+        """Where a label is one of the values, a subtype of one, or the inverse of either."""
+        subtypes = tuple(f"{value}:" for value in self.values)
+        found = [
+            name in self.values or name.removesuffix("I") in self.values or name.startswith(subtypes)
+            for name in labels.names
+        ]
+        return np.array(found, bool).take(labels.ids)
+
+
+@dataclass(frozen=True)
+class Term:
+    """A rule's arcs, inverted, filtered, labelled and weighted, in that order.
+
+    Attributes:
+        filters: Groups of tests. Arcs that pass all of a group are kept if it is marked True, else dropped.
+        labelled: None leaves the arcs as the rule gave them.
+        token: None stands for the model's `context_token`.
+    """
+
+    rule: Rule
+    inverted: bool = False
+    filters: tuple[tuple[bool, tuple[Filter, ...]], ...] = ()
+    labelled: bool | None = None
+    weight: float = 1.0
+    token: Token | None = None
+
+    @property
+    def kin(self) -> Kin:
+        return self.rule.kin.inverted() if self.inverted else self.rule.kin
+
+    def inverse(self) -> "Term":
+        filters = tuple(
+            (keep, tuple(replace(test, on_word=not test.on_word) for test in tests))
+            for keep, tests in self.filters
+        )
+        return replace(self, inverted=not self.inverted, filters=filters)
+
+    def arcs(self, batch: Batch, mask: Mask) -> ArcTable:
+        arcs, weight = self._found(batch, mask)
+        if self.inverted:
+            labels = None if arcs.labels is None else arcs.labels.map(inverse_label)
+            arcs = ArcTable(arcs.contexts, arcs.words, labels, arcs.weights)
+        for keep, tests in self.filters:
+            arcs = arcs.where(np.logical_and.reduce([test.matches(batch, arcs) for test in tests]) == keep)
+        if self.labelled and arcs.labels is None:
+            arcs = arcs._replace(labels=self.rule.labels(batch, mask, arcs))
+        elif self.labelled is False and arcs.labels is not None:
+            arcs = arcs._replace(labels=None).distinct(batch.n_words)
+        if weight == 1:
+            return arcs
+        weights = np.full(len(arcs.words), weight) if arcs.weights is None else arcs.weights * weight
+        return arcs._replace(weights=weights)
+
+    def _found(self, batch: Batch, mask: Mask) -> tuple[ArcTable, float]:
+        """The rule's arcs, and the weight that has still to be put on them."""
+        if isinstance(self.rule, Window) and self.weight <= 1 and not self.inverted:
+            # A window can leave out the arcs that the draws would discard, which is most of its work.
+            draws = mask.draws
+            if draws is not None:
+                return self.rule.arcs(batch, mask, draws if self.weight == 1 else draws / self.weight), 1
+        return self.rule.arcs(batch, mask), self.weight
 
 
 class Context:
@@ -173,3 +261,38 @@ def _listed(names: list[str]) -> str:
 def _quoted(name: str) -> str:
     """`name` without quotes where a spelling needs none, which spares a shell's user from escaping them."""
     return name if name.isascii() and name.isidentifier() and not keyword.iskeyword(name) else repr(name)
+
+
+def terms_by_token(
+    context: Context, default: Token, columns: Collection[str]
+) -> dict[Token, dict[int, Term]]:
+    """The numbered terms that spell their contexts by each token, if a corpus with `columns` can serve them."""
+    groups: dict[Token, dict[int, Term]] = {}
+    for number, term in enumerate(terms_of(context)):
+        tested = {test.column for _, tests in term.filters for test in tests}
+        if term.rule.needs_trees and "head" not in columns:
+            raise ValueError(
+                f"The context {str(context)!r} needs dependency trees, and this corpus has none. Parse the text "
+                "with Corpus.from_text, read CoNLL-U with Corpus.from_conllu, or use context='window'."
+            )
+        if "upos" in tested and "upos" not in columns:
+            raise ValueError(f"The context {str(context)!r} tests UPOS tags, and this corpus has none.")
+        groups.setdefault(term.token or default, {})[number] = term
+    for token in groups:
+        token.check(columns)
+    return groups
+
+
+def union(terms: dict[int, Term], batch: Batch, mask: Mask) -> list[ArcTable]:
+    """The arcs of `terms`, each once at its largest weight, in a table without labels and one with."""
+    for number, term in terms.items():
+        if number not in batch.arcs:
+            batch.arcs[number] = term.arcs(batch, mask)
+    tables = []
+    for labelled in (False, True):
+        numbers = [number for number in terms if (batch.arcs[number].labels is not None) == labelled]
+        if numbers:
+            table = join_arcs([batch.arcs[number] for number in numbers])
+            overlap = any(terms[a].kin & terms[b].kin for a, b in combinations(numbers, 2))
+            tables.append(table.distinct(batch.n_words) if overlap else table)
+    return tables

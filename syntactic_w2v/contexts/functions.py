@@ -8,14 +8,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..corpus import Sentence
-from .arcs import Arcs, ArcTable
-from .batch import Batch
-from .column import Column, column_of, decode
+from ..corpus.batch import Batch
+from ..corpus.column import Column, column_of, decode
+from ..corpus.sentence import Sentence, read_sentences
+from .arcs import MAX_ARCS, MAX_WEIGHT, Arcs, ArcTable, TooManyArcs
 from .fingerprint import code_fingerprint
-from .limits import MAX_ARCS, MAX_WEIGHT, TooManyArcs
-from .passage import Mask, Passage
-from .rules import Rule
+from .rules import Mask, Rule
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,14 +24,14 @@ class BatchFunction(Rule):
     function: Callable[..., Any]
     needs_trees = False
 
-    def arcs(self, passage: Passage, mask: Mask) -> ArcTable:
-        arcs = self.function(Batch(passage, mask))
+    def arcs(self, batch: Batch, mask: Mask) -> ArcTable:
+        arcs = self.function(batch.masked(mask.kept))
         if not isinstance(arcs, Arcs):
             raise TypeError(
                 f"Context {self.name} must return Arcs(words, contexts); got {type(arcs).__name__}. "
                 "For a function of one sentence, use register_context(name, per_sentence=True)."
             )
-        return checked(self.name, arcs, passage).distinct(passage.n_words)
+        return checked(self.name, arcs, batch).distinct(batch.n_words)
 
     def fingerprint(self) -> str:
         return f"{type(self).__name__} {code_fingerprint(self.function)}"
@@ -56,14 +54,14 @@ class SentenceFunction(BatchFunction):
     def density(self) -> float:
         return 20  # Not for the arcs' sake: in small batches, slow Python notices Ctrl-C soon.
 
-    def arcs(self, passage: Passage, mask: Mask) -> ArcTable:
+    def arcs(self, batch: Batch, mask: Mask) -> ArcTable:
         rows: list[tuple[Any, ...]] = []
         counts = []
-        for sentence in passage.sentences():
+        for sentence in read_sentences(batch.unjoined):
             counts.append(len(found := self._rows(sentence)))
             rows += found
         if not rows:
-            return checked(self.name, Arcs([], []), passage)
+            return checked(self.name, Arcs([], []), batch)
         if len(set(map(len, rows))) > 1:
             rows = [row + (None, 1)[len(row) - 2 :] for row in rows]
         words, contexts, labels, weights = [*map(list, zip(*rows, strict=True)), None, None][:4]
@@ -71,12 +69,12 @@ class SentenceFunction(BatchFunction):
             labels = None
         sentences = np.repeat(np.arange(len(counts)), counts)
         arcs = Arcs(
-            self._placed("word", words, sentences, passage),
-            self._placed("context", contexts, sentences, passage),
+            self._placed("word", words, sentences, batch),
+            self._placed("context", contexts, sentences, batch),
             labels,
             weights,
         )
-        return passage.adopt(checked(self.name, arcs, passage)).distinct(passage.n_words)
+        return checked(self.name, arcs, batch).joined(batch).distinct(batch.n_words)
 
     def _rows(self, sentence: Sentence) -> list[tuple[Any, ...]]:
         result = self.function(sentence)
@@ -89,12 +87,12 @@ class SentenceFunction(BatchFunction):
                 )
         return list(map(tuple, rows))
 
-    def _placed(self, side: str, values: Any, sentences: NDArray[np.intp], passage: Passage) -> NDArray[Any]:
-        """Positions within sentences as positions in the passage."""
-        positions, offsets = _integers(self.name, side, values), passage.span.offsets
+    def _placed(self, side: str, values: Any, sentences: NDArray[np.intp], batch: Batch) -> NDArray[Any]:
+        """Positions within sentences as positions in the batch."""
+        positions, offsets = _integers(self.name, side, values), batch.offsets
         outside = (positions < 0) | (positions >= np.diff(offsets)[sentences])
         if outside.any():
-            sentence = passage.sentences()[sentences[outside.argmax()]]
+            sentence = list(read_sentences(batch.unjoined))[sentences[outside.argmax()]]
             raise ValueError(
                 f"Context {self.name} gave {side} position {positions[outside.argmax()]} for {sentence!r}, whose "
                 f"positions are 0 to {len(sentence) - 1}. Note that a word's head is at position word.head - 1."
@@ -102,14 +100,14 @@ class SentenceFunction(BatchFunction):
         return positions.astype(np.int64) + offsets[sentences]
 
 
-def checked(name: str, arcs: Arcs, passage: Passage) -> ArcTable:
+def checked(name: str, arcs: Arcs, batch: Batch) -> ArcTable:
     """What context `name` returned as a table, less arcs of no weight, or an error that says what is wrong."""
-    words = _positions(name, "word", arcs.words, passage.n_words)
-    contexts = _positions(name, "context", arcs.contexts, passage.n_words)
+    words = _positions(name, "word", arcs.words, batch.n_words)
+    contexts = _positions(name, "context", arcs.contexts, batch.n_words)
     _check_length(name, "contexts", contexts, len(words))
     if len(words) > MAX_ARCS:
         raise TooManyArcs
-    apart = passage.sentence.take(words) != passage.sentence.take(contexts)
+    apart = batch.sentence.take(words) != batch.sentence.take(contexts)
     if apart.any():
         raise ValueError(
             f"Context {name} joined positions {words[apart.argmax()]} and {contexts[apart.argmax()]}, which are in "

@@ -1,16 +1,36 @@
-"""What every source of arcs has in common, and the labels that any arc in a tree can be given."""
+"""The rules that find arcs: windows, trees and semantic roles."""
 
+from dataclasses import dataclass, replace
 from enum import Flag, auto
+from functools import cache, cached_property
+from typing import Protocol
 
 import numpy as np
+from numpy.typing import NDArray
 
-from . import _trees
-from .arcs import ArcTable
-from .column import Column, decode
-from .passage import Mask, Passage
+from ..arguments import one_of, whole_number
+from ..corpus.batch import Batch
+from ..corpus.column import Column, decode
+from ..corpus.roles import semantic_roles
+from . import _dependencies, _trees
+from ._dependencies import Place
+from ._windows import window
+from .arcs import MAX_REACH, ArcTable, as_bytes, both_ways
 
 _STEP = 1 << _trees.PATH_STEP_BITS
 _MAX_RELATIONS = _STEP // 2 - 1
+
+
+class Mask(Protocol):
+    """What minimum counts and subsampling have decided about a batch."""
+
+    @property
+    def kept(self) -> NDArray[np.bool_]:
+        """The positions that are still there, as a word or as a context."""
+
+    @property
+    def draws(self) -> NDArray[np.float64] | None:
+        """If known, a number below 1 for each position: arcs to it that weigh no more will not be used."""
 
 
 class Kin(Flag):
@@ -39,13 +59,13 @@ class Rule:
         """Roughly how many arcs a word has, which sets the size of a batch."""
         return 2
 
-    def arcs(self, passage: Passage, mask: Mask) -> ArcTable:
+    def arcs(self, batch: Batch, mask: Mask) -> ArcTable:
         """The arcs, each once."""
         raise NotImplementedError
 
-    def labels(self, passage: Passage, mask: Mask, arcs: ArcTable) -> Column:
+    def labels(self, batch: Batch, mask: Mask, arcs: ArcTable) -> Column:
         """Labels for arcs that came without: the relations on the way from the word to its context."""
-        relations = decode(passage.span.ids("relation"), passage.span.strings("relation").__getitem__)
+        relations = decode(batch.ids("relation"), batch.strings("relation").__getitem__)
         if len(relations.names) > _MAX_RELATIONS:
             raise ValueError(f"Paths can be labelled with up to {_MAX_RELATIONS} different relations.")
         steps = [step for name in ["", *relations.names] for step in (name, name + "I")]
@@ -57,13 +77,178 @@ class Rule:
                 path.append(steps[step])
             return "far" if code < 0 else ">".join(path) or "self"
 
-        return decode(_trees.paths(passage.head, relations.ids, arcs.words, arcs.contexts), spell)
+        return decode(_trees.paths(batch.head, relations.ids, arcs.words, arcs.contexts), spell)
 
     def fingerprint(self) -> str:
         """Whatever decides the arcs and is not in the context's spelling."""
         return ""
 
 
-def as_bytes(flags: np.ndarray) -> np.ndarray:
-    """Booleans as the kernels take them."""
-    return flags.view(np.uint8)
+DEFAULT_SIZE, DEFAULT_WEIGHTING = 5, "dynamic"
+
+_WEIGHTINGS = {
+    "uniform": lambda distance, size: np.ones(size),
+    "dynamic": lambda distance, size: (size - distance + 1) / size,
+    "harmonic": lambda distance, size: 1 / distance,
+}
+
+
+@dataclass(frozen=True)
+class Window(Rule):
+    """Up to `size` kept words on the chosen sides. A size or weighting of None is left to the model."""
+
+    name: str
+    size: int | None
+    weighting: str | None
+    left: bool = True
+    right: bool = True
+    needs_trees = False
+
+    def __post_init__(self) -> None:
+        check_window(self.size, self.weighting)
+
+    def __str__(self) -> str:
+        if self.size is None:
+            return self.name if self.weighting is None else f"{self.name}(weighting={self.weighting})"
+        return f"{self.name}({self.size}{'' if self.weighting is None else f', {self.weighting}'})"
+
+    def with_defaults(self, size: int | None, weighting: str | None) -> "Window":
+        return replace(self, size=self.size or size, weighting=self.weighting or weighting)
+
+    @cached_property
+    def profile(self) -> NDArray[np.float64]:
+        """The weight of each distance from 1."""
+        size = self.size or DEFAULT_SIZE
+        return _WEIGHTINGS[self.weighting or DEFAULT_WEIGHTING](np.arange(1, size + 1), size)
+
+    @property
+    def density(self) -> float:
+        return len(self.profile) * (self.left + self.right)
+
+    def arcs(self, batch: Batch, mask: Mask, draws: NDArray[np.float64] | None = None) -> ArcTable:
+        """With `draws`, only the arcs that weigh more than their context's draw, and without weights."""
+        if draws is None and self.weighting == "uniform":
+            draws = np.zeros(batch.n_words)
+        kept, offsets = as_bytes(mask.kept), batch.offsets
+        words, contexts, weights = window(kept, offsets, self.profile, self.left, self.right, draws)
+        return ArcTable(words, contexts, None, weights)
+
+    def labels(self, batch: Batch, mask: Mask, arcs: ArcTable) -> Column:
+        """How many kept words away the context is: -1 for the one before, +1 for the one after."""
+        reach = min(len(self.profile), batch.n_words)
+        place = np.cumsum(mask.kept, dtype=np.int32)
+        ids = (place + reach).take(arcs.contexts)
+        ids -= place.take(arcs.words)
+        return Column(ids, [f"{offset:+}" for offset in range(-reach, reach + 1)])
+
+
+def check_window(size: int | None, weighting: str | None) -> None:
+    if size is not None:
+        whole_number("The size of a window", size, 1, MAX_REACH)
+    if weighting is not None:
+        one_of("weighting", weighting, _WEIGHTINGS)
+
+
+@dataclass(frozen=True)
+class Chain(Rule):
+    """A word's parent of some kind, that word's parent, and so on, for `length` steps."""
+
+    length: int
+    both_ways = False
+
+    def parents(self, batch: Batch) -> NDArray[np.int32]:
+        raise NotImplementedError
+
+    def arcs(self, batch: Batch, mask: Mask) -> ArcTable:
+        return ArcTable(*_trees.chains(self.parents(batch), self.length, self.both_ways))
+
+
+class Ancestors(Chain):
+    """The head, its head, and so on."""
+
+    kin = Kin.ABOVE
+
+    def parents(self, batch: Batch) -> NDArray[np.int32]:
+        return batch.head
+
+
+class Siblings(Chain):
+    """The nearest words with the same head, on each side."""
+
+    kin = Kin.BESIDE
+    both_ways = True
+
+    def parents(self, batch: Batch) -> NDArray[np.int32]:
+        return _trees.previous_siblings(batch.head, as_bytes(batch.present))
+
+
+@dataclass(frozen=True)
+class Neighbourhood(Rule):
+    """Every word at most `depth` edges away."""
+
+    depth: int
+
+    @property
+    def density(self) -> float:
+        return min(2 * self.depth**2, 40)
+
+    def arcs(self, batch: Batch, mask: Mask) -> ArcTable:
+        return ArcTable(*_trees.neighbourhoods(batch.head, self.depth))
+
+
+@dataclass(frozen=True)
+class Dependencies(Rule):
+    """Levy and Goldberg's labelled head and dependents, with prepositions folded into the labels."""
+
+    has_labels = True
+
+    def arcs(self, batch: Batch, mask: Mask) -> ArcTable:
+        relations, forms = batch.column("relation"), batch.column("form")
+        places = np.array([_place(name) for name in relations.names], np.uint8)
+        dependents, heads, labels, folded = _dependencies.fold(
+            batch.head, relations.ids, places, forms.ids, as_bytes(batch.present)
+        )
+        names = [
+            f"{relations.names[code & 0xFFFFFFFF]}:{forms.names[code >> 32]}" for code in folded.tolist()
+        ]
+        return both_ways(dependents, heads, Column(labels, list(map(str.lower, [*relations.names, *names]))))
+
+
+# In UD the noun heads its preposition. In ClearNLP's and Google's relations the preposition heads its object.
+_PLACES = {
+    "nmod": Place.NOMINAL,
+    "obl": Place.NOMINAL,
+    "case": Place.CASE,
+    "prep": Place.PREPOSITION,
+    "adpmod": Place.PREPOSITION,
+    "agent": Place.MAYBE_PREPOSITION,
+    "dative": Place.MAYBE_PREPOSITION,
+    "pobj": Place.OBJECT,
+    "adpobj": Place.OBJECT,
+}
+
+
+@cache
+def _place(relation: str) -> Place:
+    base, _, subtype = relation.lower().partition(":")
+    return Place.OTHER if subtype == "poss" else _PLACES.get(base, Place.OTHER)
+
+
+@dataclass(frozen=True)
+class Roles(Rule):
+    """The predicates that take the word as an argument and, with `arguments`, the word's own arguments."""
+
+    arguments: bool
+    has_labels = worth_keeping = True
+
+    @property
+    def density(self) -> float:
+        return 0.5
+
+    def arcs(self, batch: Batch, mask: Mask) -> ArcTable:
+        argument, predicate, label, names = semantic_roles(batch.unjoined)
+        if self.arguments:
+            arcs = both_ways(argument, predicate, Column(label, names))
+        else:
+            arcs = ArcTable(argument, predicate, Column(label, [name + "I" for name in names]))
+        return arcs.joined(batch).distinct(batch.n_words)

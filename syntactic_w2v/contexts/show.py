@@ -9,12 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..corpus import Corpus, Sentence
-from .context import Context
+from ..corpus.batch import Batch
+from .context import Context, terms_by_token, union
 from .drawing import Arrow, draw
-from .passage import Passage
 from .registry import ContextLike, get_context
 from .tokens import Token, choose_tokens
-from .union import terms_by_token, union
 
 
 class _Pair(NamedTuple):
@@ -96,13 +95,13 @@ def show_pairs(
     """
     context = get_context(context)
     words = _as_sentence(sentence)
-    passage = Passage(words.span, lambda: [words], keep_punct=keep_punct, multiword=multiword)
-    word_token, default = choose_tokens(token, context_token, passage.span._store.manifest.parsed)
-    word_token.check(passage.span.columns)
-    strings, pairs = _strings(passage, word_token), []
-    for own_token, terms in terms_by_token(context, default, passage.span.columns).items():
-        tokens = _strings(passage, own_token)
-        for arcs in union(terms, passage, _Unmasked(passage.present)):
+    batch = words.span.read_as(keep_punct=keep_punct, multiword=multiword)
+    word_token, default = choose_tokens(token, context_token, batch.parsed)
+    word_token.check(batch.columns)
+    strings, pairs = _strings(batch, word_token), []
+    for own_token, terms in terms_by_token(context, default, batch.columns).items():
+        tokens = _strings(batch, own_token)
+        for arcs in union(terms, batch, _Unmasked(batch.present)):
             labels = [None] * len(arcs.words) if arcs.labels is None else arcs.labels
             weights = [1.0] * len(arcs.words) if arcs.weights is None else arcs.weights.tolist()
             for arrow in map(Arrow, arcs.words.tolist(), arcs.contexts.tolist(), labels, weights):
@@ -112,7 +111,7 @@ def show_pairs(
                         _Pair(arrow, word, other if arrow.label is None else f"{arrow.label}_{other}")
                     )
     pairs.sort(key=lambda pair: (pair.arrow.start, pair.arrow.end, pair.context))
-    return ShownPairs(context, list(passage.column("form")), passage.present.tolist(), pairs)
+    return ShownPairs(context, list(batch.column("form")), batch.present.tolist(), pairs)
 
 
 def _as_sentence(sentence: Any) -> Sentence:
@@ -123,8 +122,8 @@ def _as_sentence(sentence: Any) -> Sentence:
     raise TypeError(f"Expected one sentence, as corpus[0] or as a list of tokens; got {sentence!r:.80}.")
 
 
-def _strings(passage: Passage, token: Token) -> list[str | None]:
-    values = zip(passage.column(token.column), passage.present, strict=True)
+def _strings(batch: Batch, token: Token) -> list[str | None]:
+    values = zip(batch.column(token.column), batch.present, strict=True)
     return [token.spell(value) if present else None for value, present in values]
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..arguments import one_of
+from ..corpus.batch import find_feature
 
 WORD_TOKENS = ("form", "lower", "lemma")
 TAG_TOKENS = ("upos", "xpos", "feats", "relation")
@@ -27,8 +28,7 @@ class Token:
             return value.lower() if self.name == "lower" else value
         if self.name in TAG_TOKENS:
             return None if value == "_" else value
-        start = self.name.removeprefix(_FEATURE) + "="
-        return next((feature for feature in value.split("|") if feature.startswith(start)), None)
+        return find_feature(value, self.name.removeprefix(_FEATURE))
 
     def spell_all(self, values: Iterable[str]) -> Sequence[str | None]:
         """`spell` of each value, but quicker, and with no copy of a string that stays the same."""

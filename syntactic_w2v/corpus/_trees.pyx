@@ -38,3 +38,21 @@ def check_trees(const int32_t[::1] heads, const int64_t[::1] offsets):
             cycle |= find_cycle(&heads[start], &seen[start], offsets[sentence + 1] - start)
     if cycle:
         raise ValueError("its heads form a cycle")
+
+
+def depths(const int32_t[::1] parent):
+    cdef Py_ssize_t i, n = parent.shape[0]
+    result = np.full(n, -1, np.int32)
+    cdef int32_t[::1] depth = result
+    cdef int32_t node, steps
+    with nogil:
+        for i in range(n):
+            node, steps = <int32_t>i, 0
+            while depth[node] < 0 and <uint32_t>parent[node] < <size_t>n and steps < n:
+                node, steps = parent[node], steps + 1
+            depth[node] = max(depth[node], 0)
+            node, steps = <int32_t>i, steps + depth[node]
+            while depth[node] < 0:
+                depth[node] = steps
+                node, steps = parent[node], steps - 1
+    return result

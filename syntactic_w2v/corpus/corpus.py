@@ -14,6 +14,7 @@ import numpy as np
 from ..arguments import one_of, whole_number
 from ..storage import StrPath, open_output
 from ..tasks import thread_count
+from .batch import Batch, column_strings
 from .compiler import Reading, compile_files
 from .export import check_forms, conllu_text
 from .folder import check_destination, refuse_parsed, replacing
@@ -21,7 +22,6 @@ from .inputs import find_files
 from .parts import Findings, Part, merge, read_part, token_parts
 from .sampling import chosen_blocks
 from .sentence import Sentence, read_sentences
-from .span import Span, column_strings
 from .store import Store
 from .writer import build
 
@@ -224,10 +224,10 @@ class Corpus:
             self._bounds[step] = self._store.bounds(step)
         return self._bounds[step]
 
-    def span(self, start: int, stop: int) -> Span:
+    def span(self, start: int, stop: int) -> Batch:
         """The sentences from `start` up to `stop`, as columns."""
         start = whole_number("start", start, 0, self.n_sentences)
-        return Span(self._store, start, whole_number("stop", stop, start, self.n_sentences))
+        return Batch(self._store, start, whole_number("stop", stop, start, self.n_sentences))
 
     def __len__(self) -> int:
         return self.n_sentences
@@ -240,17 +240,17 @@ class Corpus:
         if isinstance(index, slice):
             numbers = range(self.n_sentences)[index]
             if numbers and numbers.step == 1:
-                return list(read_sentences(self._store, numbers.start, numbers.stop))
+                return list(read_sentences(self.span(numbers.start, numbers.stop)))
             return [self[number] for number in numbers]
         if not -self.n_sentences <= operator.index(index) < self.n_sentences:
             raise IndexError(f"There is no sentence {index} in a corpus of {self.n_sentences:,}.")
         number = operator.index(index) % self.n_sentences
-        return next(read_sentences(self._store, number, number + 1))
+        return next(read_sentences(self.span(number, number + 1)))
 
     def __iter__(self) -> Iterator[Sentence]:
         step = max(1, _BATCH_WORDS * self.n_sentences // self.n_words)
         for start in range(0, self.n_sentences, step):
-            yield from read_sentences(self._store, start, min(start + step, self.n_sentences))
+            yield from read_sentences(self.span(start, min(start + step, self.n_sentences)))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self._store,)

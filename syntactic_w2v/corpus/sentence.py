@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple, overload
 
+from .batch import Batch
 from .blocks import TOKEN_COLUMNS
-from .span import Span
 from .store import Store
 
 
@@ -30,9 +30,9 @@ class Sentence(Sequence[Word]):
         self._number = number
 
     @property
-    def span(self) -> Span:
+    def span(self) -> Batch:
         """This sentence as integer columns."""
-        return Span(self._store, self._number, self._number + 1)
+        return Batch(self._store, self._number, self._number + 1)
 
     def __len__(self) -> int:
         return len(self._words)
@@ -61,15 +61,14 @@ class Sentence(Sequence[Word]):
         return f"<Sentence {text if len(text) <= 200 else text[:197] + '...'!r}>"
 
 
-def column_values(span: Span, column: str) -> list[str]:
+def column_values(batch: Batch, column: str) -> list[str]:
     """Each word's string in `column`."""
-    return list(map(span.strings(column).__getitem__, span.ids(column).tolist()))
+    return list(map(batch.strings(column).__getitem__, batch.ids(column).tolist()))
 
 
-def read_sentences(store: Store, start: int, stop: int) -> Iterator[Sentence]:
-    span = Span(store, start, stop)
-    *fields, relations = (column_values(span, column) for column in TOKEN_COLUMNS)
-    heads = span.array("head").tolist() if "head" in span.columns else [None] * span.n_words
+def read_sentences(batch: Batch) -> Iterator[Sentence]:
+    *fields, relations = (column_values(batch, column) for column in TOKEN_COLUMNS)
+    heads = batch.array("head").tolist() if "head" in batch.columns else [None] * batch.n_words
     words = list(map(Word._make, zip(*fields, heads, relations, strict=True)))
-    for number, (first, last) in enumerate(pairwise(span.offsets.tolist()), start):
-        yield Sentence(words[first:last], store, number)
+    for number, (first, last) in enumerate(pairwise(batch.offsets.tolist()), batch.start):
+        yield Sentence(words[first:last], batch.store, number)

@@ -9,7 +9,8 @@ import click
 import numpy as np
 from gensim.models import KeyedVectors
 
-from ..corpus import Corpus, Span, open_corpus
+from ..corpus import Corpus, open_corpus
+from ..corpus.batch import Batch
 from ..models.word2vec import SyntacticWord2Vec
 from .synthetic import make_treebank
 
@@ -81,19 +82,21 @@ def _train(corpus: Corpus, context: str) -> KeyedVectors:
     return model.wv
 
 
-def _usual(span: Span, column: str) -> dict[str, str]:
+def _usual(batch: Batch, column: str) -> dict[str, str]:
     """Each lower-cased word's commonest value in `column`, frequent words first."""
-    forms, values = span.strings("form"), span.strings(column)
-    keys, counts = np.unique(span.ids("form") * np.int64(len(values)) + span.ids(column), return_counts=True)
+    forms, values = batch.strings("form"), batch.strings(column)
+    keys, counts = np.unique(
+        batch.ids("form") * np.int64(len(values)) + batch.ids(column), return_counts=True
+    )
     usual: dict[str, str] = {}
     for key in keys[np.argsort(-counts, kind="stable")].tolist():
         usual.setdefault(forms[key // len(values)].lower(), values[key % len(values)].lower())
     return usual
 
 
-def choose_probes(span: Span, known: Container[str]) -> list[str]:
+def choose_probes(batch: Batch, known: Container[str]) -> list[str]:
     """Words in `known` that are frequent enough to have good vectors, from each open class."""
-    tags = {word: tag for word, tag in _usual(span, "upos").items() if word in known}
+    tags = {word: tag for word, tag in _usual(batch, "upos").items() if word in known}
     words = [word for word in tags if any(map(str.isalpha, word))]
     probes: list[str] = []
     for tag, n in _PROBE_CLASSES.items():

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..contexts import get_context
-from ..contexts.windows import DEFAULT_SIZE, DEFAULT_WEIGHTING
+from ..contexts.rules import DEFAULT_SIZE, DEFAULT_WEIGHTING
 from .extraction import CorpusSource
 from .pairs import Pairs, min_counts
 from .supplied import NOT_ON_AN_EXECUTOR, Listing, SuppliedSource

@@ -10,11 +10,11 @@ from numpy.typing import NDArray
 
 from ..arguments import whole_number
 from ..contexts import get_context
-from ..contexts.passage import Passage
+from ..contexts.context import union
 from ..contexts.registry import ContextLike
 from ..contexts.tokens import choose_tokens
-from ..contexts.union import union
 from ..corpus import open_corpus
+from ..corpus.batch import Batch
 from ..evaluation.tables import Row, Tabular
 from ..pairs.extraction.reader import Reader
 from ..tasks import in_threads, thread_count
@@ -93,7 +93,7 @@ def profile_context(
     reader = Reader(corpus, context, choose_tokens(None, None, corpus.parsed), keep_punct, multiword)
 
     def measure(bounds: tuple[int, int]) -> list[_Tally]:
-        return reader.in_pieces(*bounds, lambda passage: _Tally(reader, passage))
+        return reader.in_pieces(*bounds, lambda batch: _Tally(reader, batch))
 
     n_words, offsets, labels = 0, Counter[int](), Counter[str]()
     for tallies in in_threads(measure, pairwise(corpus.bounds(reader.batch_words).tolist()), workers):
@@ -105,21 +105,21 @@ def profile_context(
 
 
 class _Tally:
-    """One passage's weights by offset and by label. It is also the mask that hides no word."""
+    """One batch's weights by offset and by label. It is also the mask that hides no word."""
 
     draws = None
 
-    def __init__(self, reader: Reader, passage: Passage) -> None:
-        self.kept = passage.present
+    def __init__(self, reader: Reader, batch: Batch) -> None:
+        self.kept = batch.present
         self.offsets, self.labels = Counter[int](), Counter[str]()
         place = np.cumsum(self.kept, dtype=np.int32)
-        reach = int(np.diff(passage.span.offsets).max(initial=0))
+        reach = int(np.diff(batch.offsets).max(initial=0))
         for token, terms in reader.groups.items():
             spelled = self.kept
             if token.column not in ("form", "lemma"):  # A word may lack a tag or a feature.
-                column = passage.column(token.column)
+                column = batch.column(token.column)
                 spelled = spelled & column.isin([name for name in column.names if token.spell(name)])
-            for found in union(terms, passage, self):
+            for found in union(terms, batch, self):
                 arcs = found.where(self.kept.take(found.words) & spelled.take(found.contexts))
                 offsets = place.take(arcs.contexts) - place.take(arcs.words)
                 self.offsets.update(_totals(offsets + reach, arcs.weights, range(-reach, reach + 1)))

@@ -13,7 +13,7 @@ from gensim.models.callbacks import CallbackAny2Vec
 
 from ..arguments import one_of
 from ..contexts import Context, get_context
-from ..contexts.windows import DEFAULT_SIZE, DEFAULT_WEIGHTING
+from ..contexts.rules import DEFAULT_SIZE, DEFAULT_WEIGHTING
 from ..corpus import Corpus
 from ..models.catalogue import Kind, model_kind
 from ..tasks import check_wanted

@@ -12,16 +12,16 @@ from ._words import Label
 from .categories import check_relations, meanings
 
 if TYPE_CHECKING:
-    from .. import Span
+    from ..batch import Batch
 
 _LABELS = [label.name.replace("_", "-") for label in map(Label, range(1, max(Label) + 1))]
 _DERIVED_NAMES = [*_LABELS, *(f"R-{name}" for name in _LABELS)]
 
 
 class Roles(NamedTuple):
-    """Arcs from arguments to predicates, as positions in a span, in the order of their sentences.
+    """Arcs from arguments to predicates, as positions in a batch, in the order of their sentences.
 
-    `label` indexes `names`, which is the same for every span of a corpus.
+    `label` indexes `names`, which is the same for every batch of a corpus.
     """
 
     argument: NDArray[np.int32]
@@ -30,28 +30,28 @@ class Roles(NamedTuple):
     names: list[str]
 
 
-def semantic_roles(span: Span, *, propbank: bool = True, enhanced: bool = True) -> Roles:
+def semantic_roles(batch: Batch, *, propbank: bool = True, enhanced: bool = True) -> Roles:
     """The predicate-argument arcs of these sentences.
 
     A sentence with PropBank columns gets the roles that they give. Any other gets them from its tree by rules
     of grammar, helped by its enhanced dependencies if it has them. Set `propbank` or `enhanced` to False to
     ignore that source.
     """
-    if not (propbank and "roles" in span.columns):
-        return _derived(span, enhanced)
-    annotated = _annotated(span)
-    if span.has_roles.all():
+    if not (propbank and "roles" in batch.columns):
+        return _derived(batch, enhanced)
+    annotated = _annotated(batch)
+    if batch.has_roles.all():
         return annotated
-    derived = _derived(span, enhanced)
-    wanted = ~span.has_roles[derived.predicate]
+    derived = _derived(batch, enhanced)
+    wanted = ~batch.has_roles[derived.predicate]
     arcs = np.hstack([annotated[:3], np.stack(derived[:3])[:, wanted]])
-    sentence = np.searchsorted(span.offsets, arcs[1], side="right")
+    sentence = np.searchsorted(batch.offsets, arcs[1], side="right")
     argument, predicate, label = np.take(arcs, np.argsort(sentence, kind="stable"), axis=1)
     return Roles(argument, predicate, label, annotated.names)
 
 
-def _annotated(span: Span) -> Roles:
-    strings, edges = span.strings("roles"), span.roles
+def _annotated(batch: Batch) -> Roles:
+    strings, edges = batch.strings("roles"), batch.roles
     ids = {name: number for number, name in enumerate(_DERIVED_NAMES)}
     # C-V marks a further word of the predicate itself, such as the "off" of "take off".
     labels = np.array([-1 if name == "C-V" else ids.setdefault(name, len(ids)) for name in strings], np.int32)
@@ -60,17 +60,17 @@ def _annotated(span: Span) -> Roles:
     return Roles(edges.dependent[wanted], edges.head[wanted], label[wanted], list(ids))
 
 
-def _derived(span: Span, enhanced: bool) -> Roles:
-    head = span.head
-    check_relations(span.strings("relation"))
+def _derived(batch: Batch, enhanced: bool) -> Roles:
+    head = batch.head
+    check_relations(batch.strings("relation"))
     relations, *traits = (
-        (span.ids(column), meanings(column, span.strings(column)))
+        (batch.ids(column), meanings(column, batch.strings(column)))
         for column in ("relation", "upos", "xpos", "feats", "lemma")
     )
     edges = (np.empty(0, np.int32), np.empty(0, np.int32), np.empty(0, np.uint32))
-    if enhanced and "enhanced" in span.columns:
-        graph = span.enhanced
-        edges = (graph.dependent, graph.head, meanings("enhanced", span.strings("enhanced"))[graph.label])
-    argument, predicate, label = Labeller(span.offsets, head, relations, traits, edges).run()
+    if enhanced and "enhanced" in batch.columns:
+        graph = batch.enhanced
+        edges = (graph.dependent, graph.head, meanings("enhanced", batch.strings("enhanced"))[graph.label])
+    argument, predicate, label = Labeller(batch.offsets, head, relations, traits, edges).run()
     label = np.where(label > 0, label - 1, len(_LABELS) - 1 - label)
     return Roles(argument.copy(), predicate.copy(), label, list(_DERIVED_NAMES))

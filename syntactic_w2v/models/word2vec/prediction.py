@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 from scipy.special import log_expit, softmax
 
-from ...contexts.passage import Passage
 from ...corpus import Corpus, open_corpus
+from ...corpus.batch import Batch
 from ...corpus.opening import is_stored
 from ...pairs.extraction import CorpusSource
 from ...pairs.source import NoPairsError
@@ -104,11 +104,11 @@ class _Scorer(CorpusSource):
         self.encoder = self._census.sides.encoder(vocabulary_of(model.wv), contexts, 0)
 
     def scores(self, start: int, stop: int) -> NDArray[np.float64]:
-        return np.concatenate(self._reader.in_pieces(start, stop, self._passage_scores))
+        return np.concatenate(self._reader.in_pieces(start, stop, self._batch_scores))
 
-    def _passage_scores(self, passage: Passage) -> NDArray[np.float64]:
-        scores = np.zeros(len(passage.span.offsets) - 1)
-        for words, contexts, places, *_ in self.encoder.encode(passage):
+    def _batch_scores(self, batch: Batch) -> NDArray[np.float64]:
+        scores = np.zeros(len(batch.offsets) - 1)
+        for words, contexts, places, *_ in self.encoder.encode(batch):
             # An example is an arc or, under CBOW, all the arcs to one context at one position.
             keys = np.arange(len(words)) if self.model.sg else places.astype(np.int64) << 32 | contexts
             _, firsts, examples, sizes = np.unique(keys, True, True, True)
@@ -118,7 +118,7 @@ class _Scorer(CorpusSource):
             for first in range(0, len(firsts), _EXAMPLES_AT_ONCE):
                 some = slice(first, first + _EXAMPLES_AT_ONCE)
                 found = self._log_chances(inputs[some] @ self.model.wv.vectors, contexts[firsts[some]])
-                np.add.at(scores, passage.sentence[places[firsts[some]]], found)
+                np.add.at(scores, batch.sentence[places[firsts[some]]], found)
         return scores
 
     def _log_chances(self, inputs: NDArray[np.float32], contexts: NDArray[np.int32]) -> NDArray[np.float64]:

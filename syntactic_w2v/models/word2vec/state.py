@@ -14,7 +14,7 @@ from ...arguments import finite_number, switch, whole_number
 from ...contexts import Context, get_context
 from ...contexts.context import windows_of
 from ...contexts.registry import sized_context
-from ...contexts.windows import DEFAULT_SIZE
+from ...contexts.rules import DEFAULT_SIZE
 from ...native._tables import MAX_BLOCKS
 from ...pairs.vocabulary import Vocabulary
 from ..options import MAX_VECTOR_SIZE

@@ -11,7 +11,7 @@ from ...native.random cimport random_at
 
 import numpy as np
 
-from ...contexts.limits import MAX_ARCS, TooManyArcs
+from ...contexts.arcs import MAX_ARCS, TooManyArcs
 
 
 cpdef enum State:

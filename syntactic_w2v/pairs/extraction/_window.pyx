@@ -7,7 +7,7 @@ from ...native.random cimport random_at
 
 import numpy as np
 
-from ...contexts.limits import MAX_ARCS, TooManyArcs
+from ...contexts.arcs import MAX_ARCS, TooManyArcs
 from ._encoding import State
 
 cdef enum:

@@ -11,8 +11,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from ...contexts.column import column_of
 from ...contexts.tokens import Token
+from ...corpus.column import column_of
 from ...errors import warn
 from ..source import NoPairsError
 from ..vocabulary import Selector, Vocabulary
@@ -79,7 +79,7 @@ def _select_tokens(
 
 
 def _count_tokens(reader: Reader, runner: Runner) -> dict[Token, Lexicon]:
-    first = reader.passage(0, 0)
+    first = reader.batch(0, 0)
     values = {token.column: first.column(token.column).names for token in reader.tokens}
     counts = {column: np.zeros(len(names), np.int64) for column, names in values.items()}
     bounds = reader.corpus.bounds(_TOKEN_BATCH_WORDS)

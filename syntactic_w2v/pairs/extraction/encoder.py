@@ -1,4 +1,4 @@
-"""From a passage's arcs to pairs of ids, with rare and subsampled words masked."""
+"""From a batch's arcs to pairs of ids, with rare and subsampled words masked."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -8,13 +8,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ...contexts.arcs import ArcTable
-from ...contexts.column import Column
-from ...contexts.passage import Passage
-from ...contexts.rules import as_bytes
+from ...contexts.arcs import ArcTable, as_bytes
+from ...contexts.context import union
+from ...contexts.rules import Window
 from ...contexts.tokens import Token
-from ...contexts.union import union
-from ...contexts.windows import Window
+from ...corpus.batch import Batch
+from ...corpus.column import Column
 from . import _encoding
 from ._encoding import State, subkey
 from ._window import Neighbours
@@ -27,7 +26,7 @@ _TOKEN_DRAWS, _LABEL_DRAWS, _WEIGHT_DRAWS = range(3)
 
 
 class Encoded(NamedTuple):
-    """Pairs of ids, with the position of each context in the passage."""
+    """Pairs of ids, with the position of each context in the batch."""
 
     words: Ints
     contexts: Ints
@@ -38,7 +37,7 @@ class Encoded(NamedTuple):
 
 @dataclass(frozen=True)
 class Chance:
-    """The randomness of one passage in one epoch, which takes `n_laps` over the corpus."""
+    """The randomness of one batch in one epoch, which takes `n_laps` over the corpus."""
 
     key: int
     n_words: int
@@ -91,35 +90,35 @@ class Encoder:
     types: dict[Token, Ints]
     labelled: Discovered | Known
 
-    def encode(self, passage: Passage, key: int = 0, chance: Chance | None = None) -> Iterator[Encoded]:
+    def encode(self, batch: Batch, key: int = 0, chance: Chance | None = None) -> Iterator[Encoded]:
         """The pairs that survive subsampling by `key`. Given `chance`, windows may have used its draws."""
         for token, terms in self.reader.groups.items():
-            mask = self._mask(passage, token, subkey(key, _TOKEN_DRAWS), chance)
+            mask = self._mask(batch, token, subkey(key, _TOKEN_DRAWS), chance)
             if steps := self.reader.chains[token]:
-                chains = [(rule.parents(passage), up, down) for rule, up, down in steps]
+                chains = [(rule.parents(batch), up, down) for rule, up, down in steps]
                 yield Encoded(*_encoding.chain_pairs(chains, mask.words, mask.contexts), None, False)
                 continue
-            for arcs in union(terms, passage, mask):
+            for arcs in union(terms, batch, mask):
                 if arcs.labels is None:
                     found = _encoding.plain_pairs(*arcs[:2], arcs.weights, mask.words, mask.contexts)
                     yield Encoded(*found, labelled=False)
                 else:
-                    types = self.types[token].take(passage.column(token.column).ids)
+                    types = self.types[token].take(batch.column(token.column).ids)
                     yield self._labelled(arcs, arcs.labels, mask, types, subkey(key, _LABEL_DRAWS))
 
-    def neighbours(self, passage: Passage, window: Window, key: int = 0) -> Neighbours:
+    def neighbours(self, batch: Batch, window: Window, key: int = 0) -> Neighbours:
         """For a context that is `window` alone, the short way to what `encode` gives."""
         (token,) = self.tables
-        mask = self._mask(passage, token, subkey(key, _TOKEN_DRAWS), None)
-        offsets = passage.span.offsets
+        mask = self._mask(batch, token, subkey(key, _TOKEN_DRAWS), None)
+        offsets = batch.offsets
         return Neighbours(mask.words, mask.contexts, offsets, window.profile, window.left, window.right)
 
-    def _mask(self, passage: Passage, token: Token, key: int, chance: Chance | None) -> _Mask:
+    def _mask(self, batch: Batch, token: Token, key: int, chance: Chance | None) -> _Mask:
         # Both sides of a position share one draw, so that a word is subsampled as a whole.
         sides = [
             side
             for column, table in self.tables[token].items()
-            for side in _encoding.states(passage.column(column).ids, as_bytes(passage.present), table, key)
+            for side in _encoding.states(batch.column(column).ids, as_bytes(batch.present), table, key)
         ]
         return _Mask(sides[0], sides[-1], chance)
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ...contexts._codes import Codes
+from ...native._codes import Codes
 from ._encoding import fill_slots
 from .lexicon import Lexicon, thresholds
 

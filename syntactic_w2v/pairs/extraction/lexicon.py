@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...contexts._codes import Codes
 from ...contexts.tokens import Token
+from ...native._codes import Codes
 from ..vocabulary import Selector, Vocabulary
 from ._encoding import State
 

@@ -5,12 +5,11 @@ from typing import TypeVar
 
 import numpy as np
 
-from ...contexts.context import Context, terms_of
-from ...contexts.limits import TooManyArcs
-from ...contexts.passage import Passage
+from ...contexts.arcs import TooManyArcs
+from ...contexts.context import Context, terms_by_token, terms_of
 from ...contexts.tokens import Token
-from ...contexts.union import terms_by_token
 from ...corpus import Corpus
+from ...corpus.batch import Batch
 from .shortcuts import as_chains, lone_window
 
 T = TypeVar("T")
@@ -49,22 +48,19 @@ class Reader:
         """The different tokens of both sides."""
         return list(dict.fromkeys([self.word_token, *self.groups]))
 
-    def passage(self, start: int, stop: int) -> Passage:
-        span = self.corpus.span(start, stop)
-        return Passage(
-            span, lambda: self.corpus[start:stop], keep_punct=self.keep_punct, multiword=self.multiword
-        )
+    def batch(self, start: int, stop: int) -> Batch:
+        return self.corpus.span(start, stop).read_as(keep_punct=self.keep_punct, multiword=self.multiword)
 
-    def in_pieces(self, start: int, stop: int, work: Callable[[Passage], T]) -> list[T]:
+    def in_pieces(self, start: int, stop: int, work: Callable[[Batch], T]) -> list[T]:
         """`work` on these sentences: all at once, or in as many halves as their number of arcs demands."""
-        passage = self.passage(start, stop)
+        batch = self.batch(start, stop)
         try:
-            return [work(passage)]
+            return [work(batch)]
         except TooManyArcs as error:
             if stop - start == 1:
                 raise ValueError(
                     f"Cannot take the context {str(self.context)!r} of corpus[{start}], a sentence of "
-                    f"{passage.n_words:,} words: {error}. Split the sentence, or use a narrower context."
+                    f"{batch.n_words:,} words: {error}. Split the sentence, or use a narrower context."
                 ) from None
         middle = (start + stop) // 2
         return self.in_pieces(start, middle, work) + self.in_pieces(middle, stop, work)

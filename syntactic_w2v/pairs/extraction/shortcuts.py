@@ -3,10 +3,9 @@
 from collections.abc import Collection
 from typing import NamedTuple
 
-from ...contexts.limits import MAX_REACH
-from ...contexts.terms import Term
-from ...contexts.trees import Ancestors, Chain, Neighbourhood, Siblings
-from ...contexts.windows import Window
+from ...contexts.arcs import MAX_REACH
+from ...contexts.context import Term
+from ...contexts.rules import Ancestors, Chain, Neighbourhood, Siblings, Window
 
 
 class Steps(NamedTuple):

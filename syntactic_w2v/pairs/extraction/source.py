@@ -11,10 +11,10 @@ import numpy as np
 from ...arguments import switch, whole_number
 from ...contexts import Context, get_context
 from ...contexts._arcs import stable_order
-from ...contexts.passage import Passage
+from ...contexts.rules import DEFAULT_SIZE, DEFAULT_WEIGHTING
 from ...contexts.tokens import choose_tokens
-from ...contexts.windows import DEFAULT_SIZE, DEFAULT_WEIGHTING
 from ...corpus import Corpus
+from ...corpus.batch import Batch
 from ..source import Sampling, WeightedPairs
 from ..vocabulary import Selector
 from .counting import take_census
@@ -86,12 +86,12 @@ class CorpusSource:
     def stream(self, sampling: Sampling) -> CorpusStream:
         return CorpusStream(self._census, sampling)
 
-    def _in_order(self, passage: Passage) -> WeightedPairs:
-        """The passage's pairs, in the order of their contexts in the text."""
+    def _in_order(self, batch: Batch) -> WeightedPairs:
+        """The batch's pairs, in the order of their contexts in the text."""
         if self._census.spool is not None:
-            self._census.spool.fill(passage)
-        found = list(self._census.sides.own_encoder.encode(passage))
-        order = stable_order(np.concatenate([pairs.places for pairs in found]), passage.n_words)
+            self._census.spool.fill(batch)
+        found = list(self._census.sides.own_encoder.encode(batch))
+        order = stable_order(np.concatenate([pairs.places for pairs in found]), batch.n_words)
         words, contexts, weights = _joined([WeightedPairs(*pairs[:2], pairs.weights) for pairs in found])
         return WeightedPairs(
             words.take(order), contexts.take(order), None if weights is None else weights.take(order)

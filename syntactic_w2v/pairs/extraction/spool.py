@@ -13,8 +13,8 @@ import numpy as np
 
 from ...contexts._arcs import stable_order
 from ...contexts.arcs import ArcTable
-from ...contexts.column import Column
-from ...contexts.passage import Passage
+from ...corpus.batch import Batch
+from ...corpus.column import Column
 
 
 class Record(NamedTuple):
@@ -27,13 +27,13 @@ class Record(NamedTuple):
     size: int
 
 
-def write_record(file: IO[bytes], name: str, passage: Passage, terms: Iterable[int]) -> Record:
+def write_record(file: IO[bytes], name: str, batch: Batch, terms: Iterable[int]) -> Record:
     """Append the arcs of these terms to `file`, which will be called `name`."""
-    arrays: dict[str, Any] = {"offsets": passage.span.offsets}
+    arrays: dict[str, Any] = {"offsets": batch.offsets}
     labels = {}
     for term in terms:
-        arcs = passage.arcs[term]
-        arcs = arcs.take(stable_order(arcs.contexts, passage.n_words))
+        arcs = batch.arcs[term]
+        arcs = arcs.take(stable_order(arcs.contexts, batch.n_words))
         arrays |= {f"words {term}": arcs.words, f"contexts {term}": arcs.contexts}
         if arcs.weights is not None:
             arrays[f"weights {term}"] = arcs.weights
@@ -46,19 +46,19 @@ def write_record(file: IO[bytes], name: str, passage: Passage, terms: Iterable[i
     offset = file.tell()
     file.write((header + " " * (-(len(header) + 1) % 8) + "\n").encode())
     file.writelines(arrays.values())
-    return Record(passage.span.start, passage.span.stop, name, offset, file.tell() - offset)
+    return Record(batch.start, batch.stop, name, offset, file.tell() - offset)
 
 
 class Spool:
-    """Gives a passage the arcs that were kept for it."""
+    """Gives a batch the arcs that were kept for it."""
 
     def __init__(self, folder: Path, records: list[Record]) -> None:
         self._folder, self._records = folder, records
         self._starts = [record.start for record in records]
 
-    def fill(self, passage: Passage) -> None:
-        """Does nothing if no one record covers the passage, or the files are gone: its arcs are then found anew."""
-        start, stop = passage.span.start, passage.span.stop
+    def fill(self, batch: Batch) -> None:
+        """Does nothing if no one record covers the batch, or the files are gone: its arcs are then found anew."""
+        start, stop = batch.start, batch.stop
         record = self._records[bisect_right(self._starts, start) - 1]
         if stop > record.stop or not (data := self._read(record)):
             return
@@ -71,7 +71,7 @@ class Spool:
         ends = arrays["offsets"][[start - record.start, stop - record.start]].astype(np.int32)
         for term, names in labels.items():
             wanted = slice(*arrays[f"contexts {term}"].searchsorted(ends))
-            passage.arcs[int(term)] = ArcTable(
+            batch.arcs[int(term)] = ArcTable(
                 arrays[f"words {term}"][wanted] - ends[0],
                 arrays[f"contexts {term}"][wanted] - ends[0],
                 None if names is None else Column(arrays[f"labels {term}"][wanted], names),

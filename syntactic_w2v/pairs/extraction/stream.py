@@ -6,7 +6,7 @@ from itertools import chain, pairwise
 
 import numpy as np
 
-from ...contexts.passage import Passage
+from ...corpus.batch import Batch
 from ..source import Bags, Sampling
 from ._encoding import bags, repeat, subkey
 from .counting import Census
@@ -55,16 +55,16 @@ class CorpusStream:
             raise IndexError(f"There is no part {part} among {self.n_parts}.")
         lap, run = divmod(part, len(self._cuts) - 1)
 
-        def work(passage: Passage) -> list[tuple[Ints, Ints, Ints]]:
-            key = subkey(subkey(self._seed, epoch), passage.span.start)
-            chance = Chance(key, passage.n_words, lap, self._n_laps)
+        def work(batch: Batch) -> list[tuple[Ints, Ints, Ints]]:
+            key = subkey(subkey(self._seed, epoch), batch.start)
+            chance = Chance(key, batch.n_words, lap, self._n_laps)
             if window := self._reader.window:
-                return [self._encoder.neighbours(passage, window, key).draw(chance.draw_key, bagged)]
+                return [self._encoder.neighbours(batch, window, key).draw(chance.draw_key, bagged)]
             found = [
-                _repeated(each, chance) for each in self._encoder.encode(self._filled(passage), key, chance)
+                _repeated(each, chance) for each in self._encoder.encode(self._filled(batch), key, chance)
             ]
             if bagged:
-                return [bags(*each[:3], passage.n_words, each.labelled) for each in found]
+                return [bags(*each[:3], batch.n_words, each.labelled) for each in found]
             return [(each.words, each.contexts, _NO_BAGS) for each in found]
 
         pieces = (piece for batch in self._batches(run) for piece in self._reader.in_pieces(*batch, work))
@@ -78,10 +78,10 @@ class CorpusStream:
         count = min(int(self._n_batches[run]), stop - start)
         return pairwise(start + (stop - start) * cut // count for cut in range(count + 1))
 
-    def _filled(self, passage: Passage) -> Passage:
+    def _filled(self, batch: Batch) -> Batch:
         if self._spool is not None:
-            self._spool.fill(passage)
-        return passage
+            self._spool.fill(batch)
+        return batch
 
     def _survival(self, unsampled: Encoder) -> float:
         """The share of the weight that subsampling and the model's vocabularies leave, from a few sentences."""
@@ -90,8 +90,8 @@ class CorpusStream:
         length = _PROBES * _PROBE_SENTENCES // len(batches)
 
         def weight(encoder: Encoder) -> float:
-            def work(passage: Passage) -> float:
-                found = encoder.encode(self._filled(passage), passage.span.start)
+            def work(batch: Batch) -> float:
+                found = encoder.encode(self._filled(batch), batch.start)
                 return sum(
                     len(pairs.words) if pairs.weights is None else pairs.weights.sum() for pairs in found
                 )

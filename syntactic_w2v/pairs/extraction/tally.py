@@ -9,9 +9,9 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from ...contexts.passage import Passage
-from ...contexts.rules import as_bytes
-from ...contexts.terms import Term
+from ...contexts.arcs import as_bytes
+from ...contexts.context import Term
+from ...corpus.batch import Batch
 from ...storage import atomic_path
 from ._encoding import add_up, count_tokens
 from ._window import Neighbours
@@ -25,15 +25,15 @@ from .tasks import Result
 
 def tally_tokens(reader: Reader, bounds: list[int], check: Callable[[], None]) -> Result:
     """How often each value occurs in the tokens' columns."""
-    first = reader.passage(0, 0)
+    first = reader.batch(0, 0)
     counts = {
         token.column: np.zeros(len(first.column(token.column).names), np.int64) for token in reader.tokens
     }
     for start, stop in pairwise(bounds):
         check()
-        passage = reader.passage(start, stop)
+        batch = reader.batch(start, stop)
         for column, totals in counts.items():
-            count_tokens(passage.column(column).ids, as_bytes(passage.present), totals)
+            count_tokens(batch.column(column).ids, as_bytes(batch.present), totals)
     return Result({}, counts)
 
 
@@ -126,19 +126,19 @@ def tally_pairs(job: PairJob, bounds: list[int], check: Callable[[], None]) -> R
     name = f"{bounds[0]}.arcs"
     slow_terms = [number for number, term in enumerate(reader.terms) if term.rule.worth_keeping]
 
-    def count(passage: Passage) -> None:
+    def count(batch: Batch) -> None:
         if reader.window:
-            tally.add_window(encoder.neighbours(passage, reader.window))
+            tally.add_window(encoder.neighbours(batch, reader.window))
             return
         if isinstance(job.spool, Spool):
-            job.spool.fill(passage)
-        # Nothing is added until all is encoded, since a passage with too many arcs is tried again in halves.
-        for pairs in list(encoder.encode(passage)):
+            job.spool.fill(batch)
+        # Nothing is added until all is encoded, since a batch with too many arcs is tried again in halves.
+        for pairs in list(encoder.encode(batch)):
             tally.add_pairs(pairs, job.discover)
         for number in np.flatnonzero(tally.term_arcs == 0).tolist():
-            tally.term_arcs[number] = _has_arcs(passage, number, reader.terms[number])
+            tally.term_arcs[number] = _has_arcs(batch, number, reader.terms[number])
         if isinstance(job.spool, Path):
-            tally.records.append(write_record(file, name, passage, slow_terms))
+            tally.records.append(write_record(file, name, batch, slow_terms))
 
     with ExitStack() as stack:
         if isinstance(job.spool, Path):
@@ -150,7 +150,7 @@ def tally_pairs(job: PairJob, bounds: list[int], check: Callable[[], None]) -> R
     return tally.result()
 
 
-def _has_arcs(passage: Passage, number: int, term: Term) -> bool:
-    if number in passage.arcs:
-        return len(passage.arcs[number].words) > 0
-    return any((steps.rule.parents(passage) >= 0).any() for steps in as_chains([term]))
+def _has_arcs(batch: Batch, number: int, term: Term) -> bool:
+    if number in batch.arcs:
+        return len(batch.arcs[number].words) > 0
+    return any((steps.rule.parents(batch) >= 0).any() for steps in as_chains([term]))

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from ...arguments import finite_number, whole_number
-from ...contexts.limits import MAX_REACH
+from ...contexts.arcs import MAX_REACH
 from ...corpus import Corpus
 from ...evaluation import analogy_coverage, load_analogies, similarity_coverage
 from ...evaluation.analogy_files import AnalogySource

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 
 from ...arguments import one_of
-from ...contexts import Context, builtin
-from ...contexts.windows import DEFAULT_SIZE, DEFAULT_WEIGHTING
+from ...contexts import Context, registry
+from ...contexts.rules import DEFAULT_SIZE, DEFAULT_WEIGHTING
 
 # A mix is the window's size, and then the weights of the window, of dep2h, and of each bag of `deps`.
 Mix = tuple[float, ...]
@@ -55,18 +55,18 @@ class Mixes:
 
     def context(self, mix: Mix) -> Context:
         parts = [
-            (mix[_WINDOW], builtin.window(int(mix[_SIZE]), DEFAULT_WEIGHTING)),
-            (mix[_TREE], builtin.dep2h),
+            (mix[_WINDOW], registry.window(int(mix[_SIZE]), DEFAULT_WEIGHTING)),
+            (mix[_TREE], registry.dep2h),
         ]
         named = dict(zip(self.relations, mix[_BAGS:], strict=False))
         for weight in sorted(set(mix[_BAGS:]) - {0}, reverse=True):
             others = [name for name in named if named[name] != weight]
             if self.rest and mix[-1] != weight:
-                parts.append((weight, builtin.deps.only(relation=named.keys() - others)))
+                parts.append((weight, registry.deps.only(relation=named.keys() - others)))
             elif others:
-                parts.append((weight, builtin.deps.without(relation=others)))
+                parts.append((weight, registry.deps.without(relation=others)))
             else:
-                parts.append((weight, builtin.deps))
+                parts.append((weight, registry.deps))
         first, *more = (part if weight == 1 else weight * part for weight, part in parts if weight)
         return sum(more, first)
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ._codes import Codes
+from ..native._codes import Codes
 
 _SMALL_TABLE = 256
 

@@ -1,0 +1,320 @@
+"""Consecutive sentences as flat columns: how the rest of the library reads a corpus."""
+
+import copy
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any, NamedTuple, NoReturn
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..arguments import one_of
+from ._tables import decode_strings
+from ._trees import depths, head_positions
+from .blocks import GROUPS, TABLE_OF, TOKEN_COLUMNS, Arrays, Flag, offsets_of
+from .column import Column
+from .sealed import CORPUS
+from .store import Store
+
+
+class Edges(NamedTuple):
+    """Labelled edges between positions in a batch."""
+
+    dependent: np.ndarray
+    head: np.ndarray
+    label: np.ndarray
+
+
+class Frames(NamedTuple):
+    word: np.ndarray
+    frame: np.ndarray
+
+
+class Multiwords(NamedTuple):
+    """Each multiword token's first and last word, and its id among the forms."""
+
+    first: np.ndarray
+    last: np.ndarray
+    form: np.ndarray
+
+
+def column_strings(store: Store, column: str) -> list[str]:
+    """The table of `column`. Absent lemmas read as forms, and any other absent column as `_`."""
+    one_of("column", column, set(TABLE_OF.values()))
+    if column == "lemma" and column not in store.columns:
+        column = "form"
+    if column == "form" or store.manifest.parsed:
+        return store.strings(column)
+    return ["_"] if column in TOKEN_COLUMNS else []
+
+
+class Batch:
+    """Many whole sentences end to end, as read-only columns with one item for each word, read when first used.
+
+    `len(batch)` is the number of words. Punctuation and masked words are all here, in their places; arcs that
+    end on them are discarded afterwards. A column that the corpus lacks reads as `_`, and a lemma as its form.
+
+    Attributes:
+        offsets: Sentence `s` is the words from `offsets[s]` up to `offsets[s + 1]`.
+    """
+
+    def __init__(self, store: Store, start: int, stop: int) -> None:
+        self.start, self.stop = start, stop
+        self.n_words = 0
+        self.columns = store.columns
+        self.parsed = store.manifest.parsed
+        self.store = store
+        self._arrays: Arrays = {}
+        self._pieces: list[tuple[int, int, int]] = []  # A shard, and the words wanted from it.
+        lengths = [np.zeros(0, np.int64)]
+        starts = store.sentence_starts
+        for number in range(int(starts.searchsorted(start, "right")) - 1, int(starts.searchsorted(stop))):
+            offsets = store.shard(number).offsets[max(start - starts[number], 0) : stop - starts[number] + 1]
+            self._pieces.append((number, int(offsets[0]), int(offsets[-1])))
+            lengths.append(offsets[1:] - offsets[:-1])
+            self.n_words += int(offsets[-1] - offsets[0])
+            if self.n_words >= 2**31:
+                raise ValueError("A batch holds fewer than 2**31 words. Cut the corpus with Corpus.bounds.")
+        self.offsets: NDArray[np.int64] = _read_only(offsets_of(np.concatenate(lengths)))
+        self._drops_punct = self._joins = False
+        self.arcs: dict[int, Any] = {}  # Those of each term of a context that are worked out or read back.
+
+    def read_as(self, *, keep_punct: bool, multiword: bool) -> "Batch":
+        """Apply these options of `Pairs.from_corpus` to a batch that nothing has read yet."""
+        self._drops_punct = not keep_punct and self.parsed
+        self._joins = multiword and "multiword" in self.columns
+        return self
+
+    def masked(self, kept: NDArray[np.bool_]) -> "Batch":
+        """The same sentences, with only these words `kept`."""
+        masked = copy.copy(self)
+        masked.kept = _read_only(kept.view())
+        return masked
+
+    @property
+    def unjoined(self) -> "Batch":
+        """The same sentences, with multiword tokens as their separate words."""
+        return Batch(self.store, self.start, self.stop) if self._joins else self
+
+    def __len__(self) -> int:
+        return self.n_words
+
+    def __iter__(self) -> NoReturn:
+        raise TypeError(
+            "A Batch is columns, such as batch.head, and not a list of words. "
+            "For a function of one sentence, use register_context(name, per_sentence=True)."
+        )
+
+    def __repr__(self) -> str:
+        return f"<Batch of {len(self):,} words in {len(self.offsets) - 1:,} sentences>"
+
+    @cached_property
+    def sentence(self) -> NDArray[np.int32]:
+        """The number within the batch of each word's sentence."""
+        lengths = np.diff(self.offsets)
+        return _read_only(np.repeat(np.arange(len(lengths), dtype=np.int32), lengths))
+
+    @cached_property
+    def head(self) -> NDArray[np.int32]:
+        """The position in the batch of each word's head, or -1 for a root. An error without trees."""
+        head = self._stored_head
+        if (stand_ins := self.stand_ins) is None:
+            return head
+        stays = (head >= 0) & (stand_ins == np.arange(self.n_words))
+        return _read_only(np.where(stays, stand_ins[head], np.int32(-1)))
+
+    @cached_property
+    def kept(self) -> NDArray[np.bool_]:
+        """False for dropped punctuation, rare words, and words that this epoch's subsampling left out."""
+        return _read_only(self.present.view())
+
+    @property
+    def form(self) -> Column:
+        """The words as written."""
+        return self.column("form")
+
+    @property
+    def lemma(self) -> Column:
+        return self.column("lemma")
+
+    @property
+    def upos(self) -> Column:
+        """Universal part-of-speech tags."""
+        return self.column("upos")
+
+    @property
+    def xpos(self) -> Column:
+        """The treebank's own tags."""
+        return self.column("xpos")
+
+    @property
+    def feats(self) -> Column:
+        """Each word's features together, as in `Case=Nom|Number=Sing`."""
+        return self.column("feats")
+
+    @property
+    def relation(self) -> Column:
+        """Each word's relation to its head."""
+        return self.column("relation")
+
+    def feature(self, name: str) -> Column:
+        """Each word's value for one feature, such as `Sing` for "Number", or `_`."""
+        return self.feats.map(lambda feats: (find_feature(feats, name) or "=_").partition("=")[2])
+
+    @cached_property
+    def present(self) -> NDArray[np.bool_]:
+        """False for dropped punctuation, and for words that another stands for."""
+        if self._drops_punct and "PUNCT" in (tags := self.strings("upos")):
+            present = self.ids("upos") != tags.index("PUNCT")
+        else:
+            present = np.ones(self.n_words, bool)
+        if self.stand_ins is not None:
+            present &= self.stand_ins == np.arange(self.n_words)
+        return present
+
+    @cached_property
+    def stand_ins(self) -> NDArray[np.int32] | None:
+        """Where multiword tokens are joined, the position that stands for each position.
+
+        A token's highest word takes the written form and the others' dependents, which cannot make a cycle.
+        """
+        if not self._joins:
+            return None
+        first, last, _ = self.multiword
+        sizes = last - first + 1
+        starts = np.cumsum(sizes) - sizes
+        members = np.repeat(first - starts, sizes) + np.arange(sizes.sum())
+        depth = depths(self._stored_head) if "head" in self.columns else np.zeros(self.n_words)
+        highest = members[np.lexsort((depth[members], np.repeat(first, sizes)))][starts]
+        stand_ins = np.arange(self.n_words, dtype=np.int32)
+        stand_ins[members] = np.repeat(highest, sizes)
+        return stand_ins
+
+    def column(self, name: str) -> Column:
+        """One of the corpus's columns. Its names are the same in every batch."""
+        ids, names = self.ids(name), self.strings(name)
+        if self.stand_ins is None or name not in ("form", "lemma"):
+            return Column(ids, names)
+        first, _, written = self.multiword
+        ids = ids.copy()
+        if name == "form":
+            ids[self.stand_ins[first]] = written
+            return Column(ids, names)
+        ids[self.stand_ins[first]] = written + len(names)
+        return Column(ids, _LemmasThenForms(names, self.strings("form")))
+
+    def strings(self, column: str) -> list[str]:
+        """The whole corpus's table for `column`."""
+        return column_strings(self.store, column)
+
+    def ids(self, column: str) -> np.ndarray:
+        """Each word's index into `strings(column)`."""
+        one_of("column", column, TOKEN_COLUMNS)
+        return self.array("form" if column == "lemma" and column not in self.columns else column)
+
+    @property
+    def _stored_head(self) -> np.ndarray:
+        if "head" not in self.columns:
+            raise ValueError(
+                "This corpus has no dependency trees. Parse its text with Corpus.from_text, "
+                "or use a context that needs none, such as 'window'."
+            )
+        if "head position" not in self._arrays:
+            heads = self.array("head")
+            try:
+                self._remember("head position", head_positions(heads, self.offsets))
+            except ValueError as error:
+                raise CORPUS.damaged(self.store.folder, error) from error
+        return self._arrays["head position"]
+
+    @property
+    def enhanced(self) -> Edges:
+        """Enhanced dependencies between words, with labels in `strings("enhanced")`."""
+        rows = self.rows("enhanced")
+        return self._edges(rows, (rows["head"] > 0) & (rows["node"] == 0))
+
+    @property
+    def roles(self) -> Edges:
+        """PropBank roles from argument to predicate, less `V`, with labels in `strings("roles")`."""
+        rows = self.rows("roles")
+        is_role = np.array([label != "V" for label in self.strings("roles")], bool)
+        edges = self._edges(rows, is_role[rows["label"]])
+        return Edges(*(values[edges.dependent != edges.head] for values in edges))
+
+    @property
+    def frames(self) -> Frames:
+        """PropBank's predicates, with ids in `strings("frame")`."""
+        rows = self.rows("frame")
+        return Frames(rows["word"], rows["label"])
+
+    @property
+    def has_roles(self) -> np.ndarray:
+        """Whether each word's sentence had PropBank columns."""
+        return self.array("flags") & Flag.HAS_ROLES.value > 0
+
+    @property
+    def multiword(self) -> Multiwords:
+        rows = self.rows("multiword")
+        return Multiwords(rows["word"], rows["word"] + rows["size"] - 1, rows["form"])
+
+    def array(self, name: str) -> np.ndarray:
+        """A stored array with a value for each word, as int32."""
+        if name not in self._arrays:
+            pieces = [self.store.shard(number).words(name, *words) for number, *words in self._pieces]
+            self._remember(name, _joined(pieces))
+        return self._arrays[name]
+
+    def rows(self, group: str) -> Arrays:
+        """A stored group's fields as int32, with `word` as a position in the batch."""
+        pieces, position = [], 0
+        for number, start, stop in self._pieces:
+            rows = self.store.shard(number).rows(group, start, stop)
+            pieces.append(rows | {"word": rows["word"] + np.int64(position - start)})
+            position += stop - start
+        return {field: _joined([rows[field] for rows in pieces]) for field in GROUPS[group]}
+
+    def texts(self, group: str) -> list[tuple[int, str]]:
+        """The documents' ids or the empty nodes' lines, each with the position of its sentence."""
+        rows = self.rows(group)
+        try:
+            texts = decode_strings(rows["text"].astype(np.uint8), offsets_of(rows["size"]))
+        except ValueError as error:
+            raise CORPUS.damaged(self.store.folder, error) from error
+        return list(zip(rows["word"].tolist(), texts, strict=True))
+
+    def _remember(self, name: str, values: np.ndarray) -> None:
+        self._arrays[name] = _read_only(values)
+
+    def _edges(self, rows: Arrays, wanted: np.ndarray) -> Edges:
+        word = rows["word"][wanted]
+        sentence_start = np.repeat(self.offsets[:-1].astype(np.int32), np.diff(self.offsets))
+        return Edges(word, sentence_start[word] + rows["head"][wanted] - 1, rows["label"][wanted])
+
+
+def _joined(pieces: list[np.ndarray]) -> np.ndarray:
+    """A copy, so that a batch keeps no file open."""
+    return np.concatenate(pieces, dtype=np.int32, casting="unsafe") if pieces else np.zeros(0, np.int32)
+
+
+def _read_only(array: NDArray[Any]) -> NDArray[Any]:
+    array.flags.writeable = False
+    return array
+
+
+def find_feature(feats: str, name: str) -> str | None:
+    """The feature called `name`, as in `Number=Sing`, if it is among `feats`."""
+    return next((feature for feature in feats.split("|") if feature.startswith(f"{name}=")), None)
+
+
+class _LemmasThenForms(Sequence[str]):
+    """The lemmas, then each form in lower case, which serves a multiword token as its lemma."""
+
+    def __init__(self, lemmas: Sequence[str], forms: Sequence[str]) -> None:
+        self._lemmas, self._forms = lemmas, forms
+
+    def __len__(self) -> int:
+        return len(self._lemmas) + len(self._forms)
+
+    def __getitem__(self, index: Any) -> Any:
+        n_lemmas = len(self._lemmas)
+        return self._lemmas[index] if index < n_lemmas else self._forms[index - n_lemmas].lower()
