@@ -6,10 +6,10 @@ from typing import Any
 import click
 
 from ..pairs import Pairs
-from ..pairs.writing import check_outputs
 from .inputs import Input
 from .notices import counts_table
 from .options import context_options, count_options, flag, given, input_options, token_options, worker_options
+from .outputs import check_outputs
 from .scheduler import scheduler_option
 
 _SEPARATORS = {None: None, "space": " ", "tab": "\t"}

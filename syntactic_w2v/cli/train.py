@@ -9,7 +9,6 @@ from click.core import ParameterSource
 from ..contexts import get_context
 from ..contexts.context import all_labelled
 from ..pairs.renaming import renaming_notice
-from ..pairs.writing import check_outputs
 from ..storage.streams import plain_suffix
 from ..tasks import thread_count
 from .inputs import Input
@@ -24,6 +23,7 @@ from .options import (
     token_options,
     worker_options,
 )
+from .outputs import check_outputs
 from .scheduler import scheduler_option
 
 # What each kind of model can write besides itself.

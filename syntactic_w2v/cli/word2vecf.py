@@ -7,9 +7,9 @@ import click
 
 from ..pairs import Pairs
 from ..pairs.renaming import ANY_SPACE, renamed, renaming_notice
-from ..pairs.writing import check_outputs
 from ..storage import open_output
 from .notices import warn
+from .outputs import check_outputs
 
 _MIN_COUNT = 5
 _LAST_ALPHA = 1e-4  # As a share of the first.

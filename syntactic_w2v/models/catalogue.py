@@ -6,6 +6,7 @@ from inspect import signature
 from typing import Any, Literal
 
 from ..arguments import one_of
+from ..pairs import PairKeywords, PairOptions
 from .brown import BrownClusters
 from .glove import GloVe
 from .ppmi import PPMI
@@ -35,7 +36,9 @@ class Kind:
     def defaults(self) -> dict[str, Any]:
         """The keyword arguments that `train` takes, each with its default."""
         parameters = signature(self.model).parameters.items()
-        return {name: each.default for name, each in parameters if name not in ("sentences", *self.fixed)}
+        defaults = {name: getattr(PairOptions, name) for name in PairKeywords.__annotations__}
+        defaults |= {name: each.default for name, each in parameters if each.kind != each.VAR_KEYWORD}
+        return {name: value for name, value in defaults.items() if name not in ("sentences", *self.fixed)}
 
     @property
     def options(self) -> list[str]:

@@ -1,35 +1,15 @@
-"""How the models of a count matrix get their pairs, and how they are stored."""
+"""What the models of a count matrix share: how they are stored, and two sides of vectors."""
 
 from typing import Any, ClassVar, Self
 
 import numpy as np
 from gensim.models import KeyedVectors
 
-from ..contexts.registry import default_context, get_context
-from ..corpus import open_corpus
-from ..pairs import Pairs, resolve_pairs
 from ..storage import Format, StrPath, load_archive, save_archive
 from ..storage.archive import MapMode
 from .keyed import keyed_vectors, words_plus_contexts
 
 Stored = tuple[dict[str, Any], dict[str, np.ndarray]]
-
-
-def pairs_to_count(
-    sentences: Any,
-    pairs: Any,
-    context: Any,
-    *,
-    weighting: str = "dynamic",
-    default: str | None = None,
-    **options: Any,
-) -> Pairs:
-    """`resolve_pairs`, with a model's own defaults for the context and for the windows in it."""
-    if context is None and not (sentences is None or pairs is not None or isinstance(sentences, Pairs)):
-        sentences = open_corpus(sentences, workers=options["workers"], progress=options["progress"])
-        context = default or default_context(sentences)
-    context = None if context is None else get_context(context, weighting=weighting)
-    return resolve_pairs(sentences, pairs, context, **options)
 
 
 class CountModel:

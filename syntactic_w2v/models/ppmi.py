@@ -3,18 +3,19 @@
 import logging
 import math
 from collections.abc import Iterable
-from concurrent.futures import Executor
 from functools import cached_property
 from itertools import pairwise
-from typing import Any, Self
+from typing import Any, Self, Unpack
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from ..arguments import finite_number, whole_number
+from ..contexts.registry import ContextLike
+from ..pairs import CorpusLike, PairKeywords, PairOptions, Pairs, PairsLike, make_pairs
 from ..storage import Format
-from .counted import CountModel, Stored, pairs_to_count
+from .counted import CountModel, Stored
 from .dropped import report_dropped
 
 logger = logging.getLogger(__name__)
@@ -36,8 +37,7 @@ class PPMI(CountModel):
         pairs: In place of those two: a `Pairs`, the path of a pair file, or an iterable of pairs.
         shift: k, which plays the part of skip-gram's number of negatives. 1 shifts nothing.
         smoothing: From 0 to 1. 1 smooths nothing.
-        window, token, context_token, min_count, context_min_count, keep_punct, multiword, workers, executor, progress:
-            As in `Pairs.from_corpus`.
+        **options: Those of `Pairs.from_corpus`.
 
     Attributes:
         vectors: A float32 CSR array, words by contexts.
@@ -49,44 +49,23 @@ class PPMI(CountModel):
 
     def __init__(
         self,
-        sentences: Any = None,
+        sentences: CorpusLike | Pairs | None = None,
         *,
-        context: Any = None,
-        pairs: Any = None,
+        context: ContextLike | None = None,
+        pairs: PairsLike | None = None,
         shift: float = 1.0,
         smoothing: float = 0.75,
-        window: int | None = None,
-        token: str | None = None,
-        context_token: str | None = None,
-        min_count: int | None = None,
-        context_min_count: int | None = None,
-        keep_punct: bool = False,
-        multiword: bool = False,
-        workers: int | None = None,
-        executor: Executor | None = None,
-        progress: bool | None = None,
+        **options: Unpack[PairKeywords],
     ) -> None:
         shift, smoothing = finite_number("shift", shift, 1), finite_number("smoothing", smoothing, 0, 1)
-        running: dict[str, Any] = {"workers": workers, "executor": executor, "progress": progress}
-        pairs = pairs_to_count(
-            sentences,
-            pairs,
-            context,
-            window=window,
-            token=token,
-            context_token=context_token,
-            min_count=min_count,
-            context_min_count=context_min_count,
-            keep_punct=keep_punct,
-            multiword=multiword,
-            **running,
-        )
+        chosen = PairOptions.of(options, context=context)
+        pairs = make_pairs(sentences, chosen, pairs=pairs)
         self.settings = pairs.settings | {"shift": shift, "smoothing": smoothing}
         self.dropped_words = list(pairs.dropped_words)
         report_dropped(logger, self.dropped_words)
         self.index_to_key, self.contexts = list(pairs.words.keys), list(pairs.contexts.keys)
         self._word_counts, self._context_counts = pairs.words.counts, pairs.contexts.counts
-        self.vectors = _positive_pmi(pairs.counts(**running), shift, smoothing)
+        self.vectors = _positive_pmi(pairs.counts(**chosen.running), shift, smoothing)
 
     @property
     def wv(self) -> Self:

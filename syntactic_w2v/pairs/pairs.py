@@ -1,22 +1,30 @@
-"""The public face of a source of pairs."""
+"""`Pairs`, and the one way from a model's data to them."""
 
 import difflib
-from collections.abc import Iterable, Iterator, Sequence
+import os
+from collections.abc import Container, Iterable, Iterator, Sequence
 from concurrent.futures import Executor
+from dataclasses import fields, replace
 from itertools import islice
-from typing import IO, TYPE_CHECKING, Any
+from pathlib import Path
+from typing import IO, TYPE_CHECKING, Any, Unpack
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from ..arguments import whole_number
+from ..contexts.registry import ContextLike
+from ..corpus import Corpus, Sentence, open_corpus
 from ..storage import StrPath
 from ..tasks import in_threads, thread_count
+from .extraction import CorpusSource
 from .inputs import rows_from_arrays, rows_from_iterable
+from .options import PairKeywords, PairOptions, with_default_windows
 from .reading import listed, read_rows, read_vocabulary
-from .source import Source
-from .supplied import SuppliedSource, selected
-from .vocabulary import Selector, Vocabulary, at_least
+from .rows import Rows
+from .source import LocatedPairs
+from .supplied import NOT_ON_AN_EXECUTOR, SuppliedSource, selected
+from .vocabulary import Cutoff, Vocabulary
 from .writing import write_files
 
 if TYPE_CHECKING:
@@ -24,77 +32,50 @@ if TYPE_CHECKING:
 
 _STRINGS_AT_ONCE = 1 << 14
 
+CorpusLike = Corpus | StrPath | Iterable[Iterable[str] | Sentence | Path]
+
 
 class Pairs:
     """Counted (word, context) pairs that can be read any number of times, and need not fit in memory.
 
     Make them with `from_corpus`, `from_file`, `from_iterable` or `from_arrays`. Iterating gives each arc or row
     once, as two strings, whatever its weight and before any sampling.
+
+    Attributes:
+        options: How they were made, with every default filled in.
+        corpus: What they come from, or None if they were supplied.
     """
 
-    def __init__(self, source: Source) -> None:
-        if not hasattr(source, "weighted"):
+    def __init__(self, source: CorpusSource | SuppliedSource, options: PairOptions | None = None) -> None:
+        if options is None or not isinstance(source, CorpusSource | SuppliedSource):
             raise TypeError("Make pairs with Pairs.from_corpus, from_file, from_iterable or from_arrays.")
         self.source = source
-        self._min_counts: tuple[int, int] | None = None
+        self.options = replace(options, executor=None)
+        self.corpus = source.corpus if isinstance(source, CorpusSource) else None
 
     @classmethod
     def from_corpus(
-        cls,
-        corpus: Any,
-        context: Any = None,
-        *,
-        window: int | None = None,
-        token: str | None = None,
-        context_token: str | None = None,
-        min_count: int = 5,
-        context_min_count: int | None = None,
-        keep_punct: bool = False,
-        multiword: bool = False,
-        workers: int | None = None,
-        executor: Executor | None = None,
-        progress: bool | None = None,
+        cls, corpus: CorpusLike, context: ContextLike | None = None, **options: Unpack[PairKeywords]
     ) -> "Pairs":
         """The pairs that a context gives on a corpus. They are counted now, and made again when they are read.
 
         Args:
-            corpus: A `Corpus`, a path to CoNLL-U or to a saved corpus, or token lists.
+            corpus: A `Corpus`, a path to CoNLL-U or to a saved corpus, `Sentence`s or token lists.
             context: A spelling, a `Context` or a function. By default "dep2h" with trees and "window" without.
+
+        Keyword Args:
             window: The size of any window in `context` that does not spell its own. By default 5.
             token: "form", "lower" or "lemma". By default "lower" for parsed input and "form" for token lists.
             context_token: The same for the context's side. By default, as `token`.
-            min_count: Drop words with fewer tokens.
+            min_count: Drop words with fewer tokens. By default 5.
             context_min_count: Drop contexts with fewer tokens or, if labelled, pairs. By default `min_count`.
             keep_punct: Keep words tagged PUNCT.
             multiword: Give multiword tokens, such as French "du", pairs under their written form.
-            workers: Threads. By default one for each core, up to 8.
+            workers: Threads. By default one for each core.
             executor: Count on its workers, which must see the corpus's folder.
             progress: Show a bar. By default only in a terminal or a notebook.
         """
-        from ..contexts.registry import default_context, sized_context
-        from ..corpus import open_corpus
-        from .extraction import CorpusSource
-
-        least_word, least_context = min_counts(min_count, context_min_count)
-        workers = thread_count(workers)
-        context = None if context is None else sized_context(context, window)  # Checked before the reading.
-        corpus = open_corpus(corpus, workers=workers, progress=progress)
-        source = CorpusSource(
-            corpus,
-            context or sized_context(default_context(corpus), window),
-            token=token,
-            context_token=context_token,
-            keep_punct=keep_punct,
-            multiword=multiword,
-            select_words=at_least(least_word),
-            select_contexts=at_least(least_context),
-            workers=workers,
-            executor=executor,
-            progress=progress,
-        )
-        pairs = cls(source)
-        pairs._min_counts = least_word, least_context
-        return pairs
+        return make_pairs(corpus, PairOptions.of(options, context=context))
 
     @classmethod
     def from_file(
@@ -118,17 +99,11 @@ class Pairs:
             min_count: Drop words in fewer pairs.
             context_min_count: Drop contexts in fewer pairs. By default `min_count`.
         """
-        workers, least = thread_count(workers), min_counts(min_count, context_min_count)
+        options = _for_supplied(min_count, context_min_count, workers)
         given = [
             {} if file is None else read_vocabulary(file) for file in (word_vocabulary, context_vocabulary)
         ]
-        words, contexts = (
-            listed(counts, n) if counts else selected(at_least(n))
-            for counts, n in zip(given, least, strict=True)
-        )
-        return cls(
-            SuppliedSource(read_rows(path, list(given[0]), workers, progress), words, contexts, workers)
-        )
+        return _supplied(read_rows(path, list(given[0]), thread_count(workers), progress), options, given)
 
     @classmethod
     def from_iterable(
@@ -143,8 +118,8 @@ class Pairs:
 
         The iterable is read once, now, and spooled, so a generator will do. The minimum counts are of pairs.
         """
-        words, contexts = map(selected, _selectors(min_count, context_min_count))
-        return cls(SuppliedSource(rows_from_iterable(pairs, progress), words, contexts, thread_count(None)))
+        options = _for_supplied(min_count, context_min_count)
+        return _supplied(rows_from_iterable(pairs, progress), options)
 
     @classmethod
     def from_arrays(
@@ -163,9 +138,8 @@ class Pairs:
         `word_keys[i]` is the string for word id `i`; without keys it is `str(i)`. The vocabularies are numbered
         anew, most frequent first. The minimum counts are of pairs.
         """
-        list_words, list_contexts = map(selected, _selectors(min_count, context_min_count))
-        rows = rows_from_arrays(words, contexts, counts, word_keys, context_keys)
-        return cls(SuppliedSource(rows, list_words, list_contexts, thread_count(None)))
+        options = _for_supplied(min_count, context_min_count)
+        return _supplied(rows_from_arrays(words, contexts, counts, word_keys, context_keys), options)
 
     @property
     def words(self) -> Vocabulary:
@@ -185,16 +159,23 @@ class Pairs:
     @property
     def settings(self) -> dict[str, Any]:
         """How the pairs were made from their corpus. Empty for supplied pairs."""
-        settings = dict(getattr(self.source, "settings", {}))
-        if self._min_counts:
-            settings["min_count"], settings["context_min_count"] = self._min_counts
-        return settings
+        return {} if self.corpus is None else self.options.settings
+
+    @property
+    def raw_counts(self) -> tuple[list[str], NDArray[np.int64]]:
+        """Every word seen, however rare, in order of first occurrence, and its count."""
+        return self.source.raw_counts
+
+    @property
+    def effective_min_count(self) -> int:
+        """`min_count`, or the higher count that a model's `max_final_vocab` demanded."""
+        return Cutoff(self.options.min_count, self.options.max_final_vocab).least_count(self.raw_counts[1])
 
     def __len__(self) -> int:
         return self.source.n_pairs
 
     def __repr__(self) -> str:
-        made = f" by {self.settings['context']}" if "context" in self.settings else ""
+        made = "" if self.corpus is None else f" by {self.options.context}"
         return (
             f"<{len(self):,} Pairs{made}, of {len(self.words):,} words and {len(self.contexts):,} contexts>"
         )
@@ -236,6 +217,22 @@ class Pairs:
         seen = np.flatnonzero(totals)
         heaviest = seen[np.argsort(-totals[seen], kind="stable")][:topn]
         return [(self.contexts.keys[context], float(totals[context])) for context in heaviest]
+
+    def located(
+        self, start: int, stop: int, words: Vocabulary | None = None, contexts: Vocabulary | None = None
+    ) -> LocatedPairs:
+        """The pairs of `corpus[start:stop]` before any sampling, with their positions.
+
+        Ids are those of `words` and `contexts`, by default the pairs' own. A pair that has none is left out.
+        """
+        if not isinstance(self.source, CorpusSource):
+            raise ValueError("Supplied pairs have no sentences. Make the pairs with Pairs.from_corpus.")
+        return self.source.located(
+            start,
+            stop,
+            self.words if words is None else words,
+            self.contexts if contexts is None else contexts,
+        )
 
     def counts(
         self, *, workers: int | None = None, executor: Executor | None = None, progress: bool | None = None
@@ -280,13 +277,95 @@ class Pairs:
         return f"{word!r} is not among the {len(self.words):,} words: it is absent or below min_count.{hint}"
 
 
-def min_counts(min_count: int, context_min_count: int | None) -> tuple[int, int]:
-    """The two minimum counts, checked, with the second defaulting to the first."""
-    least = whole_number("min_count", min_count, 0)
-    if context_min_count is None:
-        return least, least
-    return least, whole_number("context_min_count", context_min_count, 0)
+PairsLike = Pairs | StrPath | Iterable[Sequence[Any]]
 
 
-def _selectors(min_count: int, context_min_count: int | None) -> list[Selector]:
-    return [at_least(least) for least in min_counts(min_count, context_min_count)]
+def make_pairs(
+    data: CorpusLike | Pairs | None,
+    options: PairOptions,
+    *,
+    pairs: PairsLike | None = None,
+    known_words: Container[str] = (),
+    known_contexts: Container[str] = (),
+    new_words: bool = True,
+    new_contexts: bool = True,
+) -> Pairs:
+    """The pairs of a model's data: of a corpus, or else the `pairs` given. An option that cannot apply is an error.
+
+    Args:
+        known_words, known_contexts: A model's keys, which are kept however rare they are in a corpus.
+        new_words, new_contexts: Whether to keep any others.
+    """
+    if (data is None) == (pairs is None):
+        but = "" if data is None else ", but not both"
+        raise ValueError(f"Give a corpus, with a context if you wish, or pairs={but}.")
+    if isinstance(data, Pairs):
+        return _given(data, options)
+    if pairs is not None:
+        return _given(pairs, options)
+    corpus = open_corpus(data, workers=options.workers, progress=options.progress)
+    options = options.for_corpus(corpus)
+    limits = options.max_final_vocab, options.trim_rule
+    words = Cutoff(options.min_count if new_words else None, *limits, known_words)
+    contexts = Cutoff(options.context_min_count if new_contexts else None, *limits, known_contexts)
+    source = CorpusSource(
+        corpus,
+        options.context,
+        token=options.token,
+        context_token=options.context_token,
+        keep_punct=options.keep_punct,
+        multiword=options.multiword,
+        select_words=words,
+        select_contexts=contexts,
+        workers=thread_count(options.workers),
+        executor=options.executor,
+        progress=options.progress,
+    )
+    return Pairs(source, options)
+
+
+def _given(pairs: PairsLike, options: PairOptions) -> Pairs:
+    """Pairs of a corpus are taken as they are, and supplied pairs may lose their rare keys."""
+    if isinstance(pairs, Pairs) and pairs.corpus is not None:
+        _refuse_changes(options, pairs.options)
+        return pairs
+    if options.executor is not None:
+        raise ValueError(NOT_ON_AN_EXECUTOR)
+    wanted = _for_supplied(options.min_count, options.context_min_count, options.workers)
+    _refuse_changes(options, wanted)
+    if isinstance(pairs, str | os.PathLike):
+        return _supplied(read_rows(pairs, [], thread_count(options.workers), options.progress), wanted)
+    if not isinstance(pairs, Pairs):
+        return _supplied(rows_from_iterable(pairs, options.progress), wanted)
+    assert isinstance(pairs.source, SuppliedSource)
+    source = pairs.source.narrowed(*wanted.min_counts)
+    return pairs if source is pairs.source else Pairs(source, wanted)
+
+
+def _refuse_changes(given: PairOptions, made: PairOptions) -> None:
+    for option in fields(given):
+        name, value = option.name, getattr(given, option.name)
+        if not option.compare or value == option.default or name in ("weighting", "default_context"):
+            continue
+        is_context = name == "context"
+        if (with_default_windows(value) if is_context else value) != getattr(made, name):
+            raise ValueError(
+                f"{name}={str(value) if is_context else value!r} cannot apply to pairs that are already made. "
+                "Leave it out, or give the model a corpus instead of pairs."
+            )
+
+
+def _for_supplied(
+    min_count: int | None, context_min_count: int | None, workers: int | None = None
+) -> PairOptions:
+    options = PairOptions(min_count=min_count, context_min_count=context_min_count, workers=workers)
+    return options.with_min_counts(1)
+
+
+def _supplied(rows: Rows, options: PairOptions, vocabularies: Sequence[dict[str, float]] = ({}, {})) -> Pairs:
+    """The rows between the keys that the two vocabulary files list, or without those, between all keys."""
+    words, contexts = (
+        listed(counts, least) if counts else selected(Cutoff(least))
+        for counts, least in zip(vocabularies, options.min_counts, strict=True)
+    )
+    return Pairs(SuppliedSource(rows, words, contexts, thread_count(options.workers)), options)

@@ -21,6 +21,20 @@ class WeightedPairs(NamedTuple):
     weights: NDArray[np.floating] | None
 
 
+class LocatedPairs(NamedTuple):
+    """`WeightedPairs` with their places in some sentences, counted from the first sentence's first word.
+
+    Sentence `i` holds the positions from `offsets[i]` to `offsets[i + 1]`.
+    """
+
+    words: NDArray[np.int32]
+    contexts: NDArray[np.int32]
+    weights: NDArray[np.float64] | None
+    word_positions: NDArray[np.int32]
+    context_positions: NDArray[np.int32]
+    offsets: NDArray[np.int64]
+
+
 class Bags(NamedTuple):
     """Words grouped by the context position that they share.
 
@@ -88,6 +102,10 @@ class Source(Protocol):
     @property
     def fingerprint(self) -> str:
         """Equal for equal pairs, wherever they are stored."""
+
+    @property
+    def raw_counts(self) -> tuple[list[str], NDArray[np.int64]]:
+        """Every word seen, however rare, in order of first occurrence, and its count."""
 
     def weighted(self, part: int) -> WeightedPairs:
         """One part of the pairs, in their own order. Safe in any thread."""

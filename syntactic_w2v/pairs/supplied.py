@@ -64,6 +64,17 @@ class SuppliedSource:
             digest.update(b"" if counts is None else counts.data)
         return digest.hexdigest()
 
+    @property
+    def raw_counts(self) -> tuple[list[str], NDArray[np.int64]]:
+        return self.rows.word_keys, whole_counts(self.rows.word_totals)
+
+    def narrowed(self, least_word: int, least_context: int) -> "SuppliedSource":
+        """Without the keys whose counts are below these."""
+        if self.words.counts.min() >= least_word and self.contexts.counts.min() >= least_context:
+            return self
+        words, contexts = _among(self.words, least_word), _among(self.contexts, least_context)
+        return SuppliedSource(self.rows, words, contexts, self.workers)
+
     def weighted(self, part: int) -> WeightedPairs:
         ids, counts = self._block(part)
         return WeightedPairs(ids[:, 0].copy(), ids[:, 1].copy(), counts)
@@ -77,6 +88,11 @@ class SuppliedSource:
 
     def _block(self, number: int) -> Block:
         return Block(*_rows.renumbered(*self.rows.block(number), self._word_ids, self._context_ids))
+
+
+def _among(vocabulary: Vocabulary, least: int) -> Listing:
+    counts = np.append(np.where(vocabulary.counts >= least, vocabulary.counts, 0), 0)
+    return lambda keys, _: counts[vocabulary.ids(keys)]
 
 
 def whole_counts(totals: NDArray[np.float64]) -> NDArray[np.int64]:

@@ -1,6 +1,6 @@
 """The keys of one side of the pairs, with their counts."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -14,6 +14,45 @@ Selector = Callable[[Sequence[str], NDArray[np.int64]], NDArray[np.bool_]]
 def at_least(min_count: int) -> Selector:
     """Keep the keys seen `min_count` times or more."""
     return lambda keys, counts: counts >= min_count
+
+
+TrimRule = Callable[[str, int, int], int]
+
+
+@dataclass(frozen=True)
+class Cutoff:
+    """Which keys enter a vocabulary, by gensim's rules.
+
+    Attributes:
+        min_count: None admits no key but the `known`.
+        known: Keys that a model has already, which are always kept.
+    """
+
+    min_count: int | None
+    max_size: int | None = None
+    trim_rule: TrimRule | None = None
+    known: Container[str] = ()
+
+    def least_count(self, counts: NDArray[np.int64]) -> int:
+        """`min_count`, raised until at most `max_size` keys reach it."""
+        least = self.min_count or 0
+        if self.max_size is None or self.max_size >= len(counts):
+            return least
+        return max(least, int(np.sort(counts)[-self.max_size - 1]) + 1)
+
+    def __call__(self, keys: Sequence[str], counts: NDArray[np.int64]) -> NDArray[np.bool_]:
+        """Whether to keep each of the keys."""
+        least = self.least_count(counts)
+        if self.min_count is None:
+            kept = np.zeros(len(counts), bool)
+        elif self.trim_rule is None:
+            kept = counts >= least
+        else:
+            from gensim.utils import keep_vocab_item
+
+            seen = zip(keys, counts.tolist(), strict=True)
+            kept = np.fromiter((keep_vocab_item(*each, least, self.trim_rule) for each in seen), bool)
+        return kept | np.fromiter(map(self.known.__contains__, keys), bool) if self.known else kept
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -42,6 +42,11 @@ def test_a_switch_is_not_a_string(train, corpus):
         train(corpus, keep_punct="false")
 
 
+def test_a_misspelt_option_is_refused(train, corpus):
+    with pytest.raises(TypeError, match="unexpected keyword argument 'min_cont'"):
+        train(corpus, min_cont=2)
+
+
 def test_pairs_take_any_spelling_of_their_own_context(train, corpus):
     pairs = Pairs.from_corpus(corpus, "dep2h + window(weighting=uniform)")
     for context in "dep2+head+w2v(5,uniform)", get_context("dep2h + window(weighting=uniform)"):

@@ -11,6 +11,7 @@ from gensim.models import KeyedVectors
 
 from syntactic_w2v import Corpus, Pairs, SyntacticWord2Vec
 from syntactic_w2v.cli import main
+from syntactic_w2v.storage import open_output
 
 
 @pytest.fixture
@@ -28,6 +29,31 @@ def run(tmp_path, monkeypatch, worked_path):
         return result
 
     return invoke
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.conllu", ""),
+        ("a.txt", "\ufeff# text = Go\r\n1\tGo\tgo\tVERB\t_\t_\t0\troot\t_\t_\r\n\r\n"),
+        ("a.tsv.gz", "Go\tVB\tgo\n"),
+        ("a.vrt", '<text id="1">\n<s>\nGo\n'),
+    ],
+)
+def test_an_output_whose_name_was_forgotten_before_a_glob_replaces_no_treebank(run, name, text):
+    with open_output(name) as file:
+        file.write(text.encode())
+    before = Path(name).read_bytes()
+    for option in "-o", "--write-word-vocabulary", "--write-context-vocabulary":
+        assert "looks like a treebank" in run(f"pairs --min-count 1 {option} {name} in.conllu", 1).output
+    assert Path(name).read_bytes() == before
+
+
+def test_an_input_is_known_under_another_name_and_an_earlier_output_is_replaced(run):
+    os.link("in.pairs", "linked")
+    assert "is also to be read" in run("pairs --pairs in.pairs -o linked", 1).output
+    for _ in range(2):
+        run("pairs in.conllu --min-count 1 -c window --aggregate --separator tab -o out.tsv")
 
 
 def test_pairs_shows_the_first_pairs_or_a_words_contexts(run):

@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from syntactic_w2v import Pairs, SyntacticWord2Vec
-from syntactic_w2v.pairs import piles, resolve_pairs, rows
+from syntactic_w2v.pairs import PairOptions, make_pairs, piles, rows
 from syntactic_w2v.pairs.source import Sampling
 from tests.pairs.views import cells_of, rows_of, summed
 
@@ -221,10 +221,14 @@ def test_a_column_of_counts_trains_as_repeats_do():
 
 def test_a_models_options_narrow_supplied_pairs_or_are_refused():
     pairs = Pairs.from_iterable(SMALL)
-    assert resolve_pairs(None, pairs, min_count=None, workers=2) is pairs
+    assert make_pairs(pairs, PairOptions(workers=2)) is pairs
     for given_as in (pairs, iter(SMALL)):
-        assert list(resolve_pairs(None, given_as, min_count=3)) == [("a", "x"), ("c", "z"), ("a", "x")]
+        assert list(make_pairs(None, PairOptions(min_count=3), pairs=given_as)) == [
+            ("a", "x"),
+            ("c", "z"),
+            ("a", "x"),
+        ]
     with pytest.raises(ValueError, match="context='dep1' cannot apply"):
-        resolve_pairs(None, pairs, "dep1")
+        make_pairs(pairs, PairOptions(context="dep1"))
     with pytest.raises(ValueError, match="not both"):
-        resolve_pairs([["a"]], pairs)
+        make_pairs([["a"]], PairOptions(), pairs=pairs)

@@ -1,18 +1,18 @@
 """Pairs to a bit string for each word."""
 
 import logging
-from concurrent.futures import Executor
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Unpack
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array, hstack
 
 from ...arguments import switch, whole_number
-from ...pairs import Pairs
+from ...contexts.registry import ContextLike
+from ...pairs import CorpusLike, PairKeywords, PairOptions, Pairs, PairsLike, make_pairs
 from ...progress import progress_bar
 from ...storage import Format, StrPath, open_output
-from ..counted import CountModel, Stored, pairs_to_count
+from ..counted import CountModel, Stored
 from ..dropped import report_dropped
 from ._merges import greedy_merges
 
@@ -46,43 +46,21 @@ class BrownClusters(CountModel):
 
     def __init__(
         self,
-        sentences: Any = None,
+        sentences: CorpusLike | Pairs | None = None,
         *,
-        context: Any = None,
-        pairs: Any = None,
+        context: ContextLike | None = None,
+        pairs: PairsLike | None = None,
         n_clusters: int = 1000,
         tie_contexts: bool = True,
-        window: int | None = None,
-        token: str | None = None,
-        context_token: str | None = None,
-        min_count: int | None = None,
-        context_min_count: int | None = None,
-        keep_punct: bool = False,
-        multiword: bool = False,
-        workers: int | None = None,
-        executor: Executor | None = None,
-        progress: bool | None = None,
+        **options: Unpack[PairKeywords],
     ) -> None:
         n_clusters = whole_number("n_clusters", n_clusters, 2, _MOST_CLUSTERS)
         tie_contexts = switch("tie_contexts", tie_contexts)
-        running: dict[str, Any] = {"workers": workers, "executor": executor, "progress": progress}
-        pairs = pairs_to_count(
-            sentences,
-            pairs,
-            context,
-            default=BIGRAMS,
-            window=window,
-            token=token,
-            context_token=context_token,
-            min_count=min_count,
-            context_min_count=context_min_count,
-            keep_punct=keep_punct,
-            multiword=multiword,
-            **running,
-        )
+        chosen = PairOptions.of(options, context=context, default_context=BIGRAMS)
+        pairs = make_pairs(sentences, chosen, pairs=pairs)
         self.settings = pairs.settings | {"n_clusters": n_clusters, "tie_contexts": tie_contexts}
-        table = _tabulate(pairs, pairs.counts(**running), tie_contexts)
-        with progress_bar("Clustering", len(table.words) - 1, "merges", progress) as bar:
+        table = _tabulate(pairs, pairs.counts(**chosen.running), tie_contexts)
+        with progress_bar("Clustering", len(table.words) - 1, "merges", chosen.progress) as bar:
             merges = greedy_merges(table.tied, table.fixed, n_clusters, lambda done: bar.update(done - bar.n))
             bar.update(len(merges) - bar.n)
         paths = _paths(merges, n_clusters)
@@ -147,9 +125,9 @@ class _Table(NamedTuple):
 
 
 def _tabulate(pairs: Pairs, matrix: csr_array, tie_contexts: bool) -> _Table:
-    contexts, settings = pairs.contexts, pairs.settings
-    may_tie = np.full(len(contexts), tie_contexts and settings.get("token") == settings.get("context_token"))
-    if pairs.source.has_positions:
+    contexts, options = pairs.contexts, pairs.options
+    may_tie = np.full(len(contexts), tie_contexts and options.token == options.context_token)
+    if pairs.corpus is not None:
         may_tie &= contexts.by_token
     # A word that only ever ends a sentence has no bigram of its own, but is clustered by those before it.
     only_contexts = np.array([at for at in contexts.ids(pairs.dropped_words) if at >= 0 and may_tie[at]], int)

@@ -3,22 +3,22 @@
 import logging
 import math
 from collections.abc import Iterable
-from concurrent.futures import Executor
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from ...arguments import finite_number, whole_number
+from ...contexts.registry import ContextLike
 from ...native._tables import MAX_BLOCKS, balanced_groups
 from ...native.blocks import default_blocks
 from ...native.simd import VARIANTS, chosen_variant
 from ...native.threads import derived_seed, results, start_threads
-from ...pairs import Pairs
+from ...pairs import CorpusLike, PairKeywords, PairOptions, Pairs, PairsLike, make_pairs
 from ...progress import progress_bar
 from ...storage import Format
 from ...tasks import thread_count
-from ..counted import FactorModel, Stored, pairs_to_count
+from ..counted import FactorModel, Stored
 from ..dropped import report_dropped
 from ..keyed import keyed_vectors
 from ..options import MAX_VECTOR_SIZE, checked_callbacks, chosen_seed
@@ -54,10 +54,10 @@ class GloVe(FactorModel):
 
     def __init__(
         self,
-        sentences: Any = None,
+        sentences: CorpusLike | Pairs | None = None,
         *,
-        context: Any = None,
-        pairs: Any = None,
+        context: ContextLike | None = None,
+        pairs: PairsLike | None = None,
         vector_size: int = 100,
         epochs: int = 25,
         alpha: float = 0.05,
@@ -66,16 +66,7 @@ class GloVe(FactorModel):
         seed: int | None = 1,
         blocks: int | None = None,
         callbacks: Iterable[Any] = (),
-        window: int | None = None,
-        token: str | None = None,
-        context_token: str | None = None,
-        min_count: int | None = None,
-        context_min_count: int | None = None,
-        keep_punct: bool = False,
-        multiword: bool = False,
-        workers: int | None = None,
-        executor: Executor | None = None,
-        progress: bool | None = None,
+        **options: Unpack[PairKeywords],
     ) -> None:
         own = {
             "vector_size": whole_number("vector_size", vector_size, 1, MAX_VECTOR_SIZE),
@@ -88,27 +79,14 @@ class GloVe(FactorModel):
             "simd": chosen_variant(),
         }
         callbacks = checked_callbacks(callbacks)
-        running: dict[str, Any] = {"workers": workers, "executor": executor, "progress": progress}
-        pairs = pairs_to_count(
-            sentences,
-            pairs,
-            context,
-            weighting="harmonic",
-            window=window,
-            token=token,
-            context_token=context_token,
-            min_count=min_count,
-            context_min_count=context_min_count,
-            keep_punct=keep_punct,
-            multiword=multiword,
-            **running,
-        )
+        chosen = PairOptions.of(options, context=context, weighting="harmonic")
+        pairs = make_pairs(sentences, chosen, pairs=pairs)
         self.settings = pairs.settings | own
         self.dropped_words = list(pairs.dropped_words)
         report_dropped(logger, self.dropped_words)
         self.losses: list[float] = []
-        grid, n_counts = self._lay_out(pairs.counts(**running))
-        self._train(pairs, grid, n_counts, callbacks, thread_count(workers), progress)
+        grid, n_counts = self._lay_out(pairs.counts(**chosen.running))
+        self._train(pairs, grid, n_counts, callbacks, thread_count(chosen.workers), chosen.progress)
 
     def _lay_out(self, counts: csr_array) -> tuple[Grid, int]:
         settings = self.settings

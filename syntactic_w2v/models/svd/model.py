@@ -1,14 +1,15 @@
 """The SVD model."""
 
 import logging
-from concurrent.futures import Executor
 from itertools import compress
-from typing import Any, Self
+from typing import Any, Self, Unpack
 
 import numpy as np
 from gensim.models import KeyedVectors
 
 from ...arguments import finite_number, whole_number
+from ...contexts.registry import ContextLike
+from ...pairs import CorpusLike, PairKeywords, Pairs, PairsLike
 from ...storage import Format
 from ...tasks import thread_count
 from ..counted import FactorModel, Stored
@@ -43,45 +44,20 @@ class SVD(FactorModel):
 
     def __init__(
         self,
-        sentences: Any = None,
+        sentences: CorpusLike | Pairs | None = None,
         *,
-        context: Any = None,
-        pairs: Any = None,
+        context: ContextLike | None = None,
+        pairs: PairsLike | None = None,
         vector_size: int = 100,
         eigenvalue_weight: float = 0.5,
         shift: float = 1.0,
         smoothing: float = 0.75,
         seed: int | None = 1,
-        window: int | None = None,
-        token: str | None = None,
-        context_token: str | None = None,
-        min_count: int | None = None,
-        context_min_count: int | None = None,
-        keep_punct: bool = False,
-        multiword: bool = False,
-        workers: int | None = None,
-        executor: Executor | None = None,
-        progress: bool | None = None,
+        **options: Unpack[PairKeywords],
     ) -> None:
         own = _checked(vector_size, eigenvalue_weight, seed)
-        ppmi = PPMI(
-            sentences,
-            context=context,
-            pairs=pairs,
-            shift=shift,
-            smoothing=smoothing,
-            window=window,
-            token=token,
-            context_token=context_token,
-            min_count=min_count,
-            context_min_count=context_min_count,
-            keep_punct=keep_punct,
-            multiword=multiword,
-            workers=workers,
-            executor=executor,
-            progress=progress,
-        )
-        self._factor(ppmi, own, workers, progress)
+        ppmi = PPMI(sentences, context=context, pairs=pairs, shift=shift, smoothing=smoothing, **options)
+        self._factor(ppmi, own, options.get("workers"), options.get("progress"))
 
     @classmethod
     def from_ppmi(

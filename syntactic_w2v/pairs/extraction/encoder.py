@@ -90,10 +90,18 @@ class Encoder:
     types: dict[Token, Ints]
     labelled: Discovered | Known
 
-    def encode(self, batch: Batch, key: int = 0, chance: Chance | None = None) -> Iterator[Encoded]:
+    def encode(
+        self, batch: Batch, key: int = 0, chance: Chance | None = None, *, located: bool = False
+    ) -> Iterator[Encoded]:
         """The pairs that survive subsampling by `key`. Given `chance`, windows may have used its draws."""
         for token, terms in self.reader.groups.items():
             mask = self._mask(batch, token, subkey(key, _TOKEN_DRAWS), chance)
+            if located:
+                mask = _Mask(
+                    np.where(mask.words < 0, mask.words, np.arange(batch.n_words, dtype=np.int32)),
+                    mask.contexts,
+                    chance,
+                )
             if steps := self.reader.chains[token]:
                 chains = [(rule.parents(batch), up, down) for rule, up, down in steps]
                 yield Encoded(*_encoding.chain_pairs(chains, mask.words, mask.contexts), None, False)
@@ -105,6 +113,9 @@ class Encoder:
                 else:
                     types = self.types[token].take(batch.column(token.column).ids)
                     yield self._labelled(arcs, arcs.labels, mask, types, subkey(key, _LABEL_DRAWS))
+
+    def word_ids(self, batch: Batch) -> Ints:
+        return self._mask(batch, next(iter(self.tables)), 0, None).words
 
     def neighbours(self, batch: Batch, window: Window, key: int = 0) -> Neighbours:
         """For a context that is `window` alone, the short way to what `encode` gives."""

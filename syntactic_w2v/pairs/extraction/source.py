@@ -15,8 +15,8 @@ from ...contexts.rules import DEFAULT_SIZE, DEFAULT_WEIGHTING
 from ...contexts.tokens import choose_tokens
 from ...corpus import Corpus
 from ...corpus.batch import Batch
-from ..source import Sampling, WeightedPairs
-from ..vocabulary import Selector
+from ..source import LocatedPairs, Sampling, WeightedPairs
+from ..vocabulary import Selector, Vocabulary
 from .counting import take_census
 from .reader import Reader
 from .stream import CorpusStream
@@ -76,6 +76,30 @@ class CorpusSource:
         for array in [self.words.weights, self.contexts.weights, *(each.types for each in selections)]:
             digest.update(array.tobytes())
         return digest.hexdigest()
+
+    @property
+    def raw_counts(self) -> tuple[list[str], np.ndarray]:
+        lexicon = self._census.sides.word_selection.lexicon
+        return lexicon.keys, lexicon.counts
+
+    def located(self, start: int, stop: int, words: Vocabulary, contexts: Vocabulary) -> LocatedPairs:
+        last = vars(self).get("_last")
+        if last is None or last[:2] != (words, contexts):
+            last = self._last = words, contexts, self._census.sides.encoder(words, contexts, 0)
+        encoder, offsets = last[2], self.corpus.span(start, stop).offsets
+        found, word_positions, context_positions = [], [], []
+
+        def work(batch: Batch) -> None:
+            first, ids = int(offsets[batch.start - start]), encoder.word_ids(batch)
+            for pairs in list(encoder.encode(batch, located=True)):
+                found.append(WeightedPairs(ids[pairs.words], pairs.contexts, pairs.weights))
+                word_positions.append(pairs.words + first)
+                context_positions.append(pairs.places + first)
+
+        self._reader.in_pieces(start, stop, work)
+        return LocatedPairs(
+            *_joined(found), np.concatenate(word_positions), np.concatenate(context_positions), offsets
+        )
 
     def weighted(self, part: int) -> WeightedPairs:
         if not 0 <= part < self.n_parts:
