@@ -11,11 +11,22 @@ from .notices import plain_warnings
 from .options import count_options, given, parse_groups, token_options, worker_options
 from .scheduler import scheduler_option
 
-_COMMA_OUTSIDE_BRACKETS = re.compile(r",(?![^(]*\))")
+_QUOTED_OR_PUNCTUATION = re.compile(r"""'[^']*'|"[^"]*"|[][(),]""")
+
+
+def _split(text: str) -> list[str]:
+    """`text`, cut at the commas that are outside all brackets and quotes."""
+    items, start, depth = [], 0, 0
+    for found in _QUOTED_OR_PUNCTUATION.finditer(text):
+        depth += (found[0] in "([") - (found[0] in ")]")
+        if found[0] == "," and depth <= 0:
+            items.append(text[start : found.start()])
+            start = found.end()
+    return [*items, text[start:]]
 
 
 def _items(context: click.Context, parameter: click.Parameter, lists: tuple[str, ...]) -> list[str] | None:
-    items = [item.strip() for each in lists for item in _COMMA_OUTSIDE_BRACKETS.split(each)]
+    items = [item.strip() for each in lists for item in _split(each)]
     return items or None
 
 

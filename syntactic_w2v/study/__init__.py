@@ -1,8 +1,8 @@
 """Many contexts in one run: analysis, search and the report."""
 
-from .conduct import THESIS_CONTEXTS, run_study
 from .profile import ContextProfile, profile_context
 from .results import Study
+from .running import THESIS_CONTEXTS, run_study
 from .search import ContextSearch, search_contexts
 
 __all__ = [

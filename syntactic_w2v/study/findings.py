@@ -9,14 +9,18 @@ import numpy as np
 from scipy import stats
 
 from ..evaluation import Analogies, AnalogyComparison, AnalogyResult, Judgements
+from ..evaluation.space import Space, dense, find_words
 from ..evaluation.tables import Row
+from ..models.loading import load_model
 from .profile import ContextProfile
-from .run import Run
-from .scoring import Scoring
-from .steps import Record
+from .scoring import Scoring, vectors_of
+from .steps import StepResult
+from .training import Training
 from .variants import Variant
 
 OVERALL = "analogies"
+
+_PROBES, _NEIGHBOURS, _BLOCK = 8, 6, 16_384
 
 
 def measures(analogies: Analogies) -> dict[str, tuple[str, ...]]:
@@ -24,7 +28,7 @@ def measures(analogies: Analogies) -> dict[str, tuple[str, ...]]:
     return {OVERALL: analogies.categories, **analogies.groups}
 
 
-def coverage_rows(surveys: Mapping[str, Record], scoring: Scoring) -> list[Row]:
+def coverage_rows(surveys: Mapping[str, StepResult], scoring: Scoring) -> list[Row]:
     """The size of each vocabulary, and the share of each set that it can answer."""
     totals = Counter(question.category for question in scoring.analogies)
     return [
@@ -38,7 +42,7 @@ def coverage_rows(surveys: Mapping[str, Record], scoring: Scoring) -> list[Row]:
     ]
 
 
-def profile_of(variant: Variant, survey: Record) -> ContextProfile:
+def profile_of(variant: Variant, survey: StepResult) -> ContextProfile:
     return ContextProfile(str(variant.context), survey["n_words"], dict(survey["offsets"]), {})
 
 
@@ -50,10 +54,10 @@ def _pooled(parts: Mapping[str, int], wholes: Mapping[str, int], analogies: Anal
     return shares
 
 
-class Findings:
+class StudyTables:
     """What the runs found. Each variant's first run is the one that is analysed, tested and combined."""
 
-    def __init__(self, runs: Sequence[Run], scoring: Scoring) -> None:
+    def __init__(self, runs: Sequence[Training], scoring: Scoring) -> None:
         self.runs, self.scoring = runs, scoring
         self.first: dict[str, int] = {}
         self._records, results = [], {}
@@ -127,7 +131,18 @@ class Findings:
     def distances(self) -> list[Row]:
         return [{"name": name, **row} for name, record in self._analysed() for row in record["distances"]]
 
-    def _analysed(self) -> Iterator[tuple[str, Record]]:
+    def neighbours(self, probes: list[str] | None) -> list[Row]:
+        rows = []
+        for name, number in self.first.items():
+            vectors = vectors_of(load_model(self.runs[number].model_path, "r"), self.scoring.side)
+            probes = (
+                _choose_probes(vectors.index_to_key, self.scoring.analogies) if probes is None else probes
+            )
+            nearest = _nearest_words(vectors, probes, self.scoring.settings["case_insensitive"])
+            rows += [{"word": word, "name": name, "neighbours": found} for word, found in nearest.items()]
+        return sorted(rows, key=lambda row: (probes or []).index(row["word"]))
+
+    def _analysed(self) -> Iterator[tuple[str, StepResult]]:
         return ((name, self._records[n]) for name, n in self.first.items() if self.runs[n].analyse)
 
     def _analogy_rows(self, key: str) -> Iterator[Row]:
@@ -143,7 +158,7 @@ class Findings:
                     level, measure, figures, shared[measure].accuracy, shared[measure].answerable
                 )
 
-    def _similarity_rows(self, record: Record) -> Iterator[Row]:
+    def _similarity_rows(self, record: StepResult) -> Iterator[Row]:
         for judgements, figures, shared in zip(
             self.scoring.similarity, record["similarity"], self._common_pairs, strict=True
         ):
@@ -172,3 +187,30 @@ def _spearman(judgements: Judgements, cosines: Iterable[Any], pairs: np.ndarray)
     human, model = np.array([each.score for each in judgements])[pairs], np.array(cosines, float)[pairs]
     defined = len(human) > 2 and np.ptp(human) > 0 and np.ptp(model) > 0
     return float(stats.spearmanr(human, model).statistic) if defined else None
+
+
+def _choose_probes(keys: list[str], analogies: Analogies) -> list[str]:
+    """The most frequent answer of some of the categories, and then words from across the frequencies."""
+    coded = analogies._coded
+    rows = find_words(keys, coded.words, case_insensitive=True)[0][coded.quadruples[:, 3]]
+    answers = [
+        rows[(coded.categories == number) & (rows >= 0)] for number in range(len(analogies.categories))
+    ]
+    frequent = list(dict.fromkeys(int(each.min()) for each in answers if len(each)))
+    spread = np.geomspace(1 + len(keys) // 200, 1 + len(keys) // 2, _PROBES).astype(int) - 1
+    chosen = dict.fromkeys([*frequent[:: max(1, round(len(frequent) / _PROBES))], *spread.tolist()])
+    return [keys[row] for row in chosen][:_PROBES]
+
+
+def _nearest_words(vectors: Any, probes: list[str], case_insensitive: bool) -> dict[str, list[str]]:
+    """Each probe's neighbours by cosine, nearest first. A probe that has no vector has none."""
+    space = Space.of(vectors)
+    rows = find_words(space.keys, probes, case_insensitive)[0]
+    queries = space.unit(np.maximum(rows, 0))
+    blocks = (slice(start, start + _BLOCK) for start in range(0, len(space.keys), _BLOCK))
+    cosines = np.vstack([dense(space.unit(block) @ queries.T) for block in blocks])
+    neighbours = {}
+    for probe, row, column in zip(probes, rows, cosines.T, strict=True):
+        best = np.argsort(-column, kind="stable")[: _NEIGHBOURS + 1 if row >= 0 else 0]
+        neighbours[probe] = [space.keys[other] for other in best if other != row][:_NEIGHBOURS]
+    return neighbours

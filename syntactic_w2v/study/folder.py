@@ -1,6 +1,8 @@
 """A study's folder: claiming it, and writing the results there."""
 
 import csv
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -8,9 +10,9 @@ from ..corpus import Corpus, open_corpus
 from ..errors import FormatError
 from ..evaluation.tables import Row
 from ..pairs import Pairs
-from ..storage import StrPath, atomic_path, check_writable
+from ..storage import StrPath, atomic_path, check_writable, exclusive
 from .results import FORMAT, RESULTS
-from .steps import STEPS, Crew
+from .steps import STEPS, StepRunner
 
 SCORES, REPORT = "scores.csv", "report.html"
 
@@ -30,17 +32,26 @@ def check_folder(out: StrPath) -> Path:
 
 def _is_study(folder: Path) -> bool:
     try:
-        return any(folder.glob(f"{STEPS}/run-*.json")) or bool(FORMAT.read_json(folder / RESULTS))
+        return any(folder.glob(f"{STEPS}/survey-*.json")) or bool(FORMAT.read_json(folder / RESULTS))
     except (FileNotFoundError, FormatError):
         return False
 
 
-def corpus_for(crew: Crew, source: Any, folder: Path) -> Corpus:
-    """The corpus, where `crew` can read it. For an executor, a temporary one is saved in `folder`."""
+@contextmanager
+def claimed(folder: Path) -> Iterator[None]:
+    """Keep other studies and searches out of `folder`. They would repeat its work, and mix their results with its."""
+    (folder / STEPS).mkdir(parents=True, exist_ok=True)
+    busy = f"Another study or search is running in {folder}. Wait for it to end, or give another folder."
+    with exclusive(folder / STEPS / "lock", busy):
+        yield
+
+
+def corpus_for(runner: StepRunner, source: Any, folder: Path) -> Corpus:
+    """The corpus, where `runner` can read it. For an executor, a temporary one is saved in `folder`."""
     if isinstance(source, Pairs):
         raise TypeError("Contexts are compared on a corpus, and these are pairs. Give the corpus itself.")
-    corpus = open_corpus(source, workers=crew.workers, progress=crew.progress)
-    if crew.executor is None or corpus.path is not None:
+    corpus = open_corpus(source, workers=runner.workers, progress=runner.progress)
+    if runner.executor is None or corpus.path is not None:
         return corpus
     copy = folder / STEPS / f"corpus-{corpus.fingerprint[:20]}"
     try:

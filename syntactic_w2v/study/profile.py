@@ -92,8 +92,8 @@ def profile_context(
     corpus = open_corpus(corpus, workers=workers)
     reader = Reader(corpus, context, choose_tokens(None, None, corpus.parsed), keep_punct, multiword)
 
-    def measure(bounds: tuple[int, int]) -> list[_Tally]:
-        return reader.in_pieces(*bounds, lambda batch: _Tally(reader, batch))
+    def measure(bounds: tuple[int, int]) -> list[_ArcTotals]:
+        return reader.in_pieces(*bounds, lambda batch: _ArcTotals(reader, batch))
 
     n_words, offsets, labels = 0, Counter[int](), Counter[str]()
     for tallies in in_threads(measure, pairwise(corpus.bounds(reader.batch_words).tolist()), workers):
@@ -104,7 +104,7 @@ def profile_context(
     return ContextProfile(str(context), n_words, dict(sorted(offsets.items())), dict(labels.most_common()))
 
 
-class _Tally:
+class _ArcTotals:
     """One batch's weights by offset and by label. It is also the mask that hides no word."""
 
     draws = None

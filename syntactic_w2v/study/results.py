@@ -11,7 +11,7 @@ from ..ensemble import Ensemble, ScoreTable
 from ..evaluation.tables import Row, Table, Tabular
 from ..models.loading import load_model
 from ..storage import Format, StrPath
-from .vectors import vectors_of
+from .scoring import vectors_of
 
 FORMAT = Format("study", 1)
 RESULTS = "study.json"

@@ -1,9 +1,13 @@
-"""The sets that every model of a study is scored on, and how."""
+"""The sets that every model of a study is scored on, and the vectors by which each kind is scored."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from os import PathLike
-from typing import Any
+from types import SimpleNamespace
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+from scipy import sparse
 
 from ..evaluation import (
     Analogies,
@@ -17,7 +21,39 @@ from ..evaluation import (
     load_similarity,
     similarity_coverage,
 )
-from .vectors import vectors_of
+from ..evaluation.similarity_files import SimilaritySource
+from ..models.catalogue import kind_of
+
+ScoredVectors = Literal["words", "contexts", "sum"]
+SimilaritySets = SimilaritySource | Iterable[SimilaritySource] | Mapping[str, SimilaritySource]
+
+
+class KeyedRows(NamedTuple):
+    """What the evaluation needs of vectors that are not KeyedVectors."""
+
+    index_to_key: list[str]
+    vectors: Any
+
+
+def vectors_of(model: Any, side: str = "words") -> Any:
+    """One side of a dense model, the rows of a sparse one, or the path prefixes of clusters."""
+    output = kind_of(model).output
+    if output != "dense":
+        return _prefixes(model.paths) if output == "clusters" else model
+    return model.combined_vectors() if side == "sum" else model.wv if side == "words" else model.cv
+
+
+def _prefixes(paths: dict[str, str]) -> KeyedRows:
+    """A column for each node of the tree, which is 1 for the words below it: a tagger's features."""
+    distinct, cluster = np.unique(list(paths.values()), return_inverse=True)
+    nodes: dict[str, int] = {}
+    ones = [
+        (row, nodes.setdefault(path[:length], len(nodes)))
+        for row, path in enumerate(distinct.tolist())
+        for length in range(1, len(path) + 1)
+    ]
+    matrix = sparse.csr_array((np.ones(len(ones), np.float32), tuple(np.transpose(ones))))
+    return KeyedRows(list(paths), matrix[cluster])
 
 
 @dataclass(frozen=True)
@@ -80,7 +116,7 @@ class Curve(EpochScores):
         self._side = scoring.side
 
     def on_epoch_end(self, model: Any) -> None:
-        super().on_epoch_end(_Side(vectors_of(model, self._side)))
+        super().on_epoch_end(SimpleNamespace(wv=vectors_of(model, self._side)))
 
     def stored(self) -> list[dict[str, Any]]:
         return [
@@ -92,16 +128,11 @@ class Curve(EpochScores):
         ]
 
 
-@dataclass(frozen=True)
-class _Side:
-    wv: Any
-
-
-def similarity_sets(similarity: Any) -> list[Judgements]:
+def similarity_sets(similarity: SimilaritySets) -> list[Judgements]:
     """One set, several, or a mapping that names them."""
     if isinstance(similarity, Mapping):
         return [Judgements(load_similarity(each), name=str(name)) for name, each in similarity.items()]
-    if isinstance(similarity, str | PathLike | Judgements):
+    if similarity is None or isinstance(similarity, str | PathLike | Judgements):
         return [load_similarity(similarity)]
     sources: list[Any] = list(similarity)
     return list(map(load_similarity, [sources] if sources and _is_triple(sources[0]) else sources))

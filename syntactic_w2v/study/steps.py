@@ -20,9 +20,9 @@ from ..tasks import Needs, run_tasks, thread_count, threads_per_task
 
 STEPS = "steps"
 
-RECORD = Format("study step", 1)
+STEP_FORMAT = Format("study step", 1)
 
-Record = dict[str, Any]
+StepResult = dict[str, Any]
 
 
 def digest(*identity: Any) -> str:
@@ -40,14 +40,14 @@ class Step:
     def identity(self) -> list[Any]:
         raise NotImplementedError
 
-    def make(self, workers: int) -> Record:
+    def make(self, workers: int) -> StepResult:
         raise NotImplementedError
 
     def memory(self) -> int:
         """About how many bytes `make` needs."""
         return 0
 
-    def accepts(self, record: Record) -> bool:
+    def accepts(self, record: StepResult) -> bool:
         """Whether a record from an earlier call will do."""
         return True
 
@@ -55,8 +55,8 @@ class Step:
     def path(self) -> Path:
         return self.folder / STEPS / f"{type(self).__name__.lower()}-{digest(*self.identity())}.json"
 
-    def read(self) -> Record:
-        return RECORD.read_json(self.path)
+    def read(self) -> StepResult:
+        return STEP_FORMAT.read_json(self.path)
 
     def is_done(self) -> bool:
         try:
@@ -65,11 +65,11 @@ class Step:
             return False
 
 
-class Crew:
-    """Who does the steps: this process, one after another, or an executor's workers."""
+class StepRunner:
+    """Does the steps: in this process, one after another, or on an executor's workers."""
 
     def __init__(self, workers: int | None, executor: Executor | None, progress: bool | None) -> None:
-        self.executor, self.progress, self.shows_progress = executor, progress, False
+        self.executor, self.progress = executor, progress
         self.workers = None if workers is None else thread_count(workers)
         self.threads = thread_count(workers) if executor is None else threads_per_task(executor, self.workers)
 
@@ -78,7 +78,7 @@ class Crew:
         distinct = {step.path: step for step in steps}
         waiting = [step for step in distinct.values() if not step.is_done()]
         with progress_bar(description, len(distinct), "steps", self.progress) as bar:
-            self.shows_progress, bar.unit_scale = not bar.disable, False
+            bar.unit_scale = False
             bar.update(len(distinct) - len(waiting))
             if waiting:
                 with closing(self._spread(waiting)) as paths, self._limit_blas():
@@ -90,7 +90,6 @@ class Crew:
         return threadpool_limits(self.threads) if self.executor is None else nullcontext()
 
     def _spread(self, steps: list[Step]) -> Generator[tuple[int, Path], None, None]:
-        steps[0].path.parent.mkdir(parents=True, exist_ok=True)
         return run_tasks(
             partial(_do, steps, self.threads),
             range(len(steps)),
@@ -104,5 +103,5 @@ class Crew:
 def _do(steps: list[Step], threads: int, number: int) -> Path:
     step = steps[number]
     if not step.is_done():  # A lost worker may have finished it.
-        RECORD.write_json(step.path, step.make(threads))
+        STEP_FORMAT.write_json(step.path, step.make(threads))
     return step.path

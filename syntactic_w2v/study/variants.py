@@ -4,7 +4,6 @@ import math
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
-from inspect import signature
 from itertools import product
 from typing import Any
 
@@ -18,7 +17,7 @@ from ..corpus import Corpus
 from ..models.catalogue import Kind, model_kind
 from ..tasks import check_wanted
 
-Options = dict[str, Any]
+Settings = dict[str, Any]
 
 MAX_VARIANTS = 2000
 
@@ -41,7 +40,7 @@ class Variant:
     model: str
     context_name: str
     context: Context
-    options: Options
+    options: Settings
     fingerprint: str = field(init=False)
 
     def __post_init__(self) -> None:
@@ -53,18 +52,17 @@ class Variant:
         return model_kind(self.model)
 
     @property
-    def pair_options(self) -> Options:
+    def pair_options(self) -> Settings:
         """The options that decide which pairs there are."""
         return {name: value for name, value in self.options.items() if name in _PAIR_OPTIONS}
 
-    def with_seed(self, seed: int) -> Options:
+    def with_seed(self, seed: int) -> Settings:
         """The options, and the seed if anything in the model is random."""
         return self.options | ({"seed": seed} if "seed" in self.kind.options else {})
 
     def identity(self, seed: int) -> list[Any]:
         """Everything but the corpus that decides the trained model. A default is the same as its value."""
-        parameters = signature(self.kind.model).parameters.items()
-        defaults = {name: each.default for name, each in parameters if _is_plain(each.default)}
+        defaults = {name: value for name, value in self.kind.defaults.items() if _is_plain(value)}
         options = {
             name: int(value) if isinstance(value, float) and value.is_integer() else value
             for name, value in (defaults | self.with_seed(seed)).items()
@@ -73,7 +71,7 @@ class Variant:
 
     def train(self, corpus: Corpus, seed: int, workers: int, exact: bool, callbacks: list[Any]) -> Any:
         """The model. If it must be `exact`, one whose threads would race gets a single thread."""
-        races = self.model == "cbow" or self.options.get("hs") or self.options.get("max_n")
+        races = not self.kind.is_reproducible(self.options)
         options = self.with_seed(seed) | {"workers": 1 if exact and races else workers, "progress": False}
         if "callbacks" in self.kind.options:
             options["callbacks"] = [*callbacks, _WhileWanted()]
@@ -134,7 +132,7 @@ def _named_contexts(contexts: Any) -> dict[str, Context]:
     return _once_each("context", pairs, "Give contexts={name: context, ...} to name them apart.")
 
 
-def _models(models: Any) -> dict[str, Options]:
+def _models(models: Any) -> dict[str, Settings]:
     given: Any = models.items() if isinstance(models, Mapping) else [(name, {}) for name in listed(models)]
     pairs = [(model_kind(name).name, _checked(own, model_kind(name).options)) for name, own in given]
     return _once_each("model", pairs, "To vary its options, give settings=.")
@@ -151,8 +149,8 @@ def _once_each(kind: str, pairs: list[tuple[str, Any]], remedy: str) -> dict[str
     return named
 
 
-def _grid(settings: Any) -> list[Options]:
-    grid: list[Options] = []
+def _grid(settings: Any) -> list[Settings]:
+    grid: list[Settings] = []
     for block in [settings or {}] if settings is None or isinstance(settings, Mapping) else listed(settings):
         if not isinstance(block, Mapping):
             raise TypeError(
@@ -171,7 +169,7 @@ def _check_size(n: int) -> None:
         raise ValueError(f"A study compares up to {MAX_VARIANTS:,} combinations; got {n:,}. Split it.")
 
 
-def _checked(options: Mapping[str, Any], known: Iterable[str]) -> Options:
+def _checked(options: Mapping[str, Any], known: Iterable[str]) -> Settings:
     checked = {}
     for name, given in options.items():
         if name in _NOT_SETTINGS:

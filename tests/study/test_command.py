@@ -61,3 +61,11 @@ def test_a_mistake_gets_a_message(command, arguments, message):
     assert isinstance(result.exception, SystemExit)
     assert result.exit_code != 0
     assert message in result.output
+
+
+def test_a_list_of_contexts_is_cut_only_outside_brackets_and_quotes(command):
+    spellings = ["(window(2, harmonic) + dep1).only(upos=[NOUN, VERB], word_upos=(NOUN, ADJ))", "head"]
+    spellings.append("deps.without(relation=[det, 'a),b'])")
+    result = command("-c", ",".join(spellings), "--epochs", "1")
+    assert result.exit_code == 0, result.output
+    assert Study.load("out").names == spellings

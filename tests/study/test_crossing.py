@@ -3,7 +3,7 @@ import pytest
 
 from syntactic_w2v import PPMI, GloVe, Pairs, evaluate_analogies, evaluate_similarity, run_study
 from syntactic_w2v.study import THESIS_CONTEXTS
-from syntactic_w2v.study.vectors import vectors_of
+from syntactic_w2v.study.scoring import vectors_of
 from tests.study.sets import ANALOGIES, QUICK, SAME_TOPIC
 
 

@@ -7,12 +7,11 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
-from syntactic_w2v import Arcs, evaluate_analogies, register_context, run_study
+from syntactic_w2v import Arcs, evaluate_analogies, register_context, run_study, search_contexts
 from syntactic_w2v.datasets import make_treebank
-from syntactic_w2v.storage.atomic import _draft_prefix
 from syntactic_w2v.study import Study
 from tests.conftest import ROOT
-from tests.study.sets import ANALOGIES, QUICK
+from tests.study.sets import ANALOGIES, QUICK, SAME_TOPIC
 
 OPTIONS = QUICK | {"epochs": 2}
 
@@ -20,7 +19,7 @@ SCRIPT = """
 import multiprocessing, os, signal, sys
 from concurrent.futures import ProcessPoolExecutor
 import numpy as np
-from syntactic_w2v import Arcs, register_context, run_study
+from syntactic_w2v import Arcs, register_context, run_study, search_contexts
 from syntactic_w2v.datasets import make_treebank
 from tests.study.sets import QUICK
 
@@ -108,18 +107,16 @@ def test_other_scoring_reuses_the_model_and_not_its_scores(corpus, tmp_path):
     assert "no learning curve: dep2h" in second.to_dict()["notes"][0]
 
 
-@pytest.mark.parametrize("pattern", ["models/*", "steps/run-*", "steps/survey-*", "study.json"])
+@pytest.mark.parametrize("pattern", ["models/*", "steps/training-*", "steps/survey-*", "study.json"])
 def test_a_truncated_file_is_made_again_with_its_learning_curve(corpus, tmp_path, pattern):
     options = OPTIONS | {"analyses": True}
     run_study(corpus, "dep1", out=tmp_path, **options)
     (path,) = tmp_path.glob(pattern)
     before = written(tmp_path)
     path.write_bytes(path.read_bytes()[:200])
-    path.with_name(f"{_draft_prefix(path)}killed").touch()
     study = run_study(corpus, "dep1", out=tmp_path, **options)
     assert (written(tmp_path), len(study.trained)) == (before, pattern == "models/*")
     assert len(study.model("dep1").wv) > 100
-    assert not list(tmp_path.glob("models/.draft*"))
 
 
 def test_a_run_that_fails_is_named_and_the_finished_ones_are_kept(corpus, tmp_path):
@@ -151,3 +148,14 @@ def test_a_killed_script_goes_on_in_other_processes_with_its_own_context(corpus,
     assert resumed.stdout == "[('mine', 1)]\n", resumed.stderr
     unbroken = run_study(corpus, {"dep1": "dep1", "mine": head}, out=tmp_path / "unbroken", **OPTIONS)
     assert Study.load(tmp_path / "out").spread.rows == unbroken.spread.rows
+
+
+def test_a_live_study_keeps_others_out_of_its_folder(corpus, tmp_path):
+    def intrude(_):
+        with pytest.raises(FileExistsError, match="Another study or search is running"):
+            run_study(corpus, "head", out=tmp_path, **OPTIONS)
+        with pytest.raises(FileExistsError, match="Another study or search is running"):
+            search_contexts(corpus, similarity=SAME_TOPIC, out=tmp_path)
+
+    assert run_study(corpus, "dep1", out=tmp_path, on_coverage=intrude, **OPTIONS).names == ["dep1"]
+    assert run_study(corpus, "head", out=tmp_path, **OPTIONS).names == ["head"]

@@ -1,6 +1,5 @@
 """Looking for the mix of contexts that suits a development set."""
 
-from .climb import search_contexts
-from .result import ContextSearch
+from .climb import ContextSearch, search_contexts
 
 __all__ = ["ContextSearch", "search_contexts"]

@@ -2,40 +2,72 @@
 
 import math
 import statistics
-import tempfile
 import time
 from collections.abc import Callable, Iterable
 from concurrent.futures import Executor
 from contextlib import ExitStack
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from ...arguments import finite_number, whole_number
+from ...contexts import Context
 from ...contexts.arcs import MAX_REACH
 from ...corpus import Corpus
 from ...evaluation import analogy_coverage, load_analogies, similarity_coverage
 from ...evaluation.analogy_files import AnalogySource
 from ...evaluation.sets import Analogies
-from ...evaluation.tables import Table
+from ...evaluation.tables import Row, Table, Tabular
 from ...pairs import Pairs
-from ...storage import StrPath, check_writable
-from ..folder import corpus_for
+from ...storage import StrPath, TemporaryFolder, check_writable
+from ..folder import claimed, corpus_for
 from ..profile import profile_context
-from ..scoring import similarity_sets
-from ..steps import STEPS, Crew, Record
+from ..scoring import SimilaritySets, similarity_sets
+from ..steps import STEPS, StepResult, StepRunner
 from ..variants import Variant, cross, listed
 from .mixes import Mix, Mixes, Move
-from .result import ContextSearch
 from .trial import Split, Trial
 
 _LEAST_ANSWERABLE = 4
 
 
+@dataclass(frozen=True, repr=False)
+class ContextSearch(Tabular):
+    """The best context on the development part. It prints beside the usual contexts, with held-out scores.
+
+    Attributes:
+        context: The winner, for any model's `context=`.
+        development_score: Its mean score on the parts that chose it, which flatters it.
+        held_out_score: Its mean score on the parts that played no role in the choice.
+        converged: Whether the search ended because no move helped, and not at a limit.
+        trials: Every context that was tried, in order, with its development scores.
+        held_out: For the winner and each starting context, the score on each held-out part, with a 95% interval.
+    """
+
+    context: Context
+    development_score: float
+    held_out_score: float
+    converged: bool
+    trials: Table
+    held_out: Table
+
+    def to_dict(self) -> dict[str, Any]:
+        """The figures, for JSON."""
+        tables = {"trials": self.trials.rows, "held_out": self.held_out.rows}
+        return vars(self) | {"context": str(self.context)} | tables
+
+    def _rows(self) -> list[Row]:
+        return self.held_out.rows
+
+    def _title(self) -> str:
+        ending = "" if self.converged else ", stopped at its limit"
+        return f"The best of {len(self.trials.rows):,} tried{ending}: {self.context}"
+
+
 def search_contexts(
     corpus: Any,
     *,
-    similarity: Any = None,
+    similarity: SimilaritySets = None,
     analogies: AnalogySource = None,
     time_budget: float | None = 600,
     max_trials: int | None = None,
@@ -79,22 +111,24 @@ def search_contexts(
     (template,), seed = cross("window", model, None, options), whole_number("seed", seed, 0)
     sets = _sets(similarity, analogies)
     splits = [each.split(test_size) for each in sets]
-    crew = Crew(workers, executor, progress)
+    runner = StepRunner(workers, executor, progress)
 
     with ExitStack() as stack:
-        folder = Path(stack.enter_context(tempfile.TemporaryDirectory()) if out is None else out)
-        folder = folder.expanduser().resolve()
+        folder = (
+            stack.enter_context(TemporaryFolder()).path if out is None else Path(out).expanduser().resolve()
+        )
         check_writable(folder / STEPS / "trial.json")
-        corpus = corpus_for(crew, corpus, folder)
+        stack.enter_context(claimed(folder))
+        corpus = corpus_for(runner, corpus, folder)
         mixes = _mixes(corpus, template, sizes, None if relations is None else listed(relations), workers)
         counted = _count(corpus, template, splits, workers)
         first = Trial(folder, corpus, template, seed, workers is None, splits, math.inf, counted)
-        climb = _Climb(mixes, first, crew, deadline, most)
+        climb = _Climb(mixes, first, runner, deadline, most)
         climb.run()
     return climb.result([each.name for each in sets])
 
 
-def _sets(similarity: Any, analogies: AnalogySource) -> list[Any]:
+def _sets(similarity: SimilaritySets, analogies: AnalogySource) -> list[Any]:
     sets: list[Any] = [] if analogies is None else [load_analogies(analogies)]
     if similarity is not None or not sets:
         sets += similarity_sets("simlex999" if similarity is None else similarity)
@@ -115,7 +149,7 @@ def _mixes(
     return Mixes.of(sizes, profile_context(corpus, "deps", workers=workers, **switches).labels, relations)
 
 
-def _count(corpus: Corpus, template: Variant, splits: list[Split], workers: int | None) -> Record:
+def _count(corpus: Corpus, template: Variant, splits: list[Split], workers: int | None) -> StepResult:
     """The sizes of a typical trial. Refuses a set that the vocabulary cannot answer."""
     pairs = Pairs.from_corpus(corpus, "window(1)", workers=workers, progress=False, **template.pair_options)
     words = [*pairs.words.keys, *pairs.dropped_words]
@@ -134,7 +168,7 @@ def _count(corpus: Corpus, template: Variant, splits: list[Split], workers: int 
     return {"words": len(words), "contexts": 4 * len(words), "pairs": 6 * len(pairs)}
 
 
-def _mean(figures: list[Record]) -> float:
+def _mean(figures: list[StepResult]) -> float:
     """A correlation that is undefined, since every cosine is the same, counts as none at all."""
     return statistics.fmean(each["score"] or 0 for each in figures)
 
@@ -142,9 +176,15 @@ def _mean(figures: list[Record]) -> float:
 class _Climb:
     """Each round tries every move of one kind from the best mix, and then all that helped, together."""
 
-    def __init__(self, mixes: Mixes, first: Trial, crew: Crew, deadline: float, most: float) -> None:
-        self._mixes, self._first, self._crew, self._deadline, self._most = mixes, first, crew, deadline, most
-        self._records: dict[Mix, Record] = {}
+    def __init__(self, mixes: Mixes, first: Trial, runner: StepRunner, deadline: float, most: float) -> None:
+        self._mixes, self._first, self._crew, self._deadline, self._most = (
+            mixes,
+            first,
+            runner,
+            deadline,
+            most,
+        )
+        self._records: dict[Mix, StepResult] = {}
         self._stopped = False
 
     def run(self) -> None:

@@ -10,10 +10,10 @@ from scipy import sparse
 
 from ...corpus import Corpus
 from ...evaluation import Analogies, Judgements, evaluate_analogies, evaluate_similarity
-from ..run import memory_needed
-from ..steps import Record, Step
+from ..scoring import KeyedRows, vectors_of
+from ..steps import Step, StepResult
+from ..training import memory_needed
 from ..variants import Variant
-from ..vectors import Vectors, vectors_of
 
 Split = tuple[Analogies, Analogies] | tuple[Judgements, Judgements]
 
@@ -33,7 +33,7 @@ class Trial(Step):
     exact: bool
     splits: list[Split]
     deadline: float
-    sizes: Record
+    sizes: StepResult
 
     def identity(self) -> list[Any]:
         parts = [part.fingerprint for split in self.splits for part in split]
@@ -42,10 +42,10 @@ class Trial(Step):
     def memory(self) -> int:
         return memory_needed(self.variant, self.sizes)
 
-    def accepts(self, record: Record) -> bool:
+    def accepts(self, record: StepResult) -> bool:
         return "unfinished" not in record
 
-    def make(self, workers: int) -> Record:
+    def make(self, workers: int) -> StepResult:
         clock = _Clock(self.deadline)
         try:
             clock.on_epoch_begin(None)
@@ -74,7 +74,7 @@ class _Clock(CallbackAny2Vec):
             raise _OutOfTime
 
 
-def _with_dropped_words(vectors: Any, dropped: list[str]) -> Vectors:
+def _with_dropped_words(vectors: Any, dropped: list[str]) -> KeyedRows:
     """Zeros for the words that had no pair, so that no candidate gains by leaving out the hard questions."""
     matrix = vectors.vectors
     shape = len(dropped), matrix.shape[1]
@@ -82,10 +82,10 @@ def _with_dropped_words(vectors: Any, dropped: list[str]) -> Vectors:
         padded = sparse.vstack([matrix, sparse.csr_array(shape, dtype=matrix.dtype)], format="csr")
     else:
         padded = np.vstack([matrix, np.zeros(shape, matrix.dtype)])
-    return Vectors([*vectors.index_to_key, *dropped], padded)
+    return KeyedRows([*vectors.index_to_key, *dropped], padded)
 
 
-def _score(vectors: Vectors, part: Analogies | Judgements) -> Record:
+def _score(vectors: KeyedRows, part: Analogies | Judgements) -> StepResult:
     if isinstance(part, Analogies):
         figures, name = evaluate_analogies(vectors, part).overall.to_dict(), "accuracy"
     else:

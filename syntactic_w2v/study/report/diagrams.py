@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from typing import Any
 
-from ..contexts import show_pairs
-from ..corpus import Corpus, Sentence
-from .variants import Variant
+from ...contexts import show_pairs
+from ...corpus import Corpus, Sentence
+from ..variants import Variant
 
 _SENTENCES_READ, _LENGTH, _MOST_WORDS, _MOST_CONTEXTS = 500, 12, 40, 40
 
 
-def choose_sentence(corpus: Corpus) -> Sentence:
+def _choose_sentence(corpus: Corpus) -> Sentence:
     """An early sentence that is short enough to draw, made of words, and if possible with two verbs."""
 
     def awkwardness(sentence: Sentence) -> int:
@@ -21,8 +21,9 @@ def choose_sentence(corpus: Corpus) -> Sentence:
     return min(corpus[:_SENTENCES_READ], key=awkwardness)
 
 
-def draw_contexts(sentence: Sentence, variants: Sequence[Variant]) -> dict[str, Any]:
+def draw_contexts(corpus: Corpus, variants: Sequence[Variant]) -> dict[str, Any]:
     """For each context, a picture of all its arcs, and one of each word's. A long sentence gets none."""
+    sentence = _choose_sentence(corpus)
     contexts = list({str(variant.context): variant for variant in variants}.values())[:_MOST_CONTEXTS]
     if len(sentence) > _MOST_WORDS:
         contexts = []

@@ -1,33 +1,28 @@
 """A study from start to finish."""
 
-import warnings
 from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import Executor
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 from ..arguments import one_of, whole_number
 from ..corpus import Corpus
+from ..errors import warn
 from ..evaluation import load_analogies
 from ..evaluation.analogies import analogy_settings
 from ..evaluation.analogy_files import AnalogySource
 from ..evaluation.sets import Groups
 from ..evaluation.tables import Row, Table
 from ..extras import import_extra
-from ..models.loading import load_model
+from ..progress import shows_progress
 from ..storage import StrPath
-from .combining import Combining, choose_members
-from .diagrams import choose_sentence, draw_contexts
-from .findings import OVERALL, Findings, coverage_rows, profile_of
-from .folder import REPORT, SCORES, check_folder, corpus_for, write_scores
-from .neighbours import choose_probes, nearest_words
+from .findings import OVERALL, StudyTables, coverage_rows, profile_of
+from .folder import REPORT, SCORES, check_folder, claimed, corpus_for, write_scores
 from .results import FORMAT, RESULTS, Study, coverage_table
-from .run import Run
-from .scoring import Scoring, check_names, similarity_sets
-from .steps import Crew, Record
-from .survey import Survey
+from .scoring import ScoredVectors, Scoring, SimilaritySets, check_names, similarity_sets
+from .steps import StepResult, StepRunner
+from .training import Combining, Survey, Training, choose_members
 from .variants import Variant, cross, listed
-from .vectors import SIDES, is_dense, vectors_of
 
 THESIS_CONTEXTS = (
     "window", "dep1", "srl1", "sib1", "sib2", "allsib", "dep2", "dep2h", "sib1dep1", "sib1dep2", "sib2dep1",
@@ -47,12 +42,12 @@ def run_study(
     seeds: Iterable[int] = (1,),
     analogies: AnalogySource = None,
     groups: Groups | None = None,
-    similarity: Any = None,
+    similarity: SimilaritySets = None,
     method: str = "3CosAdd",
     protocol: str = "standard",
     restrict_vocab: int | None = None,
     case_insensitive: bool = True,
-    vectors: str = "words",
+    vectors: ScoredVectors = "words",
     words: Iterable[str] | None = None,
     ensemble_size: int = 4,
     analyses: bool = True,
@@ -106,57 +101,58 @@ def run_study(
     check_names(_COLUMNS, scoring.analogies, scoring.similarity)
     for module in ("jinja2", "matplotlib") if report else ():
         import_extra(module, "report")
-    folder, crew = check_folder(out), Crew(workers, executor, progress)
-    corpus = corpus_for(crew, corpus, folder)
+    folder, runner = check_folder(out), StepRunner(workers, executor, progress)
+    with claimed(folder):
+        corpus = corpus_for(runner, corpus, folder)
 
-    notes: list[str] = []
-    surveys = _survey(
-        crew, [Survey(folder, corpus, each, scoring, contexts is None) for each in variants], notes
-    )
-    variants = [variant for variant in variants if variant.name in surveys]
-    coverage = coverage_rows(surveys, scoring)
-    _announce(coverage, scoring, on_coverage or (print if crew.shows_progress else None), notes)
-
-    runs = [
-        Run(
-            folder,
-            corpus,
-            each,
-            seed,
-            scoring,
-            analyses and seed == seeds[0],
-            workers is None,
-            surveys[each.name],
+        notes: list[str] = []
+        surveys = _survey(
+            runner, [Survey(folder, corpus, each, scoring, contexts is None) for each in variants], notes
         )
-        for each in variants
-        for seed in (seeds if "seed" in each.kind.options else seeds[:1])
-    ]
-    untrained = [(run.variant.name, run.seed) for run in runs if not run.has_model()]
-    crew.finish("Training and scoring", runs)
+        variants = [variant for variant in variants if variant.name in surveys]
+        coverage = coverage_rows(surveys, scoring)
+        _announce(coverage, scoring, on_coverage or (print if shows_progress(progress) else None), notes)
 
-    findings = Findings(runs, scoring)
-    content: dict[str, Any] = {
-        "setup": _setup(corpus, scoring, seeds),
-        "variants": _variant_rows(variants, surveys, findings.p_values()),
-        "runs": [_run_row(run) for run in runs],
-        "coverage": coverage,
-        "scores": findings.scores(),
-        "curves": findings.curves(),
-        "offsets": findings.offsets(),
-        "distances": findings.distances(),
-        "ensembles": _combine(crew, findings, folder, ensemble_size, notes),
-        "neighbours": _neighbours(findings, probes),
-        "notes": notes + findings.missing_curves(),
-    }
-    study = Study(folder, content)
-    study.trained = untrained
-    FORMAT.write_json(folder / RESULTS, content)
-    write_scores(folder / SCORES, content["scores"])
-    (folder / REPORT).unlink(missing_ok=True)  # It would be of other results.
-    if report:
-        from .report import write_report
+        runs = [
+            Training(
+                folder,
+                corpus,
+                each,
+                seed,
+                scoring,
+                analyses and seed == seeds[0],
+                workers is None,
+                surveys[each.name],
+            )
+            for each in variants
+            for seed in (seeds if "seed" in each.kind.options else seeds[:1])
+        ]
+        untrained = [(run.variant.name, run.seed) for run in runs if not run.has_model()]
+        runner.finish("Training and scoring", runs)
 
-        write_report(study, draw_contexts(choose_sentence(corpus), variants), folder / REPORT)
+        findings = StudyTables(runs, scoring)
+        content: dict[str, Any] = {
+            "setup": _setup(corpus, scoring, seeds),
+            "variants": _variant_rows(variants, surveys, findings.p_values()),
+            "runs": [_run_row(run) for run in runs],
+            "coverage": coverage,
+            "scores": findings.scores(),
+            "curves": findings.curves(),
+            "offsets": findings.offsets(),
+            "distances": findings.distances(),
+            "ensembles": _combine(runner, findings, folder, ensemble_size, notes),
+            "neighbours": findings.neighbours(probes),
+            "notes": notes + findings.missing_curves(),
+        }
+        study = Study(folder, content)
+        study.trained = untrained
+        FORMAT.write_json(folder / RESULTS, content)
+        write_scores(folder / SCORES, content["scores"])
+        (folder / REPORT).unlink(missing_ok=True)  # It would be of other results.
+        if report:
+            from .report import draw_contexts, write_report
+
+            write_report(study, draw_contexts(corpus, variants), folder / REPORT)
     return study
 
 
@@ -179,24 +175,23 @@ def _checked_words(words: Any) -> list[str] | None:
 
 
 def _checked_side(side: str, variants: list[Variant]) -> str:
-    for variant in variants if one_of("vectors", side, SIDES) != "words" else ():
-        without_negatives = variant.options.get("negative") == 0
-        if without_negatives or not is_dense(variant.kind.model):
-            model = variant.model + " with negative=0" * without_negatives
+    for variant in variants if one_of("vectors", side, get_args(ScoredVectors)) != "words" else ():
+        if not variant.kind.has_context_vectors(variant.options):
+            model = variant.model + " with negative=0" * (variant.kind.output == "dense")
             raise ValueError(f'{model} has no vectors of contexts. Leave it out, or use vectors="words".')
     return side
 
 
-def _survey(crew: Crew, steps: list[Survey], notes: list[str]) -> dict[str, Record]:
+def _survey(runner: StepRunner, steps: list[Survey], notes: list[str]) -> dict[str, StepResult]:
     """The record of each variant that the corpus can serve."""
-    crew.finish("Counting contexts", steps)
+    runner.finish("Counting contexts", steps)
     records = {step.variant.name: step.read() for step in steps}
     problems = {name: record["problem"] for name, record in records.items() if "problem" in record}
     if len(problems) == len(records):
         raise ValueError(next(iter(problems.values())))
     if problems:
         notes.append(f"Left out {', '.join(problems)}. {next(iter(problems.values()))}")
-        warnings.warn(notes[-1], stacklevel=3)
+        warn(notes[-1])
     return {name: record for name, record in records.items() if name not in problems}
 
 
@@ -211,7 +206,7 @@ def _announce(
             f"No question of {scoring.analogies.name} has all its words in this corpus, so there are no analogy "
             "scores. Give analogies in the corpus's language, or lower min_count."
         )
-        warnings.warn(notes[-1], stacklevel=3)
+        warn(notes[-1])
     if on_coverage is not None:
         on_coverage(coverage_table(coverage))
 
@@ -233,7 +228,7 @@ def _setup(corpus: Corpus, scoring: Scoring, seeds: list[int]) -> dict[str, Any]
 
 
 def _variant_rows(
-    variants: list[Variant], surveys: dict[str, Record], p_values: dict[str, float | None]
+    variants: list[Variant], surveys: dict[str, StepResult], p_values: dict[str, float | None]
 ) -> list[Row]:
     profiles = [profile_of(variant, surveys[variant.name]) for variant in variants]
     return [
@@ -242,7 +237,7 @@ def _variant_rows(
             "model": variant.model,
             "context": str(variant.context),
             "options": variant.options,
-            "dense": is_dense(variant.kind.model),
+            "dense": variant.kind.output == "dense",
             "pairs per word": profile.pairs_per_word,
             "mean distance": profile.mean_distance,
             "outside window": profile.share_outside(),
@@ -253,15 +248,17 @@ def _variant_rows(
     ]
 
 
-def _run_row(run: Run) -> Row:
+def _run_row(run: Training) -> Row:
     model, answers = (path.relative_to(run.folder).as_posix() for path in (run.model_path, run.path))
     return {"name": run.variant.name, "seed": run.seed, "file": model, "answers": answers}
 
 
-def _combine(crew: Crew, findings: Findings, folder: Path, size: int, notes: list[str]) -> list[Row]:
+def _combine(
+    runner: StepRunner, findings: StudyTables, folder: Path, size: int, notes: list[str]
+) -> list[Row]:
     runs = {name: findings.runs[number] for name, number in findings.first.items()}
     dense = {
-        name: result for name, result in findings.results.items() if is_dense(runs[name].variant.kind.model)
+        name: result for name, result in findings.results.items() if runs[name].variant.kind.output == "dense"
     }
     if min(size, len(dense)) < 2:
         return []
@@ -271,17 +268,7 @@ def _combine(crew: Crew, findings: Findings, folder: Path, size: int, notes: lis
         notes.append(f"No ensemble was fitted, as too few questions are answerable. {error}")
         return []
     step = Combining(folder, [runs[name] for name in members], findings.scoring)
-    crew.finish("Combining", [step])
+    runner.finish("Combining", [step])
     record = step.read()
     notes += record["notes"]
     return record["rows"]
-
-
-def _neighbours(findings: Findings, probes: list[str] | None) -> list[Row]:
-    scoring, rows = findings.scoring, []
-    for name, number in findings.first.items():
-        vectors = vectors_of(load_model(findings.runs[number].model_path, "r"), scoring.side)
-        probes = choose_probes(vectors.index_to_key, scoring.analogies) if probes is None else probes
-        nearest = nearest_words(vectors, probes, scoring.settings["case_insensitive"])
-        rows += [{"word": word, "name": name, "neighbours": found} for word, found in nearest.items()]
-    return sorted(rows, key=lambda row: (probes or []).index(row["word"]))

@@ -1,0 +1,217 @@
+"""The steps of a study: surveying a context, training and scoring one model, and combining the best."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..corpus import Corpus
+from ..ensemble import ScoreTable, compare_ensembles
+from ..errors import FormatError
+from ..evaluation import AnalogyResult
+from ..models.loading import load_model
+from ..pairs import Pairs
+from ..storage.archive import format_name
+from .profile import profile_context
+from .scoring import Curve, Scoring, vectors_of
+from .steps import STEP_FORMAT, Step, StepResult, digest
+from .variants import Variant
+
+MODELS = "models"
+
+
+@dataclass(frozen=True)
+class Survey(Step):
+    """The sizes of the vocabularies, their coverage of the sets, and the context's profile.
+
+    Attributes:
+        optional: The user did not choose the context, so one that the corpus cannot serve is only a `problem`.
+    """
+
+    corpus: Corpus
+    variant: Variant
+    scoring: Scoring
+    optional: bool
+
+    def identity(self) -> list[Any]:
+        variant = self.variant
+        return [
+            self.corpus.fingerprint,
+            variant.fingerprint,
+            variant.pair_options,
+            self.scoring.identity,
+        ]
+
+    def accepts(self, record: StepResult) -> bool:
+        return "problem" not in record
+
+    def make(self, workers: int) -> StepResult:
+        context, options = self.variant.context, self.variant.pair_options
+        try:
+            pairs = Pairs.from_corpus(self.corpus, context, workers=workers, progress=False, **options)
+            self._check_side(pairs)
+        except ValueError as error:
+            if self.optional:
+                return {"problem": str(error)}
+            raise
+        switches = {name: pairs.settings[name] for name in ("keep_punct", "multiword")}
+        profile = profile_context(self.corpus, context, workers=workers, **switches)
+        scored = pairs.contexts if self.scoring.side == "contexts" else pairs.words
+        return {
+            "words": len(pairs.words),
+            "contexts": len(pairs.contexts),
+            "dropped": len(pairs.dropped_words),
+            "pairs": len(pairs),
+            "coverage": self.scoring.coverage(list(scored.keys)),
+            "n_words": profile.n_words,
+            "offsets": list(profile.offsets.items()),
+        }
+
+    def _check_side(self, pairs: Pairs) -> None:
+        if self.scoring.side == "sum" and set(pairs.words.keys).isdisjoint(pairs.contexts.keys):
+            raise ValueError(
+                f"No context of {self.variant.name!r} is also a word, so it has no sum to score. "
+                'Use an unlabelled context, or vectors="words".'
+            )
+
+
+@dataclass(frozen=True)
+class Training(Step):
+    """The model has a file of its own, so that scoring it on other sets does not train it again.
+
+    Attributes:
+        analyse: Also keep the scores after each epoch, and the analyses of offsets and distances.
+        exact: The model must not depend on the number of threads.
+        survey: What the variant's `Survey` found.
+    """
+
+    corpus: Corpus
+    variant: Variant
+    seed: int
+    scoring: Scoring
+    analyse: bool
+    exact: bool
+    survey: StepResult
+
+    @cached_property
+    def model_path(self) -> Path:
+        variant = self.variant
+        readable = re.sub(r"[^a-z0-9]+", "-", f"{variant.model} {variant.context}".lower())[:40].strip("-")
+        key = digest(self.corpus.fingerprint, variant.identity(self.seed))
+        return self.folder / MODELS / f"{readable}-{key}.model"
+
+    def identity(self) -> list[Any]:
+        return [self.model_path.name, self.scoring.identity]
+
+    def memory(self) -> int:
+        return memory_needed(self.variant, self.survey)
+
+    def accepts(self, record: StepResult) -> bool:
+        return ("offsets" in record or not self.analyse) and self.has_model()
+
+    def has_model(self) -> bool:
+        try:
+            return bool(format_name(self.model_path))
+        except (FileNotFoundError, FormatError):
+            return False
+
+    def make(self, workers: int) -> StepResult:
+        try:
+            model = load_model(self.model_path)
+        except (FileNotFoundError, FormatError):
+            model = self._train(workers)
+        vectors = vectors_of(model, self.scoring.side)
+        record = self.scoring.score(vectors)
+        return record | self.scoring.analyse(vectors) | self._curve() if self.analyse else record
+
+    @property
+    def _curve_path(self) -> Path:
+        return self.path.with_name(self.path.name.replace("training-", "curve-"))
+
+    def _curve(self) -> StepResult:
+        try:
+            return {"epochs": STEP_FORMAT.read_json(self._curve_path)["epochs"]}
+        except (FileNotFoundError, FormatError):
+            return {"epochs": []}
+
+    def _train(self, workers: int) -> Any:
+        curves = [Curve(self.scoring)] if self.analyse else []
+        try:
+            model = self.variant.train(self.corpus, self.seed, workers, self.exact, curves)
+        except Exception as error:
+            error.add_note(f"This was in the run of {self.variant.name!r}. The finished runs are kept.")
+            raise
+        for curve in curves:  # Before the model, so that no kill leaves a model without its curve.
+            STEP_FORMAT.write_json(self._curve_path, {"epochs": curve.stored()})
+        model.save(self.model_path)
+        return model
+
+
+def memory_needed(variant: Variant, survey: StepResult) -> int:
+    """An estimate, in bytes, of what training and scoring hold at once."""
+    rows = survey["words"] + survey["contexts"]
+    matrices = 4 * rows * variant.options.get("vector_size", 100)
+    if not variant.kind.holds_counts:
+        return 2 * matrices + 400 * rows
+    # Distinct pairs grow more slowly than the corpus. The curve is a rough fit to English Wikipedia.
+    distinct = min(survey["pairs"], survey["words"] * survey["contexts"], 200 * survey["pairs"] ** 0.65)
+    return 4 * matrices + 400 * rows + int(24 * distinct)
+
+
+def choose_members(results: dict[str, AnalogyResult], scoring: Scoring, size: int) -> list[str]:
+    """Maximum Information Selection on the training questions alone.
+
+    If one model wins everywhere, the runner-up joins it, since a fusion can gain where no oracle would.
+    """
+    training = set(scoring.analogies.split()[0])
+    asked = np.array([question in training for question in scoring.analogies])
+    table = ScoreTable.from_results({name: result._restricted(asked) for name, result in results.items()})
+    members = table.select("mis", size).models
+    return members if len(members) > 1 else table.select("sum", 2).models
+
+
+@dataclass(frozen=True)
+class Combining(Step):
+    """`compare_ensembles` on the models of these runs."""
+
+    members: list[Training]
+    scoring: Scoring
+
+    def identity(self) -> list[Any]:
+        members = [(run.variant.name, run.model_path.name) for run in self.members]
+        return [members, self.scoring.identity, dict(self.scoring.analogies.groups)]
+
+    def memory(self) -> int:
+        return sum(run.memory() for run in self.members)
+
+    def make(self, workers: int) -> StepResult:
+        # Numbered, since a context may be called "fusion" or "oracle".
+        models = {
+            str(number): vectors_of(load_model(run.model_path, "r"), self.scoring.side)
+            for number, run in enumerate(self.members)
+        }
+        try:
+            compared = compare_ensembles(
+                models,
+                self.scoring.analogies,
+                vector_size=max(vectors.vector_size for vectors in models.values()),
+                case_insensitive=self.scoring.settings["case_insensitive"],
+            )
+        except ValueError as error:  # The models are too weak to fit, which must not cost the report.
+            return {"rows": [], "notes": [f"No ensemble was fitted. {error}"]}
+        best = max(models, key=lambda number: compared.common[number].correct)
+        rows = [
+            {
+                "kind": "member" if name in models else "ensemble",
+                "name": self.members[int(name)].variant.name if name in models else name,
+                "questions": result.answerable,
+                "analogies": result.accuracy,
+                **{group: score.accuracy for group, score in result.groups.items()},
+                "p against best": None if name == best else compared.test(name, best).overall.p_value,
+            }
+            for name, result in compared.common.items()
+        ]
+        return {"rows": rows, "notes": []}
