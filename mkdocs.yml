@@ -23,6 +23,7 @@ nav:
       - PPMI, SVD, GloVe and Brown: count-models.md
       - Moving from gensim: gensim.md
       - Replacing word2vecf: word2vecf.md
+      - Export: export.md
       - Large corpora and clusters: scale.md
   - Evaluation:
       - Scoring vectors: evaluation.md

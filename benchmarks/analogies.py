@@ -36,7 +36,7 @@ def beside_gensim(path: str) -> None:
     """Both evaluators on the same vectors."""
     from syntactic_w2v.vectors.reading import read_vectors
 
-    vectors = read_vectors(path)
+    vectors = read_vectors(path, allow_pickle=True)
     (correct, answerable), ours = timed(lambda: evaluate_from_file(vectors))
     (_, sections), theirs = timed(lambda: vectors.evaluate_word_analogies(QUESTIONS, len(vectors)))
     right, wrong = len(sections[-1]["correct"]), len(sections[-1]["incorrect"])

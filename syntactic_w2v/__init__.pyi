@@ -23,8 +23,9 @@ from .models.word2vec import SyntacticWord2Vec as SyntacticWord2Vec
 from .pairs import Pairs as Pairs
 from .study import run_study as run_study
 from .study import search_contexts as search_contexts
-from .vectors.export import embedding_matrix as embedding_matrix
+from .vectors.embedding import embedding_matrix as embedding_matrix
 from .vectors.export import export_vectors as export_vectors
 
 __version__: str
-from .vectors.export import EmbeddingMatrix as EmbeddingMatrix
+from .vectors.alignment import align as align
+from .vectors.embedding import EmbeddingMatrix as EmbeddingMatrix

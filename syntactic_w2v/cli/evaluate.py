@@ -55,6 +55,9 @@ def _parse_columns(
 )
 @click.option("--restrict-vocab", type=click.IntRange(1), metavar="N", help="Use only the first N words.")
 @click.option("--case-sensitive", is_flag=True, help="Match words only as they are spelled.")
+@click.option(
+    "--allow-pickle", is_flag=True, help="Open pickles, such as gensim's files. They can run any code."
+)
 @click.option("--json", "as_json", is_flag=True, help="Print JSON, not tables.")
 @click.option("--answers", is_flag=True, help="Print JSON, with each question and its answer.")
 def command(
@@ -67,6 +70,7 @@ def command(
     columns: list[Any] | None,
     restrict_vocab: int | None,
     case_sensitive: bool,
+    allow_pickle: bool,
     as_json: bool,
     answers: bool,
 ) -> None:
@@ -74,8 +78,6 @@ def command(
 
     VECTORS are saved models, or files of gensim, word2vec, GloVe or fastText. Several are also compared on
     the questions that all can answer. With no set named, the sets are google, simlex999 and wordsim353.
-
-    gensim's files are pickles, which can run any code: open only those that you trust.
     """
     from ..evaluation import evaluate_analogies, evaluate_similarity, load_analogies, load_similarity
     from ..evaluation.analogies import analogy_settings
@@ -100,7 +102,7 @@ def command(
 
     scores: dict[str, dict[str, list[Any]]] = {}
     for path in dict.fromkeys(vectors):
-        model = read_vectors(path)
+        model = read_vectors(path, allow_pickle=allow_pickle)
         scores[path] = {
             "analogies": [evaluate_analogies(model, each, **settings) for each in questions],
             "similarity": [evaluate_similarity(model, each, **matching) for each in judgements],

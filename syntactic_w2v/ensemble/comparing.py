@@ -1,7 +1,6 @@
 """The ways of combining models, compared on held-out questions, and the oracle that bounds them."""
 
 from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
 
@@ -13,6 +12,7 @@ from ..evaluation import (
     load_analogies,
 )
 from ..evaluation.analogy_files import AnalogySource
+from ..vectors.interface import WordVectors
 from .ensemble import Ensemble
 from .selection import ScoreTable
 
@@ -47,7 +47,7 @@ _WAYS = ("oracle", "known category", "equal weights", "fusion", "reduced fusion"
 
 
 def compare_ensembles(
-    models: Mapping[str, Any],
+    models: Mapping[str, WordVectors],
     analogies: AnalogySource = None,
     *,
     vector_size: int | None = None,
@@ -55,7 +55,7 @@ def compare_ensembles(
     seed: int = 0,
     case_insensitive: bool = True,
 ) -> AnalogyComparison:
-    """Compare the models and their combinations on the test part of `analogies.split(test_size, seed=seed)`.
+    """Compare the models and their combinations on the test side of `analogies.split(test_size, seed=seed)`.
 
     Beside each model, the comparison has "oracle" (winners picked on the test questions), "known category"
     (winners picked on the training questions), "equal weights" and "fusion" (concatenations, unfitted and
@@ -66,7 +66,7 @@ def compare_ensembles(
         raise ValueError(f"{taken[0]!r} names a way of combining models. Give that model another name.")
     train, test = load_analogies(analogies).split(test_size, seed=seed)
     trained, tested = (
-        compare_analogies(models, part, case_insensitive=case_insensitive) for part in (train, test)
+        compare_analogies(models, side, case_insensitive=case_insensitive) for side in (train, test)
     )
 
     table = ScoreTable.from_results(trained)

@@ -1,6 +1,5 @@
 """Several models that answer queries together."""
 
-import warnings
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import Any, Literal, Self
@@ -9,14 +8,16 @@ import numpy as np
 from gensim.models import KeyedVectors
 
 from ..arguments import one_of, whole_number
+from ..errors import warn
 from ..evaluation import Analogies, AnalogyResult, load_analogies
 from ..evaluation.analogies import analogy_settings
 from ..evaluation.analogy_files import AnalogySource
 from ..evaluation.solving import Matched
 from ..evaluation.tables import Row, Tabular
 from ..storage import StrPath
+from ..vectors.interface import WordVectors
 from .fusion import fuse_members, shares
-from .members import Members
+from .members import Members, SharedWords
 from .router import best_rows, fit_router, usable_weights
 from .state import State
 
@@ -33,13 +34,13 @@ class Ensemble(Tabular):
 
     def __init__(
         self,
-        models: Mapping[str, Any],
+        models: Mapping[str, WordVectors],
         weights: Mapping[str, float] | None = None,
         *,
-        vocabulary: str = "union",
+        vocabulary: SharedWords = "union",
         center: bool = True,
     ) -> None:
-        members = Members.align(models, vocabulary, center)
+        members = Members.of(models, vocabulary, center)
         self._state = State(members, shares(members.names, weights))
 
     @property
@@ -48,7 +49,7 @@ class Ensemble(Tabular):
         return self._named(self._state.weights)
 
     def fit(self, analogies: AnalogySource, *, case_insensitive: bool = True) -> Self:
-        """Learn the fixed weights and the router from questions, such as the first part of a `split`."""
+        """Learn the fixed weights and the router from questions, such as the training side of a `split`."""
         members, questions = self._state.members, load_analogies(analogies)
         weights, router = fit_router(members, Matched(questions, members.keys, case_insensitive))
         self._state = State(members, weights, router, frozenset(questions._coded.pair_keys))
@@ -162,10 +163,7 @@ class Ensemble(Tabular):
             )
         if not seen.any():
             return analogies
-        warnings.warn(
-            f"Leaving out {seen.sum():,} of {len(seen):,} questions, whose word pairs were fitted on.",
-            stacklevel=3,
-        )
+        warn(f"Leaving out {seen.sum():,} of {len(seen):,} questions, whose word pairs were fitted on.")
         return analogies._subset(~seen, f"{analogies.name} (held out)")
 
     def _rows(self) -> list[Row]:

@@ -1,7 +1,6 @@
 """Several models as one ordinary KeyedVectors."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
 
 import numpy as np
 from gensim.models import KeyedVectors
@@ -9,17 +8,18 @@ from threadpoolctl import threadpool_limits
 
 from ..arguments import finite_number, one_of, whole_number
 from ..models.keyed import keyed_vectors
-from .members import Members, blocks
+from ..vectors.interface import WordVectors
+from .members import Members, SharedWords, blocks
 
 _LEAST_VARIANCE = 1e-4  # Of the first axis's. Whitening must not magnify axes that hold only rounding error.
 
 
 def fuse(
-    models: Mapping[str, Any],
+    models: Mapping[str, WordVectors],
     weights: Mapping[str, float] | None = None,
     *,
     vector_size: int | None = None,
-    vocabulary: str = "union",
+    vocabulary: SharedWords = "union",
     center: bool = True,
 ) -> KeyedVectors:
     """Concatenate the models' unit vectors, so that a cosine is the weighted mean of their cosines.
@@ -31,7 +31,7 @@ def fuse(
         vocabulary: "union" keeps a word that any model has, "intersection" one that all have.
         center: First subtract each model's mean direction, which says nothing of any one word.
     """
-    members = Members.align(models, vocabulary, center)
+    members = Members.of(models, vocabulary, center)
     return fuse_members(members, shares(members.names, weights), vector_size)
 
 
@@ -50,16 +50,16 @@ def shares(names: Sequence[str], weights: Mapping[str, float] | None) -> np.ndar
 
 
 def fuse_members(members: Members, weights: np.ndarray, vector_size: int | None) -> KeyedVectors:
-    """The fusion of aligned members. One of weight zero gives neither columns nor words."""
-    parts = [(matrix, w) for matrix, w in zip(members.matrices, weights, strict=True) if w > 0]
+    """The fusion of the members. One of weight zero gives neither columns nor words."""
+    matrices = [(matrix, w) for matrix, w in zip(members.matrices, weights, strict=True) if w > 0]
     rows = np.flatnonzero(members.known[:, weights > 0].any(axis=1))
-    vectors = concatenate(parts, rows, vector_size)
+    vectors = concatenate(matrices, rows, vector_size)
     # gensim's writer sorts by count. Falling counts keep the order, as those that its reader makes up do.
     return keyed_vectors([members.keys[row] for row in rows], np.arange(len(rows), 0, -1), vectors)
 
 
 def concatenate(
-    parts: Sequence[tuple[np.ndarray, float]],
+    matrices: Sequence[tuple[np.ndarray, float]],
     rows: np.ndarray,
     size: int | None,
     *,
@@ -72,10 +72,10 @@ def concatenate(
         importance: How much each of the first rows counts in finding the axes. By default all rows, equally.
         whitening: 0 leaves each axis its variance, and 1 gives all the same.
     """
-    width = sum(matrix.shape[1] for matrix, _ in parts)
+    width = sum(matrix.shape[1] for matrix, _ in matrices)
 
     def joined(some: np.ndarray) -> np.ndarray:
-        return np.hstack([np.sqrt(weight) * matrix[some] for matrix, weight in parts])
+        return np.hstack([np.sqrt(weight) * matrix[some] for matrix, weight in matrices])
 
     reduce, size = size is not None, width if size is None else whole_number("vector_size", size, 1, width)
     scale = np.ones(len(rows)) if importance is None else np.sqrt(importance)

@@ -2,13 +2,16 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal, get_args
 
 import numpy as np
 from scipy import sparse
 
 from ..arguments import one_of
 from ..evaluation.space import Space
+from ..vectors.interface import WordVectors
+
+SharedWords = Literal["union", "intersection"]
 
 _BLOCK = 16_384
 
@@ -26,7 +29,7 @@ class Members:
     known: np.ndarray
 
     @classmethod
-    def align(cls, models: Mapping[str, Any], vocabulary: str, center: bool) -> "Members":
+    def of(cls, models: Mapping[str, WordVectors], vocabulary: SharedWords, center: bool) -> "Members":
         """Copy `models`. Words are ordered by their best place in any model, so frequent ones stay first."""
         if not isinstance(models, Mapping) or not all(isinstance(name, str) for name in models):
             raise TypeError(f"models must map names to vectors; got {type(models).__name__}.")
@@ -36,7 +39,7 @@ class Members:
         for name, space in zip(models, spaces, strict=True):
             if sparse.issparse(space.matrix):
                 raise TypeError(f"The vectors of {name!r} are sparse. Reduce them with SVD to combine them.")
-        keys = _shared_keys(spaces, one_of("vocabulary", vocabulary, ("union", "intersection")))
+        keys = _shared_keys(spaces, one_of("vocabulary", vocabulary, get_args(SharedWords)))
         if not keys:
             raise ValueError(f"The {vocabulary} of these models' vocabularies is empty.")
         rows = {key: row for row, key in enumerate(keys)}

@@ -43,11 +43,11 @@ def usable_weights(members: Members, rows: np.ndarray, weights: np.ndarray) -> n
 
 def best_rows(members: Members, matched: Matched, weights: np.ndarray, topn: int) -> np.ndarray:
     """The best candidates for each answerable question, with the members weighted by its row of `weights`."""
-    parts = [
+    summands = [
         Queries.of_words(space, matched.queries, column[:, None] * OFFSET)
         for space, column in zip(members.spaces, weights.T, strict=True)
     ]
-    return nearest(parts, matched.identities, matched.queries, topn)
+    return nearest(summands, matched.identities, matched.barred(), topn)
 
 
 def fit_router(members: Members, matched: Matched) -> tuple[np.ndarray, Router]:

@@ -51,7 +51,7 @@ def _header_and_body(path: StrPath) -> tuple[Line, list[Line]]:
     lines = read_table(path, least_cells=3)
     for position, line in enumerate(lines):
         if {"category", "questions"} <= set(map(heading_key, line.cells)):
-            return line, [row for row in lines[position + 1 :] if not row.cells[0].startswith("#")]
+            return line, [row for row in lines[position + 1 :] if not row.is_comment]
     raise InputError(
         path, None, "Expected a header with `category`, `questions` and a column for each model."
     )

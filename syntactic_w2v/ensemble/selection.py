@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -120,7 +120,13 @@ class ScoreTable(Tabular):
             if not np.isnan(column).all()
         }
 
-    def select(self, method: str = "mis", size: int | None = None, *, order: str | None = None) -> Selection:
+    def select(
+        self,
+        method: Literal["mis", "rank", "sum"] = "mis",
+        size: int | None = None,
+        *,
+        order: Literal["rank", "sum"] | None = None,
+    ) -> Selection:
         """Up to `size` models, by "rank" score, by "sum" (the mean of category scores) or by "mis".
 
         Maximum Information Selection starts from the top model in `order` ("sum", or "rank"), and adds the
@@ -130,14 +136,15 @@ class ScoreTable(Tabular):
         one_of("method", method, (*_ORDERS, "mis"))
         size = len(self.models) if size is None else whole_number("size", size, 1)
         if method == "mis":
-            order = one_of("order", order or "sum", _ORDERS)
-            rows, method = self._most_informative(self._ordered(order), size), f"mis from {order}"
+            order = order or "sum"
+            rows = self._most_informative(self._ordered(one_of("order", order, _ORDERS)), size)
         elif order is None:
             rows = self._ordered(method)[:size]
         else:
             raise ValueError(f'order applies only to method="mis"; {method!r} is an order itself.')
         models = [self.models[row] for row in rows]
-        return Selection(method, models, [self.score(models[:n]) or 0.0 for n in range(1, len(models) + 1)])
+        name = f"mis from {order}" if order else method
+        return Selection(name, models, [self.score(models[:n]) or 0.0 for n in range(1, len(models) + 1)])
 
     def to_dict(self) -> dict[str, Any]:
         """The table, for JSON. `ScoreTable(**content)` rebuilds it."""

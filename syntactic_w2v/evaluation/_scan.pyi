@@ -6,7 +6,10 @@ def scan(
     start: int,
     terms: np.ndarray,
     weights: np.ndarray | None,
-    excluded: np.ndarray,
+    shift: float,
+    epsilon: float,
+    barred: np.ndarray,
+    bounds: np.ndarray,
     best_scores: np.ndarray,
     best_rows: np.ndarray,
 ) -> None: ...

@@ -8,14 +8,14 @@ import numpy as np
 
 
 cdef inline bint _multiply(
-    float* out, const float* a, const float* b, const float* c, Py_ssize_t width, float bar
+    float* out, const float* a, const float* b, const float* c, float shift, float epsilon,
+    Py_ssize_t width, float bar,
 ) noexcept nogil:
-    """3CosMul, on cosines shifted to [0, 1], with gensim's epsilon of 1e-6."""
     cdef Py_ssize_t j
-    cdef float score, one = 1, half = 0.5, epsilon = 2e-6
+    cdef float score
     cdef int beaten = 0
     for j in range(width):
-        score = half * (one + b[j]) * (one + c[j]) / (one + a[j] + epsilon)
+        score = (shift + b[j]) * (shift + c[j]) / (shift + a[j] + epsilon)
         out[j] = score
         beaten |= -<int>(score > bar)
     return beaten != 0
@@ -55,17 +55,23 @@ def scan(
     long long start,
     const long long[:, ::1] terms,
     const float[:, ::1] weights,
-    const long long[:, ::1] excluded,
+    float shift,
+    float epsilon,
+    const long long[::1] barred,
+    const long long[::1] bounds,
     float[:, ::1] best_scores,
     long long[:, ::1] best_rows,
 ):
-    """Update each question's best scores and rows with the block of words that begins at row `start`."""
+    """Update each question's best scores and rows with the block of words that begins at row `start`.
+
+    Without `weights` the score is 3CosMul. Question q may not have the identities `barred[bounds[q]:bounds[q + 1]]`.
+    """
     cdef Py_ssize_t n_probes = similarities.shape[0], width = similarities.shape[1]
     cdef Py_ssize_t n_questions = terms.shape[0], n_terms = terms.shape[1], last = best_scores.shape[1] - 1
     cdef bint multiply = weights is None
     if (
         width == 0 or last < 0 or n_terms == 0 or n_terms % 3 or identities.shape[0] != width
-        or excluded.shape[0] != n_questions or excluded.shape[1] != 3
+        or bounds.shape[0] != n_questions + 1
         or best_scores.shape[0] != n_questions
         or best_rows.shape[0] != n_questions or best_rows.shape[1] != last + 1
         or (n_terms != 3 if multiply else weights.shape[0] != n_questions or weights.shape[1] != n_terms)
@@ -74,13 +80,14 @@ def scan(
 
     cdef float[::1] scores = np.empty(width, np.float32)
     cdef Py_ssize_t q, t, j
-    cdef long long word
     cdef const float *a
     cdef const float *b
     cdef const float *c
     cdef bint beaten = False
     with nogil:
         for q in range(n_questions):
+            if not 0 <= bounds[q] <= bounds[q + 1] <= barred.shape[0]:
+                raise IndexError("A question's bounds are outside the barred words.")
             for t in range(n_terms):
                 if not 0 <= terms[q, t] < n_probes:
                     raise IndexError("A term is outside the similarities.")
@@ -89,13 +96,15 @@ def scan(
                 b = &similarities[terms[q, t + 1], 0]
                 c = &similarities[terms[q, t + 2], 0]
                 if multiply:
-                    beaten = _multiply(&scores[0], a, b, c, width, best_scores[q, last])
+                    beaten = _multiply(&scores[0], a, b, c, shift, epsilon, width, best_scores[q, last])
                 else:
                     beaten = _add(&scores[0], a, b, c, &weights[q, t], width, best_scores[q, last], t == 0)
             if not beaten:
                 continue
             for j in range(width):
                 if scores[j] > best_scores[q, last]:
-                    word = identities[j]
-                    if word != excluded[q, 0] and word != excluded[q, 1] and word != excluded[q, 2]:
+                    for t in range(bounds[q], bounds[q + 1]):
+                        if barred[t] == identities[j]:
+                            break
+                    else:
                         _insert(&best_scores[q, 0], &best_rows[q, 0], last, scores[j], start + j)

@@ -1,21 +1,33 @@
 """Scoring vectors on analogy questions."""
 
-from typing import Any
+from collections.abc import Iterable
+from typing import Any, TypedDict, get_args
 
 from ..arguments import one_of
+from ..vectors.interface import WordVectors
 from .analogy_files import AnalogySource, load_analogies
 from .results import AnalogyCoverage, AnalogyResult
 from .sets import Groups
-from .solving import METHODS, PROTOCOLS, Matched, solve
+from .solving import AnalogyMethod, AnalogyProtocol, Matched, solve
 from .space import Space, vocabulary_keys
 
 
+class AnalogyOptions(TypedDict, total=False):
+    """The options of `evaluate_analogies`."""
+
+    method: AnalogyMethod
+    protocol: AnalogyProtocol
+    groups: Groups | None
+    restrict_vocab: int | None
+    case_insensitive: bool
+
+
 def evaluate_analogies(
-    vectors: Any,
+    vectors: WordVectors,
     analogies: AnalogySource = None,
     *,
-    method: str = "3CosAdd",
-    protocol: str = "standard",
+    method: AnalogyMethod = "3CosAdd",
+    protocol: AnalogyProtocol = "standard",
     groups: Groups | None = None,
     restrict_vocab: int | None = None,
     case_insensitive: bool = True,
@@ -32,7 +44,7 @@ def evaluate_analogies(
         groups: The categories to pool under each name, in place of the set's own groups.
         restrict_vocab: Use only this many of the first words, for questions and answers. gensim's default is
             300,000; ours is all.
-        case_insensitive: Match words in any case. The first spelling in the vocabulary gives the vector.
+        case_insensitive: Let a word that is not a key take the first key that differs only in case.
     """
     settings = analogy_settings(method, protocol, restrict_vocab, case_insensitive)
     space = Space.of(vectors, restrict_vocab)
@@ -44,9 +56,9 @@ def analogy_settings(
     method: str, protocol: str, restrict_vocab: int | None, case_insensitive: bool
 ) -> dict[str, Any]:
     """The checked settings that a result records."""
-    spellings = {name.lower(): name for name in METHODS}
-    method = one_of("method", spellings.get(str(method).lower(), method), METHODS)
-    if one_of("protocol", protocol, PROTOCOLS) == "thesis" and method != "3CosAdd":
+    spellings = {name.lower(): name for name in get_args(AnalogyMethod)}
+    method = one_of("method", spellings.get(str(method).lower(), method), get_args(AnalogyMethod))
+    if one_of("protocol", protocol, get_args(AnalogyProtocol)) == "thesis" and method != "3CosAdd":
         raise ValueError(f'The thesis protocol adds raw vectors, so its method is "3CosAdd"; got {method!r}.')
     return {
         "method": method,
@@ -57,7 +69,7 @@ def analogy_settings(
 
 
 def analogy_coverage(
-    vocabulary: Any,
+    vocabulary: WordVectors | Iterable[str],
     analogies: AnalogySource = None,
     *,
     groups: Groups | None = None,

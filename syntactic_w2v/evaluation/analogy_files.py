@@ -1,7 +1,8 @@
 """Analogy sets as they are published: Google, MSR and BATS."""
 
+import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 from itertools import permutations
 from pathlib import Path
@@ -9,10 +10,11 @@ from typing import Any
 
 from ..errors import InputError
 from ..storage import StrPath
-from .delimited import Line, existing, gensim_file, heading_key, read_table, set_name
-from .sets import MSR_TAG, Analogies, Groups
+from ..storage.streams import plain_suffix
+from .delimited import Line, existing, gensim_file, heading_key, is_numbered_header, read_table, set_name
+from .sets import MSR_TAG, Analogies, Groups, QuestionsByCategory
 
-AnalogySource = Analogies | StrPath | Mapping[str, Iterable[Sequence[Any]]] | None
+AnalogySource = Analogies | StrPath | QuestionsByCategory | None
 _Categories = dict[str, list[Sequence[Any]]]
 
 MAX_QUESTIONS = 2_000_000
@@ -21,11 +23,13 @@ _HEADER_LINES = 100
 _WORD_HEADINGS = [
     ("word1", "word2", "word3", "word4"),
     ("word1", "word2", "word3", "target"),
-    ("a", "b", "c", "answer"),
+    ("w1", "w2", "w3", "w4"),
+    ("worda", "wordb", "wordc", "wordd"),
+    *(("a", "b", "c", last) for last in ("d", "answer", "target", "expected")),
 ]
-_PAIR_HEADINGS = [("word", "answer"), ("word", "answers"), ("source", "target")]
+_PAIR_HEADER = re.compile(r"(word[1a]?|w1|source|term1?|a) (answers?|targets?|word[2b]|w2|term2|b)")
 _CATEGORY_HEADINGS = ("category", "type", "section", "relation")
-_SUFFIXES = {".txt", ".csv", ".tsv"}
+_SUFFIXES = {".txt", ".csv", ".tsv", ".questions"}
 
 
 def load_analogies(source: AnalogySource = None, *, groups: Groups | None = None) -> Analogies:
@@ -59,7 +63,7 @@ def _read_folder(folder: Path) -> Analogies:
     found = [
         path for path in sorted(folder.rglob("*")) if _is_data(path.relative_to(folder)) and path.is_file()
     ]
-    paths = [path for path in found if path.suffix == ".questions"]
+    paths = [path for path in found if _answers_file(path)]
     paths = paths or [path for path in found if _SUFFIXES.intersection(map(str.lower, path.suffixes))]
     if not paths:
         raise InputError(folder, None, "This folder has no .txt, .csv, .tsv or .questions file of analogies.")
@@ -70,7 +74,7 @@ def _read_folder(folder: Path) -> Analogies:
             if category in categories:
                 raise InputError(path, None, f"Another file has the category {category!r} too. Rename one.")
             categories[category] = questions
-            if path.parent != folder and path.suffix != ".questions":
+            if path.parent != folder and not _answers_file(path):
                 groups[path.parent.name].append(category)
         _check_size(folder, sum(map(len, categories.values())))
     analogies = Analogies(categories, name=folder.resolve().name)
@@ -83,7 +87,7 @@ def _is_data(path: Path) -> bool:
 
 
 def _read_file(path: Path) -> _Categories:
-    categories = _read_msr(path) if path.suffix == ".questions" else _read_lines(path)
+    categories = _read_msr(path, answers) if (answers := _answers_file(path)) else _read_lines(path)
     if not any(categories.values()):
         raise InputError(
             path,
@@ -93,15 +97,33 @@ def _read_file(path: Path) -> _Categories:
     return categories
 
 
+def _answers_file(path: Path) -> Path | None:
+    """The NAME.answers beside NAME.questions, if there is one."""
+    other = path.with_name(re.sub(r"(?i)\.questions(?=(\.\w+)?$)", ".answers", path.name))
+    return other if other != path and other.is_file() else None
+
+
 def _read_lines(path: Path) -> _Categories:
-    lines = [line for line in read_table(path, least_cells=2) if line.cells[0].split()[:1] != ["#"]]
+    lines = [line for line in read_table(path, least_cells=2) if not line.is_comment]
     for position, line in enumerate(lines[:_HEADER_LINES]):
+        if _is_section(line):
+            break
+        if max(map(len, line.cells)) == 1 and len(line.cells) in [len(row.cells) for row in lines[:position]]:
+            continue  # Below the first question, letters and digits are words.
         headings = [heading_key(cell) for cell in line.cells]
+        body = (
+            row for row in lines[position + 1 :] if row.cells != line.cells
+        )  # Joined files repeat a header.
+        if tuple(headings) in _WORD_HEADINGS or _is_pair_header(line) or is_numbered_header(line):
+            lines = list(body)
+            break
         for names in _WORD_HEADINGS:
             if set(names) <= set(headings):
-                return _read_columns(path, headings, names, lines[position + 1 :])
+                return _read_columns(path, headings, names, list(body))
         if len(set(headings) & set(_WORD_HEADINGS[0])) > 1:
             raise InputError(path, line.number, "This header needs word1, word2, word3 and word4.")
+    if plain_suffix(path) == ".questions" and all(len(line.cells) == 3 for line in lines):
+        raise InputError(path, None, f"Its questions lack answers. Put {set_name(path)}.answers beside it.")
 
     sections: dict[str, list[Line]] = {}
     section = set_name(path)
@@ -123,6 +145,10 @@ def _read_lines(path: Path) -> _Categories:
             tag, question = _question(path, line)
             categories.setdefault(tag or name, []).append(question)
     return categories
+
+
+def _is_pair_header(line: Line) -> bool:
+    return _PAIR_HEADER.fullmatch(" ".join(map(heading_key, line.cells))) is not None
 
 
 def _is_section(line: Line) -> bool:
@@ -149,14 +175,15 @@ def _question(path: Path, line: Line) -> tuple[str | None, list[str]]:
 
 def _cross(path: Path, lines: list[Line]) -> list[Sequence[Any]]:
     """A question for every two of the `word answer/answer` lines. The first answer stands for the example."""
-    if lines and tuple(map(heading_key, lines[0].cells)) in _PAIR_HEADINGS:
+    if lines and _is_pair_header(lines[0]):
         lines = lines[1:]
     slashed = [[line for line in lines if "/" in line.cell(column)] for column in (0, 1)]
     if len(slashed[0]) > 1 and not slashed[1]:
         raise InputError(path, slashed[0][0].number, "The answers come second: `ant<tab>insect/bug`.")
     pairs = []
     for line in lines:
-        answers = tuple(answer.strip() for answer in line.cell(1).split("/") if answer.strip())
+        listed = line.cell(1).split("/" if "/" in line.cell(1) else ",")  # As vecto reads them.
+        answers = tuple(answer.strip() for answer in listed if answer.strip())
         if len(line.cells) != 2 or not line.cells[0] or not answers:
             raise InputError(
                 path,
@@ -182,9 +209,8 @@ def _read_columns(path: Path, headings: list[str], names: Sequence[str], lines: 
     return categories
 
 
-def _read_msr(path: Path) -> _Categories:
+def _read_msr(path: Path, other: Path) -> _Categories:
     """The original release: `a b c` in NAME.questions, and `TAG answer` in NAME.answers."""
-    other = path.with_suffix(".answers")
     questions, answers = read_table(path, least_cells=3), read_table(other, least_cells=2)
     if len(questions) != len(answers):
         raise InputError(other, None, f"It has {len(answers):,} answers for {len(questions):,} questions.")

@@ -3,14 +3,15 @@
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from os import PathLike
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Unpack
 
 import numpy as np
 from gensim.models import KeyedVectors
 from gensim.models.callbacks import CallbackAny2Vec
 
 from ..arguments import whole_number
-from .analogies import analogy_settings, evaluate_analogies
+from ..vectors.interface import HasWordVectors, WordVectors
+from .analogies import AnalogyOptions, analogy_settings, evaluate_analogies
 from .analogy_files import AnalogySource, load_analogies
 from .comparison import AnalogyComparison
 from .results import AnalogyResult, Score
@@ -20,6 +21,8 @@ from .similarity_files import SimilaritySource, load_similarity
 from .solving import OFFSET, Matched, Queries, nearest, raw_queries
 from .space import Space, dense, row_dots
 from .tables import Row, Tabular
+
+_BATCH = 1024
 
 
 @dataclass(frozen=True)
@@ -69,7 +72,7 @@ class OffsetAnalysis(Tabular):
 
 
 def analyze_offsets(
-    vectors: Any,
+    vectors: WordVectors,
     analogies: AnalogySource = None,
     *,
     restrict_vocab: int | None = None,
@@ -102,7 +105,9 @@ def analyze_offsets(
     }
     settings = analogy_settings("3CosAdd", "standard", restrict_vocab, case_insensitive)
     results = {
-        way: matched.result(nearest([queries], matched.identities, rows)[:, 0], {**settings, "offsets": way})
+        way: matched.result(
+            nearest([queries], matched.identities, matched.barred())[:, 0], {**settings, "offsets": way}
+        )
         for way, queries in ways.items()
     }
     return OffsetAnalysis(spreads, AnalogyComparison(results))
@@ -119,9 +124,6 @@ def _spread(offsets: Any, lengths: np.ndarray) -> OffsetSpread:
     return OffsetSpread(
         n, float(lengths.mean()), float(lengths.std()), float(cosine), float(np.sqrt(max(variance, 0)))
     )
-
-
-_BATCH = 1024
 
 
 class DistanceBin(NamedTuple):
@@ -156,7 +158,11 @@ class DistanceAnalysis(Tabular):
 
 
 def accuracy_by_distance(
-    vectors: Any, analogies: AnalogySource = None, *, bins: int = 10, **options: Any
+    vectors: WordVectors,
+    analogies: AnalogySource = None,
+    *,
+    bins: int = 10,
+    **options: Unpack[AnalogyOptions],
 ) -> DistanceAnalysis:
     """Accuracy by the cosine distance between the midpoint of a and b and that of c and the right answer.
 
@@ -207,7 +213,11 @@ class EpochScores(Tabular, CallbackAny2Vec):
     """
 
     def __init__(
-        self, analogies: AnalogySource = None, *, similarity: Iterable[SimilaritySource] = (), **options: Any
+        self,
+        analogies: AnalogySource = None,
+        *,
+        similarity: Iterable[SimilaritySource] = (),
+        **options: Unpack[AnalogyOptions],
     ) -> None:
         # Scoring no words reads the files and checks the options now, not after the first epoch.
         checked = evaluate_analogies(KeyedVectors(1), analogies, **options)
@@ -222,7 +232,7 @@ class EpochScores(Tabular, CallbackAny2Vec):
         self.results: list[AnalogyResult] = []
         self.similarity_results: list[list[SimilarityResult]] = []
 
-    def on_epoch_end(self, model: Any) -> None:
+    def on_epoch_end(self, model: HasWordVectors) -> None:
         """Score `model.wv`."""
         if hasattr(model.wv, "adjust_vectors"):
             model.wv.adjust_vectors()  # gensim's FastText adds in the n-grams only when training ends.

@@ -2,12 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 
 from ..arguments import one_of
-from .analogies import evaluate_analogies
+from ..vectors.interface import WordVectors
+from .analogies import AnalogyOptions, evaluate_analogies
 from .analogy_files import AnalogySource, load_analogies
 from .results import AnalogyResult, Breakdown
 from .tables import Row, Tabular
@@ -111,7 +112,9 @@ class AnalogyComparison(Tabular):
 
 
 def compare_analogies(
-    models: Mapping[str, Any], analogies: AnalogySource = None, **options: Any
+    models: Mapping[str, WordVectors | AnalogyResult],
+    analogies: AnalogySource = None,
+    **options: Unpack[AnalogyOptions],
 ) -> AnalogyComparison:
     """Score each named model on its own questions and on those that all can answer.
 
@@ -129,7 +132,9 @@ def compare_analogies(
     questions = load_analogies(analogies)
     return AnalogyComparison(
         {
-            name: scored.get(name) or evaluate_analogies(model, questions, **options)
+            name: model
+            if isinstance(model, AnalogyResult)
+            else evaluate_analogies(model, questions, **options)
             for name, model in models.items()
         }
     )

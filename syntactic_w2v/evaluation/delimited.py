@@ -3,6 +3,7 @@
 import csv
 import re
 import unicodedata
+import zipfile
 from collections.abc import Iterable
 from importlib.resources import files
 from pathlib import Path
@@ -11,10 +12,12 @@ from typing import NamedTuple
 from ..errors import InputError
 from ..storage import StrPath, read_lines
 
-MAX_LINES = 2_000_000
+MAX_LINES, LONGEST_LINE = 2_000_000, 100_000
 
 _SEPARATORS = "\t;,|"
 _SAMPLE = 200
+_COMMENT = re.compile(r"#+( |$)")
+_SECTION = re.compile(r":[\s\w]")
 _NUMBER = re.compile(r"[-+]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][-+]?[0-9]{1,2})?")
 
 
@@ -23,6 +26,7 @@ class Line(NamedTuple):
 
     number: int
     cells: list[str]
+    is_comment: bool
 
     def cell(self, column: int) -> str:
         """The text in this column; empty if the line ends before it."""
@@ -30,25 +34,31 @@ class Line(NamedTuple):
 
 
 def read_table(path: StrPath, least_cells: int) -> list[Line]:
-    """The lines that hold anything, comments included.
+    """The lines that hold anything, comments included. A comment starts with "# ", since `#love` is a word.
 
     Cells are separated by the first of tab, semicolon, comma and bar that gives `least_cells` on at least
     half of the lines, and otherwise by spaces.
     """
+    if (path := Path(path).expanduser()).is_file() and zipfile.is_zipfile(path):
+        raise InputError(path, None, "It is a zip archive or a workbook. Unzip it, or save the sheet as CSV.")
     lines = []
-    for number, text in read_lines(path):
+    for number, text in read_lines(path, LONGEST_LINE):
         if number > MAX_LINES:
             raise InputError(
                 path, None, f"It has over {MAX_LINES:,} lines, the most that a test set may have."
             )
-        if "\0" in text:
-            raise InputError(path, number, "This line is not UTF-8 text. Save the file as UTF-8.")
         if text.strip(f" {_SEPARATORS}"):
             lines.append((number, text))
-    sample = [text for _, text in lines if not text.startswith(("#", ":"))][-_SAMPLE:]
+    sample = [text for _, text in lines if not (_COMMENT.match(text) or _SECTION.match(text))][-_SAMPLE:]
     separator = next((mark for mark in _SEPARATORS if _separates(mark, sample, least_cells)), None)
-    table = (Line(number, _cells(path, number, text, separator)) for number, text in lines)
-    return [line for line in table if line.cells]
+    if separator is None and sample and all(re.match(r"\S+, ", text) for text in sample[1:] or sample):
+        lines = [(number, text.replace(", ", " ", 1)) for number, text in lines]  # cat, dog 7.5
+    table = []
+    for number, text in lines:
+        if cells := _cells(path, number, text, separator):
+            comment = _COMMENT.match(text.lstrip(' "')) or (len(cells) == 1 and cells[0].startswith("#"))
+            table.append(Line(number, cells, bool(comment)))
+    return table
 
 
 def parse_number(cell: str) -> float | None:
@@ -65,8 +75,14 @@ def heading_key(cell: str) -> str:
 def set_name(path: StrPath) -> str:
     """A file's name without the suffixes of its format and compression."""
     return re.sub(
-        r"(?i)(?<=.)(\.(txt|csv|tsv|tab|questions))?(\.(gz|bz2|xz))?$", "", Path(path).name, count=1
+        r"(?i)(?<=.)(\.(txt|csv|tsv|tab|questions))?(\.(gz|bz2|xz|zst))?$", "", Path(path).name, count=1
     )
+
+
+def is_numbered_header(line: Line) -> bool:
+    """Whether these are the names that pandas (0, 1, 2) or R (V1, V2, V3) gives columns that have none."""
+    numbers = range(len(line.cells))
+    return line.cells in ([str(n) for n in numbers], [f"V{n + 1}" for n in numbers])
 
 
 def existing(source: StrPath, installed: Iterable[str]) -> Path:
@@ -88,7 +104,7 @@ def _separates(mark: str, sample: list[str], least_cells: int) -> bool:
 
 
 def _cells(path: StrPath, number: int, text: str, separator: str | None) -> list[str]:
-    if separator is None or '"' not in text or text.startswith("#"):
+    if separator is None or '"' not in text or _COMMENT.match(text):
         cells = text.split(separator)
     else:
         try:

@@ -3,20 +3,20 @@
 import hashlib
 import json
 import re
-import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import compress
+from itertools import chain, compress
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..arguments import finite_number, one_of, whole_number
-from .space import fold_case
+from ..keys import normalise
 
 Groups = Mapping[str, Iterable[str]]
+QuestionsByCategory = Mapping[str, Iterable[Sequence[str | Sequence[str]]]]
 
 MSR_TAG = re.compile(r"(JJ|NN|VB)[A-Z]*_(JJ|NN|VB)[A-Z]*", re.IGNORECASE)
 
@@ -42,7 +42,7 @@ def short_name(category: str) -> str:
     """A Google category without its number, so that `gram8-plural` is `plural`; any other with its accents composed."""
     if not isinstance(category, str):
         raise TypeError(f"A category's name must be a string; got {category!r}.")
-    category = unicodedata.normalize("NFC", category)
+    category = normalise(category)
     short = re.sub(r"^gram\d-", "", category.lower())
     return short if short in _GOOGLE["lexical"] or short in _GOOGLE["grammatical"] else category
 
@@ -78,6 +78,8 @@ class _Coded:
     quadruples: np.ndarray  # a, b, c and the first answer
     answers: np.ndarray  # Every right answer of every question,
     asked_by: np.ndarray  # and the question that it belongs to.
+    barred: np.ndarray  # Every listed answer of every question's example pair,
+    barred_by: np.ndarray  # and that question.
     pair_keys: list[tuple[str, str]]
     pairs: np.ndarray  # Each question's two word pairs, as numbers into pair_keys.
 
@@ -91,7 +93,7 @@ class Analogies:
 
     def __init__(
         self,
-        categories: Mapping[str, Iterable[Sequence[Any]]],
+        categories: QuestionsByCategory,
         *,
         groups: Groups | None = None,
         name: str = "analogies",
@@ -128,7 +130,7 @@ class Analogies:
         """Training and test questions that share no word pair, in either order or any case.
 
         About `test_size` of each category's pairs are held out. A question with one pair on each side is
-        discarded, so an even split leaves about a quarter of the questions in each part.
+        discarded, so an even split leaves about a quarter of the questions on each side.
         """
         coded = self._coded
         strata = (np.unique(coded.pairs[coded.categories == n]) for n in range(len(self.categories)))
@@ -137,7 +139,7 @@ class Analogies:
         if not (train.any() and test.any()):
             raise ValueError(
                 f"Splitting the {len(coded.pair_keys):,} word pairs of {self.name} at test_size={test_size} "
-                "leaves one part without a question. Give more questions, or a test_size nearer to 0.5."
+                "leaves one side without a question. Give more questions, or a test_size nearer to 0.5."
             )
         return self._subset(train, f"{self.name} (train)"), self._subset(test, f"{self.name} (test)")
 
@@ -186,12 +188,19 @@ class Analogies:
         pair_numbers = [pairs.setdefault(pair_key(*half), len(pairs)) for half in halves]
         word_numbers = [words.setdefault(word, len(words)) for row in quadruples for word in row]
         answers = [words.setdefault(word, len(words)) for question in self for word in question.answers]
+        listed: dict[tuple[str, str, str], set[int]] = {}
+        for category, _, _, c, right in self:
+            if len(right) > 1:
+                listed.setdefault((category, c, right[0]), set()).update(map(words.__getitem__, right))
+        barred = [listed.get(question[:3], ()) for question in self]
         return _Coded(
             words=list(words),
             categories=np.array([numbers[question.category] for question in self]),
             quadruples=np.reshape(word_numbers, (-1, 4)),
             answers=np.array(answers),
             asked_by=np.repeat(np.arange(len(self)), [len(question.answers) for question in self]),
+            barred=np.fromiter(chain.from_iterable(barred), np.int64),
+            barred_by=np.repeat(np.arange(len(self)), list(map(len, barred))),
             pair_keys=list(pairs),
             pairs=np.reshape(pair_numbers, (-1, 2)),
         )
@@ -219,7 +228,7 @@ class Judgement(NamedTuple):
 class Judgements:
     """A word similarity set: `(word, word, score)` triples."""
 
-    def __init__(self, triples: Iterable[Sequence[Any]], *, name: str = "similarity") -> None:
+    def __init__(self, triples: Iterable[Sequence[str | float]], *, name: str = "similarity") -> None:
         self.name = name
         self._judgements = tuple(map(_judgement, triples))
         if not self._judgements:
@@ -231,7 +240,7 @@ class Judgements:
         return hashlib.sha256(json.dumps(self._judgements).encode()).hexdigest()[:32]
 
     def split(self, test_size: float = 0.5, *, seed: int = 0) -> tuple["Judgements", "Judgements"]:
-        """Training and test parts that share no word pair, in either order or any case."""
+        """Training and test sets that share no word pair, in either order or any case."""
         keys: dict[tuple[str, str], int] = {}
         numbers = [keys.setdefault(pair_key(first, second), len(keys)) for first, second, _ in self]
         held_out = held_out_pairs(list(keys), [np.arange(len(keys))], test_size, seed)[numbers]
@@ -261,8 +270,12 @@ def _judgement(triple: Sequence[Any]) -> Judgement:
 
 
 def pair_key(first: str, second: str) -> tuple[str, str]:
-    """What two spellings of one pair have in common, whatever their order and case."""
-    first, second = fold_case(first), fold_case(second)
+    """What two spellings of one pair have in common, whatever their order and case.
+
+    Splits and saved ensembles depend on it. It joins more spellings than a look-up does, which only keeps
+    them on one side of a split.
+    """
+    first, second = normalise(first).upper(), normalise(second).upper()
     return (first, second) if first <= second else (second, first)
 
 

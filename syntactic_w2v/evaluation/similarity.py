@@ -1,16 +1,18 @@
 """Scoring vectors against human judgements of word similarity."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import stats
 
+from ..vectors.interface import WordVectors
 from .results import Coverage
 from .sets import Judgements
 from .similarity_files import SimilaritySource, load_similarity
-from .space import Space, find_words, row_dots, vocabulary_keys
+from .space import Space, find_words, row_dots, vocabulary_keys, warn_of_no_coverage
 from .tables import Row, Tabular, data_frame
 from .uncertainty import Z_95
 
@@ -57,7 +59,7 @@ class SimilarityResult(Tabular, Coverage):
 
 
 def evaluate_similarity(
-    vectors: Any,
+    vectors: WordVectors,
     similarity: SimilaritySource = None,
     *,
     restrict_vocab: int | None = None,
@@ -90,7 +92,7 @@ def evaluate_similarity(
 
 
 def similarity_coverage(
-    vocabulary: Any,
+    vocabulary: WordVectors | Iterable[str],
     similarity: SimilaritySource = None,
     *,
     restrict_vocab: int | None = None,
@@ -104,7 +106,10 @@ def similarity_coverage(
 
 def _find_pairs(judgements: Judgements, keys: Any, case_insensitive: bool) -> np.ndarray:
     words = [word for judgement in judgements for word in judgement[:2]]
-    return find_words(keys, words, case_insensitive)[0].reshape(-1, 2)
+    rows = find_words(keys, words, case_insensitive)[0].reshape(-1, 2)
+    if (rows < 0).any(axis=1).all():
+        warn_of_no_coverage(judgements.name, keys, words, rows.ravel())
+    return rows
 
 
 def _interval(spearman: float | None, n: int) -> tuple[float, float] | None:

@@ -4,15 +4,22 @@ import re
 from collections.abc import Iterable, Sequence
 from os import PathLike
 from pathlib import Path
-from typing import Any
 
 from ..errors import InputError
 from ..storage import StrPath
-from .delimited import Line, existing, gensim_file, heading_key, parse_number, read_table, set_name
+from .delimited import (
+    Line,
+    existing,
+    gensim_file,
+    heading_key,
+    is_numbered_header,
+    parse_number,
+    read_table,
+    set_name,
+)
 from .sets import Judgements
 
-SimilaritySource = Judgements | StrPath | Iterable[Sequence[Any]] | None
-Columns = Sequence[str | int]
+SimilaritySource = Judgements | StrPath | Iterable[Sequence[str | float]] | None
 
 INSTALLED = {"simlex999": "simlex999.txt", "wordsim353": "wordsim353.tsv"}
 
@@ -29,7 +36,9 @@ _MEN_SUFFIX = re.compile(r"(?<=.)-[nvj]$", re.IGNORECASE)
 _REMEDY = "Give --columns WORD,WORD,SCORE or load_similarity(columns=...), by heading or position from 0."
 
 
-def load_similarity(source: SimilaritySource = None, *, columns: Columns | None = None) -> Judgements:
+def load_similarity(
+    source: SimilaritySource = None, *, columns: Sequence[str | int] | None = None
+) -> Judgements:
     """Word pairs and their scores, from a file or from `(word, word, score)` triples.
 
     "simlex999" (the default) and "wordsim353" are the sets that gensim installs. `columns` names a file's two
@@ -44,7 +53,7 @@ def load_similarity(source: SimilaritySource = None, *, columns: Columns | None 
     return source if isinstance(source, Judgements) else Judgements(source)
 
 
-def _read(path: Path, columns: Columns | None) -> list[tuple[str, str, float]]:
+def _read(path: Path, columns: Sequence[str | int] | None) -> list[tuple[str, str, float]]:
     header, body = _header_and_body(path, read_table(path, least_cells=3))
     if columns is None:
         chosen = [*_word_columns(path, header, body), _score_column(path, header, body)]
@@ -61,14 +70,14 @@ def _read(path: Path, columns: Columns | None) -> list[tuple[str, str, float]]:
 
 def _header_and_body(path: Path, lines: list[Line]) -> tuple[list[str], list[Line]]:
     """The headings, if there are any, and the rows of data. Titles and comments are left out."""
-    data = [line for line in lines if not line.cells[0].startswith("#")]
+    data = [line for line in lines if not line.is_comment]
     numeric = _numeric_columns(data)
     for line in lines[:_SAMPLE]:
         headings = [heading_key(cell) for cell in line.cells]
         names_words = sum(bool(_WORD_HEADING.fullmatch(heading)) for heading in headings) == 2
-        if names_words and len(headings) > 2 and not _is_data(line, numeric):
+        if len(headings) > 2 and (is_numbered_header(line) or (names_words and not _is_data(line, numeric))):
             return headings, _some(path, [row for row in data if row.number > line.number])
-        if line.cells[0].startswith("#") or not _is_data(line, numeric):
+        if line.is_comment or not _is_data(line, numeric):
             continue
         body = [row for row in data if row.number >= line.number]
         return _unknown_header(path, data[: -len(body)], line, numeric), body
@@ -78,12 +87,15 @@ def _header_and_body(path: Path, lines: list[Line]) -> tuple[list[str], list[Lin
 def _unknown_header(path: Path, above: list[Line], first: Line, numeric: list[int]) -> list[str]:
     """The line above the data is a header, a title, or a first row whose score is missing or mistyped."""
     words = [n for n, cell in enumerate(first.cells) if cell and n not in numeric]
+    above = [
+        line for line in above if not line.cells[0].startswith("#") or len(line.cells) == len(first.cells)
+    ]
     if not above or not all(above[-1].cell(column) for column in words[:2]):
         return []
     headings = [heading_key(cell) for cell in above[-1].cells]
     if not headings[0] or not all(_BAD_SCORE.fullmatch(above[-1].cell(column)) for column in numeric):
         return headings
-    raise InputError(path, above[-1].number, "This row has no score. Add one, or start the row with #.")
+    raise InputError(path, above[-1].number, "This row has no score. Add one, or start the row with '# '.")
 
 
 def _some(path: Path, body: list[Line]) -> list[Line]:
@@ -154,7 +166,7 @@ def _is_mean_of_ratings(numeric: list[int], body: list[Line]) -> bool:
     return True
 
 
-def _given_columns(path: Path, header: list[str], columns: Columns) -> list[int]:
+def _given_columns(path: Path, header: list[str], columns: Sequence[str | int]) -> list[int]:
     if isinstance(columns, str) or len(columns) != 3:
         raise ValueError(f"columns must name two word columns and a score column; got {columns!r}.")
     chosen = []
@@ -177,9 +189,11 @@ def _triple(path: Path, line: Line, columns: list[int], width: int) -> tuple[str
     if width and len(line.cells) > width:
         problem = "This row has more cells than the first. Quote any cell that holds the separator."
     elif not (first and second and score):
-        problem = "Expected two words and a score. Complete this row, or start it with # to leave it out."
+        problem = "Expected two words and a score. Complete this row, or start it with '# ' to leave it out."
     elif number is None:
-        problem = f"The score {score!r} is not a number. Correct it, or start the row with # to leave it out."
+        problem = (
+            f"The score {score!r} is not a number. Correct it, or start the row with '# ' to leave it out."
+        )
     else:
         return first, second, number
     raise InputError(path, line.number, problem)

@@ -7,7 +7,7 @@ probes only, one cache-sized block at a time, and native code combines three row
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from scipy import sparse
@@ -15,11 +15,17 @@ from scipy import sparse
 from ._scan import scan
 from .results import AnalogyResult
 from .sets import Analogies
-from .space import Matrix, Space, find_words
+from .space import Matrix, Space, find_words, warn_of_no_coverage
+
+AnalogyMethod = Literal["3CosAdd", "3CosMul", "3CosAvg"]
+AnalogyProtocol = Literal["standard", "thesis"]
+OFFSET = np.array([-1.0, 1.0, 1.0])  # b - a + c
+
+_BLOCK = 512
 
 
 class Matched:
-    """A question is answerable if the vocabulary has a, b, c and at least one right answer.
+    """Questions looked up in one vocabulary. One is answerable if it has a, b, c and a right answer.
 
     `queries` (rows of a, b and c), `categories`, `first_answers` (-1 if unknown) and `known_answers` (the
     first that is known) hold the answerable questions only.
@@ -42,6 +48,14 @@ class Matched:
         self.categories = coded.categories[self.answerable]
         self.first_answers = self.rows[coded.quadruples[self.answerable, 3]]
         self.known_answers = known_answers[self.answerable]
+        if not self.answerable.any():
+            warn_of_no_coverage(analogies.name, keys, coded.words, self.rows)
+
+    def barred(self) -> np.ndarray:
+        """What may not answer: a, b, c and, as in vecto, the other listed answers of the pair (a, b)."""
+        coded = self._coded
+        others = np.column_stack([np.cumsum(self.answerable)[coded.barred_by] - 1, self.rows[coded.barred]])
+        return np.vstack([by_question(self.queries), others[self.answerable[coded.barred_by]]])
 
     def category_pairs(self) -> np.ndarray:
         """The distinct (category, row, row) of the word pairs whose two words are known."""
@@ -67,9 +81,6 @@ class Matched:
         return AnalogyResult(self.analogies, self.answerable, correct, words, settings)
 
 
-_BLOCK = 512
-
-
 @dataclass(frozen=True)
 class Queries:
     """Question q scores word x as the sum over k of `weights[q, k] * (probes[terms[q, k]] @ unit(x))`.
@@ -91,54 +102,83 @@ class Queries:
         return cls(space, space.unit(distinct), terms, weights)
 
 
-def nearest(
-    parts: Sequence[Queries], identities: np.ndarray, excluded: np.ndarray, topn: int = 1
-) -> np.ndarray:
-    """The `topn` best rows for each question by the sum of `parts`, whose spaces have the same words.
+def by_question(rows: np.ndarray) -> np.ndarray:
+    """A (question, row) for each cell of a matrix that has the same number of rows for each question."""
+    return np.column_stack([np.repeat(np.arange(len(rows)), rows.shape[1]), rows.ravel()])
 
-    A row is passed over if its identity is among the question's three `excluded`. Ties go to the earlier row,
-    and -1 fills the list when candidates run out.
+
+def nearest(
+    summands: Sequence[Queries], identities: np.ndarray, barred: np.ndarray, topn: int = 1
+) -> np.ndarray:
+    """The `topn` best rows for each question by the sum of `summands`, whose spaces have the same words.
+
+    A row is passed over if `barred` lists (the question, its identity). Ties go to the earlier row, and -1
+    fills the list when candidates run out.
     """
-    scores = np.full((len(excluded), topn), -np.inf, np.float32)
+    scores = np.full((len(summands[0].terms), topn), -np.inf, np.float32)
     rows = np.full(scores.shape, -1, np.int64)
-    if not len(excluded):
+    if not len(rows):
         return rows
-    firsts = np.cumsum([0, *(part.probes.shape[0] for part in parts)])
-    terms = np.hstack([part.terms + first for part, first in zip(parts, firsts, strict=False)])
-    terms, excluded = np.ascontiguousarray(terms, np.int64), np.ascontiguousarray(excluded, np.int64)
-    given = [part.weights for part in parts if part.weights is not None]
+    questions, words = np.ascontiguousarray(barred[np.argsort(barred[:, 0], kind="stable")].T, np.int64)
+    bounds = np.searchsorted(questions, np.arange(len(rows) + 1))
+    firsts = np.cumsum([0, *(each.probes.shape[0] for each in summands)])
+    terms = np.hstack([each.terms + first for each, first in zip(summands, firsts, strict=False)])
+    terms = np.ascontiguousarray(terms, np.int64)
+    given = [each.weights for each in summands if each.weights is not None]
     weights = np.ascontiguousarray(np.hstack(given), np.float32) if given else None
     # A sparse product reads its right side by rows, so that is converted once, not once a block.
-    transposed = [part.probes.T.tocsr() if sparse.issparse(part.probes) else None for part in parts]
+    transposed = [each.probes.T.tocsr() if sparse.issparse(each.probes) else None for each in summands]
+    shift, epsilon = _cosmul_constants(summands[0].space)
 
     for start in range(0, len(identities), _BLOCK):
         block = slice(start, min(start + _BLOCK, len(identities)))
         similarities = np.empty((firsts[-1], block.stop - start), np.float32)
-        for part, columns, out in zip(parts, transposed, np.split(similarities, firsts[1:-1]), strict=True):
+        for each, columns, out in zip(
+            summands, transposed, np.split(similarities, firsts[1:-1]), strict=True
+        ):
             if columns is None:
-                np.matmul(part.probes, part.space.unit(block).T, out=out)
+                np.matmul(each.probes, each.space.unit(block).T, out=out)
             else:
-                out[:] = (part.space.unit(block) @ columns).toarray().T
-        scan(similarities, identities[block], start, terms, weights, excluded, scores, rows)
+                out[:] = (each.space.unit(block) @ columns).toarray().T
+        scan(
+            similarities,
+            identities[block],
+            start,
+            terms,
+            weights,
+            shift,
+            epsilon,
+            words,
+            bounds,
+            scores,
+            rows,
+        )
     return rows
 
 
-METHODS = ("3CosAdd", "3CosMul", "3CosAvg")
-PROTOCOLS = ("standard", "thesis")
-OFFSET = np.array([-1.0, 1.0, 1.0])  # b - a + c
+def _cosmul_constants(space: Space) -> tuple[float, float]:
+    """What 3CosMul adds to each cosine, and to its divisor.
+
+    It needs cosines that are not negative. Levy and Goldberg take those of sparse counts as they are, with
+    the 0.01 of their hyperwords. Others are shifted, with gensim's 1e-6 on a scale twice as long as its own.
+    """
+    counts = sparse.issparse(space.matrix) and space.matrix.data.min(initial=0) >= 0
+    return (0, 0.01) if counts else (1, 2e-6)
 
 
 def solve(space: Space, matched: Matched, method: str, protocol: str) -> np.ndarray:
     """The row of the answer to each answerable question."""
     rows = matched.queries
-    excluded = rows
     if protocol == "thesis":
-        queries, excluded = raw_queries(space, rows), np.full_like(rows, -1)
+        queries, barred = raw_queries(space, rows), by_question(rows[:, :0])
     elif method == "3CosAvg":
-        queries, excluded = _average_queries(space, matched), rows[:, [2, 2, 2]]
+        queries, barred = _average_queries(space, matched), by_question(rows[:, 2:])
     else:
-        queries = Queries.of_words(space, rows, OFFSET if method == "3CosAdd" else None)
-    return nearest([queries], matched.identities, excluded)[:, 0]
+        queries, barred = (
+            Queries.of_words(space, rows, OFFSET if method == "3CosAdd" else None),
+            matched.barred(),
+        )
+    return nearest([queries], matched.identities, barred)[:, 0]
 
 
 def raw_queries(space: Space, rows: np.ndarray) -> Queries:

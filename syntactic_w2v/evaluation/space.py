@@ -1,7 +1,6 @@
-"""Read-only access to a model's vectors, dense or sparse."""
+"""Read-only access to a model's vectors, dense or sparse, and to a test set's words among its keys."""
 
-import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,6 +8,9 @@ import numpy as np
 from scipy import sparse
 
 from ..arguments import switch, whole_number
+from ..errors import warn
+from ..keys import lower_key, normalise
+from ..vectors.interface import WordVectors, keyed_rows, tag_splitter
 
 Matrix = Any  # An ndarray or a SciPy CSR array.
 
@@ -21,15 +23,10 @@ class Space:
     matrix: Matrix
 
     @classmethod
-    def of(cls, vectors: Any, restrict_vocab: int | None = None) -> "Space":
+    def of(cls, vectors: WordVectors, restrict_vocab: int | None = None) -> "Space":
         """The first `restrict_vocab` words of KeyedVectors, of a look-alike, or of a model's `wv`."""
-        vectors = getattr(vectors, "wv", vectors)
-        if not (hasattr(vectors, "index_to_key") and hasattr(vectors, "vectors")):
-            raise TypeError(
-                "Expected KeyedVectors, a model with `wv`, or an object with `index_to_key` and `vectors`; "
-                f"got {type(vectors).__name__}."
-            )
-        keys, matrix = vectors.index_to_key, vectors.vectors
+        keyed = keyed_rows(vectors)
+        keys, matrix = keyed.index_to_key, keyed.vectors
         matrix = sparse.csr_array(matrix) if sparse.issparse(matrix) else np.asarray(matrix)
         if matrix.ndim != 2 or matrix.shape[0] != len(keys):
             raise ValueError(f"There are {len(keys):,} words, but their vectors have shape {matrix.shape}.")
@@ -72,35 +69,73 @@ def dense(matrix: Matrix) -> np.ndarray:
     return matrix.toarray() if sparse.issparse(matrix) else matrix
 
 
-def fold_case(word: str) -> str:
-    """What a word's spellings share. It is upper case, as in gensim, with accents composed."""
-    return unicodedata.normalize("NFC", word).upper()
-
-
 def find_words(
     keys: Sequence[Any], words: Sequence[str], case_insensitive: bool
 ) -> tuple[np.ndarray, np.ndarray]:
     """The row of each word (-1 if it has none), and for each row the row that stands for it.
 
-    Without regard to case, the first spelling of a word stands for the later ones, as in gensim. Only the
-    words asked for are indexed, so a large vocabulary costs no dictionary.
+    A word takes the key that is spelled as it is, or else the first that differs only in accents' encoding,
+    tag or case. That row stands for the word's other keys. Only the words asked for are indexed, so a large
+    vocabulary costs no dictionary.
     """
-    fold = fold_case if switch("case_insensitive", case_insensitive) else str
-    folded = [fold(word) for word in words]
-    first = dict.fromkeys(folded, -1)
-    identities = np.arange(len(keys), dtype=np.int64)
+    case_insensitive = switch("case_insensitive", case_insensitive)
+    untag = tag_splitter(keys)
+    # Vectors do not record their language, but a quarter of Turkish words have one of these letters.
+    turkic = 50 * sum("ı" in word or "İ" in word for word in words) > len(words)
+    lang, other_lang = ("tr", None) if turkic else (None, "tr")
+
+    def forms(word: str) -> list[str]:
+        """A lower-case word has one. The last is the key that version 0.2 gave a word with İ."""
+        if not case_insensitive:
+            return [normalise(word)]
+        return [lower_key(word, lang), lower_key(word, other_lang), normalise(word.lower())]
+
+    asked = {word: untag(word) for word in words}
+    spellings: dict[str, list[tuple[int, str, str]]] = {
+        form: [] for bare, _ in asked.values() for form in forms(bare)
+    }
     for row, key in enumerate(keys):
-        if isinstance(key, str) and (word := fold(key)) in first:
-            if first[word] < 0:
-                first[word] = row
-            identities[row] = first[word]
-    return np.array([first[word] for word in folded], np.int64), identities
+        if isinstance(key, str):
+            bare, tag = untag(key)
+            if (form := lower_key(bare, lang) if case_insensitive else normalise(bare)) in spellings:
+                spellings[form].append((row, bare, tag))
+
+    rows: dict[str, int] = {}
+    stands_for: dict[int, int] = {}
+    for word, (bare, wanted) in asked.items():
+        ranked = sorted(
+            (keys[row] != word, normalise(spelling) != normalise(bare), choice, row)
+            for choice, form in enumerate(forms(bare))
+            for row, spelling, tag in spellings[form]
+            if wanted in ("", tag)
+        )
+        if ranked:
+            *_, best_choice, rows[word] = ranked[0]
+            stands_for[rows[word]] = rows[word]
+            for *_, choice, row in ranked:
+                if choice == best_choice:
+                    stands_for.setdefault(row, rows[word])
+    identities = np.arange(len(keys), dtype=np.int64)
+    identities[list(stands_for)] = list(stands_for.values())
+    return np.array([rows.get(word, -1) for word in words], np.int64), identities
 
 
-def vocabulary_keys(vocabulary: Any, restrict_vocab: int | None) -> list[Any]:
+def warn_of_no_coverage(name: str, keys: Sequence[Any], words: Sequence[str], rows: np.ndarray) -> None:
+    """Show the user both sides, where nothing in the set `name` is answerable. `rows` are those of `words`."""
+    missing = list(dict.fromkeys(word for word, row in zip(words, rows, strict=True) if row < 0))
+    if len(keys):
+        warn(
+            f"Nothing in {name} can be scored: {len(missing):,} of its {len(set(words)):,} words have no vector, "
+            f"such as {', '.join(map(repr, missing[:3]))}. The {len(keys):,} keys searched look like "
+            f"{', '.join(map(repr, keys[:3]))}. Use a set in the vectors' language, with words spelled as their "
+            "keys are, or a larger vocabulary."
+        )
+
+
+def vocabulary_keys(vocabulary: WordVectors | Iterable[str], restrict_vocab: int | None) -> list[Any]:
     """The first `restrict_vocab` words of vectors, of a model, or of any collection of words."""
     if isinstance(vocabulary, str | bytes):
         raise TypeError(f"Expected a collection of words, or vectors; got the string {vocabulary!r}.")
-    vocabulary = getattr(vocabulary, "wv", vocabulary)
-    keys = list(getattr(vocabulary, "index_to_key", vocabulary))
+    keyed: Any = getattr(vocabulary, "wv", vocabulary)
+    keys = list(getattr(keyed, "index_to_key", keyed))
     return keys if restrict_vocab is None else keys[: whole_number("restrict_vocab", restrict_vocab, 1)]

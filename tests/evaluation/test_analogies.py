@@ -22,7 +22,7 @@ def predictions(result):
 
 @pytest.fixture(scope="module")
 def cased_google_vectors():
-    """Part of the Google set's words, some in two cases, with offsets that are right about half the time."""
+    """Part of the Google set's words, some also in another case, with offsets that are right about half the time."""
     random, vectors, offsets = np.random.default_rng(1), {}, {}
     for category, a, b, _, _ in load_analogies():
         offset = offsets.setdefault(category, random.normal(size=12))
@@ -30,7 +30,13 @@ def cased_google_vectors():
         vectors.setdefault(b, first + offset + 0.5 * random.normal(size=12))
     kept = {word: vector for word, vector in vectors.items() if random.random() < 0.6}
     kept |= {word.swapcase(): kept[word] + 0.3 * random.normal(size=12) for word in list(kept)[::3]}
-    return keyed({word: kept[word] for word in random.permutation(list(kept)).tolist()})
+    # gensim gives a word its first spelling's vector, so the set's own spelling comes first.
+    return keyed(
+        {
+            word: kept[word]
+            for word in sorted(random.permutation(list(kept)).tolist(), key=lambda word: word not in vectors)
+        }
+    )
 
 
 @pytest.mark.parametrize(
@@ -64,7 +70,8 @@ def test_a_category_with_nothing_answerable_has_no_score():
 
 @pytest.mark.parametrize("method", ["3CosAdd", "3CosMul", "3CosAvg"])
 def test_vectors_that_can_answer_nothing_have_no_accuracy(vectors, method):
-    assert evaluate_analogies(vectors, ROYAL_QUESTION, method=method).accuracy is None
+    with pytest.warns(UserWarning, match="4 of its 4 words have no vector, such as 'man'.* look like 'other"):
+        assert evaluate_analogies(vectors, ROYAL_QUESTION, method=method).accuracy is None
 
 
 @pytest.mark.filterwarnings("ignore:Call to deprecated `init_sims`")
@@ -92,9 +99,40 @@ def test_the_thesis_protocol_adds_raw_vectors_and_allows_query_words(vectors, qu
     assert any(answer.predicted in (answer.b, answer.c) for answer in result.answers)
 
 
+def test_3cosmul_takes_the_cosines_of_sparse_counts_as_they_are(vectors, questions):
+    counts = keyed(
+        {word: np.maximum(vectors[word] - 0.5, 0) + np.eye(16)[0] / 99 for word in vectors.index_to_key}
+    )
+    expected = []
+    for _, *words, _ in questions:
+        a, b, c = (counts.most_similar(word, topn=None) for word in words)
+        ranked = (counts.index_to_key[row] for row in np.argsort(-b * c / (a + 0.01)))
+        expected.append(next(word for word in ranked if word not in words))
+    assert predictions(evaluate_analogies(as_sparse(counts), questions, method="3CosMul")) == expected
+    assert predictions(evaluate_analogies(counts, questions, method="3CosMul")) != expected
+    signed = (evaluate_analogies(each, questions, method="3CosMul") for each in (vectors, as_sparse(vectors)))
+    assert predictions(next(signed)) == predictions(next(signed))
+
+
 @pytest.mark.parametrize(
-    "options", [{}, {"method": "3CosMul"}, {"method": "3CosAvg"}, {"protocol": "thesis"}]
+    ("options", "predicted"),
+    [
+        ({}, "queen"),
+        ({"method": "3CosMul"}, "queen"),
+        ({"method": "3CosAvg"}, "lady"),
+        ({"protocol": "thesis"}, "lady"),
+    ],
 )
+def test_no_listed_answer_of_the_example_pair_may_answer(tmp_path, options, predicted):
+    (tmp_path / "gender.txt").write_text("gnu\tcow\nman\twoman/dame/lady\nking\tqueen\n")
+    vectors = keyed({"lady": [1, 1, 2], **ROYALS, "queen": [0.5, 1, 1], "turnip": [0, -1, 0]})
+    if options.get("method") == "3CosAvg":
+        vectors["lady"] = unit(vectors, "king") + unit(vectors, "woman") - unit(vectors, "man")
+    answers = {(each.a, each.c): each for each in evaluate_analogies(vectors, tmp_path, **options).answers}
+    assert answers["man", "king"].predicted == predicted
+
+
+@pytest.mark.parametrize("options", [{}, {"method": "3CosAvg"}, {"protocol": "thesis"}])
 def test_sparse_vectors_answer_as_dense_ones_do(vectors, questions, options):
     thinned = keyed({word: np.maximum(vectors[word], 0) for word in vectors.index_to_key})
     dense, sparse = (evaluate_analogies(each, questions, **options) for each in (thinned, as_sparse(thinned)))
@@ -132,10 +170,6 @@ def test_any_of_several_answers_is_right_and_one_known_answer_is_enough():
     ]
     result = evaluate_analogies(keyed(ROYALS), {"family": rows})
     assert [answer[-2:] for answer in result.answers] == [("queen", True), ("queen", False), (None, None)]
-
-
-def test_accents_match_whether_or_not_they_are_composed():
-    assert analogy_coverage(["caf\xe9"], {"drinks": [("CAFE\u0301",) * 4]}).missing == []
 
 
 def test_a_tie_goes_to_the_earlier_word_and_a_zero_vector_is_harmless():

@@ -4,6 +4,7 @@ import pytest
 
 from syntactic_w2v import InputError
 from syntactic_w2v.evaluation import load_analogies
+from syntactic_w2v.storage import open_output
 
 SECTIONS = ": rivers\nCairo Nile Rome Tiber\n: gram8-plural\nowl owls elk elks\n"
 EXPECTED = [("rivers", "Cairo", "Nile", "Rome", ("Tiber",)), ("plural", "owl", "owls", "elk", ("elks",))]
@@ -94,7 +95,7 @@ def test_bats(tmp_path):
 
 def test_two_files_of_one_name_are_not_merged(tmp_path):
     for group in ("english", "french"):
-        write(tmp_path / group / "plural.txt", "a b\nc d\n")
+        write(tmp_path / group / "plural.txt", "c d\ne f\n")
     with pytest.raises(InputError, match="has the category 'plural' too"):
         load_analogies(tmp_path)
 
@@ -105,13 +106,15 @@ def test_two_files_of_one_name_are_not_merged(tmp_path):
         ("", "no questions"),
         (": empty\n", "no questions"),
         (SECTIONS + "one two three\n", r"bad.txt:5: Expected four words.* found 3"),
-        ("a b\nc d\ne f g\n", "bad.txt:3: Expected a word and its answers"),
+        ("x y\nc d\ne f g\n", "bad.txt:3: Expected a word and its answers"),
         ("insect/bug ant\ncanine/pet dog\n", "bad.txt:1: The answers come second"),
-        ("word1,word2,word3,word4\na,,c,d\n", "bad.txt:2: The word2 cell is empty"),
+        ("word1,word2,word3,word4,type\na,,c,d,x\n", "bad.txt:2: The word2 cell is empty"),
         ("type,word2,word3,word4\nx,b,c,d\n", "bad.txt:1: This header needs word1"),
-        ('a,b,c,d\n"a,b,c,d\n', "bad.txt:2: Its quotes"),
+        ('e,f,g,h\n"e,f,g,h\n', "bad.txt:2: Its quotes"),
         (SECTIONS.encode("utf-16"), "Save the file as UTF-8"),
         (SECTIONS.encode("utf-16-le"), "Save the file as UTF-8"),
+        pytest.param("a b c " + "d" * 100_000, "bad.txt:1: This line has over 100,000", id="long"),
+        (b"PK\x05\x06" + bytes(18), "Unzip it"),
         pytest.param("".join(f"a{n} b{n}\n" for n in range(2000)), "limit is 2,000,000", id="too many"),
     ],
 )
@@ -120,6 +123,37 @@ def test_a_bad_file_is_named_with_its_line(tmp_path, text, message):
         load_analogies(write(tmp_path / "bad.txt", text))
 
 
-def test_a_header_above_word_pairs_is_not_a_pair(tmp_path):
-    questions = load_analogies(write(tmp_path / "kinds.csv", "Word,Answers\nant,insect/bug\ncat,feline\n"))
-    assert [question.c for question in questions] == ["cat", "ant"]
+@pytest.mark.parametrize("header", ["Word,Answers", "source,target", "Word 1,Word 2", "a,b", "0,1", "V1,V2"])
+def test_a_header_above_word_pairs_is_not_a_pair(tmp_path, header):
+    questions = load_analogies(write(tmp_path / "kinds.csv", f"{header}\nant, insect/bug\ncat, feline\n"))
+    assert [question[3:] for question in questions] == [("cat", ("feline",)), ("ant", ("insect", "bug"))]
+
+
+@pytest.mark.parametrize(
+    "header", ["a b c d", "A B C D", "w1 w2 w3 w4", "word1 word2 word3 word4", "0 1 2 3"]
+)
+def test_a_header_above_questions_is_not_a_question_even_in_joined_files(tmp_path, header):
+    text = 2 * f"\ufeff{header}\n{SECTIONS}"
+    assert list(load_analogies(write(tmp_path / "mine.txt", text))) == [EXPECTED[0]] * 2 + [EXPECTED[1]] * 2
+
+
+@pytest.mark.parametrize("above", [": letters\n", "e f g h\n"])
+def test_letters_among_questions_are_words(tmp_path, above):
+    assert load_analogies(write(tmp_path / "letters.txt", above + "a b c d\n"))[-1].a == "a"
+
+
+def test_answers_may_be_listed_with_commas(tmp_path):
+    assert load_analogies(write(tmp_path / "kinds.txt", "cat\tpet\nant\tinsect, bug\n"))[0].answers == (
+        "insect",
+        "bug",
+    )
+
+
+@pytest.mark.parametrize("name", ["mine.questions", "mine.questions.zst"])
+def test_a_lone_questions_file(tmp_path, name):
+    with open_output(tmp_path / name) as stream:
+        stream.write(SECTIONS.encode())
+    assert list(load_analogies(tmp_path / name)) == list(load_analogies(tmp_path)) == EXPECTED
+    assert load_analogies(tmp_path / name).name == "mine"
+    with pytest.raises(InputError, match=r"Put msr\.answers beside it"):
+        load_analogies(write(tmp_path / "msr.questions", "tall taller cold\n"))

@@ -3,6 +3,7 @@ import json
 import pytest
 from click.testing import CliRunner
 
+from syntactic_w2v import export_vectors
 from syntactic_w2v.cli import main
 from syntactic_w2v.evaluation import evaluate_analogies
 from tests.evaluation.models import without
@@ -11,8 +12,8 @@ from tests.evaluation.models import without
 @pytest.fixture
 def evaluate(tmp_path, monkeypatch, vectors, questions):
     monkeypatch.chdir(tmp_path)
-    vectors.save("model.kv")
-    vectors.save_word2vec_format("model.txt")
+    vectors.save("pickled.kv")
+    export_vectors(vectors, "model.npz")
     without(vectors, "easy_y0").save_word2vec_format("smaller.bin", binary=True)
     lines = [f": {category}\n{a} {b} {c} {answers[0]}\n" for category, a, b, c, answers in questions]
     (tmp_path / "questions.txt").write_text("".join(lines))
@@ -21,29 +22,31 @@ def evaluate(tmp_path, monkeypatch, vectors, questions):
 
 
 def test_each_kind_of_file_is_scored_and_compared(evaluate, vectors, questions):
-    run = evaluate("model.kv model.txt smaller.bin --analogies questions.txt --method 3cosmul --json")
+    run = evaluate(
+        "model.npz pickled.kv smaller.bin --allow-pickle --analogies questions.txt --method 3cosmul --json"
+    )
     output = json.loads(run.stdout)
     expected = evaluate_analogies(vectors, questions, method="3CosMul").overall.to_dict()
     overall = [scores["analogies"][0]["overall"] for scores in output["models"].values()]
     assert overall[:2] == [expected, expected]
     assert (
         overall[2]["answerable"]
-        == output["comparisons"][0]["common"]["model.kv"]["overall"]["answerable"]
+        == output["comparisons"][0]["common"]["model.npz"]["overall"]["answerable"]
         == 98
     )
 
 
 def test_the_default_sets(evaluate):
-    run = evaluate("model.kv")
+    run = evaluate("model.npz")
     assert run.exit_code == 0
     assert all(name in run.stdout for name in ["capital-world", "lexical", "simlex999", "wordsim353"])
 
 
 def test_groups_columns_and_answers(evaluate):
     run = evaluate(
-        "model.kv --analogies questions.txt --group all=easy,hard --similarity pairs.csv --columns 0,1,3 --answers"
+        "model.npz --analogies questions.txt --group all=easy,hard --similarity pairs.csv --columns 0,1,3 --answers"
     )
-    [analogies], [similarity] = json.loads(run.stdout)["models"]["model.kv"].values()
+    [analogies], [similarity] = json.loads(run.stdout)["models"]["model.npz"].values()
     assert analogies["groups"] == {"all": analogies["overall"]}
     assert sum(answer["correct"] for answer in analogies["answers"]) == analogies["overall"]["correct"]
     assert similarity["answerable"] == 9
@@ -52,14 +55,15 @@ def test_groups_columns_and_answers(evaluate):
 @pytest.mark.parametrize(
     ("line", "message"),
     [
-        ("missing.kv", "does not exist"),
-        ("model.kv --analogies missing.txt", "missing.txt"),
-        ("model.kv --similarity pairs.csv", "Give --columns"),
-        ("model.kv --group lexical", "Expected NAME=CATEGORY"),
-        ("model.kv --similarity simlex999 --group a=b", "--group needs --analogies"),
-        ("model.kv --similarity simlex", "installed set (simlex999, wordsim353)"),
-        ("model.kv --similarity simlex999 --method 3CosMul", "--method needs --analogies"),
-        ("model.kv --protocol Thesis --method 3CosMul", "its method is"),
+        ("missing.npz", "does not exist"),
+        ("pickled.kv", "pass --allow-pickle"),
+        ("model.npz --analogies missing.txt", "missing.txt"),
+        ("model.npz --similarity pairs.csv", "Give --columns"),
+        ("model.npz --group lexical", "Expected NAME=CATEGORY"),
+        ("model.npz --similarity simlex999 --group a=b", "--group needs --analogies"),
+        ("model.npz --similarity simlex", "installed set (simlex999, wordsim353)"),
+        ("model.npz --similarity simlex999 --method 3CosMul", "--method needs --analogies"),
+        ("model.npz --protocol Thesis --method 3CosMul", "its method is"),
     ],
 )
 def test_a_mistake_gets_a_message(evaluate, line, message):

@@ -31,6 +31,10 @@ SHAPES = {
     "Rare Words": table([], "{a}|{b}|{s}|0|10|4").replace("\t4\n", "\n", 1),
     "pandas": table(["|similarity|word1|word2|relation"], "{n}|{s}|{a}|{b}|synonyms", ",") + "3,,,,\n",
     "pandas without names": table(["|0|1|2"], "{n}|{a}|{b}|{s}", ","),
+    "pandas without names or index": table(["0|1|2"], "{a}|{b}|{s}", ","),
+    "a graph's edges": table(["source|target|weight"], "{a}|{b}|{s}", " "),
+    "a comma between the words": table([], "{a}, {b} {s}"),
+    "comments": table(["# version 2", "#made by two raters"], "{a}|{b}|{s}") + "#end\n# fig\tash\t2\n",
     "second word first": table(["WORD2|SCORE|WORD1"], "{b}|{s}|{a}", ";"),
     "score first": table([], "{s}|{a}|{b}", ","),
     "German Excel": "\ufeff" + table(["Meine Liste||", "||", "Wort A|Wort B|Wert"], "{a}|{b}|{comma}\r", ";"),
@@ -69,6 +73,13 @@ def test_named_columns_in_any_order(tmp_path_factory, order, separator, triples)
     assert list(load_similarity(path)) == triples
 
 
+@pytest.mark.parametrize("separator", "\t,; ")
+@pytest.mark.parametrize("first", ["#love", "love"])
+def test_a_hashtag_is_a_word(read, separator, first):
+    triples = [(first, "like", 8), ("#hate", "#love", 1), ("#1", "best", 7)]
+    assert read("".join(separator.join(map(str, triple)) + "\n" for triple in triples)) == triples
+
+
 def test_the_installed_sets_are_whole():
     assert (len(load_similarity()), len(load_similarity("wordsim353"))) == (999, 353)
 
@@ -92,6 +103,7 @@ def test_ambiguous_columns_are_asked_for(read):
         ("", "no word pairs"),
         ("word1,word2,score\n", "no word pairs"),
         ("oak elm\n", "no word pairs"),
+        ("oak,elm,1\n#fig,ash,n/a\nyew,box,3\n", "pairs.txt:2: The score 'n/a'"),
         *(
             (f"oak,elm,{score}\nfig,ash,2\nyew,box,3\n", "pairs.txt:1: This row has no score")
             for score in ["", "n/a", "inf", "7.5x", "about 7.5", "#DIV/0!", "?"]

@@ -42,7 +42,7 @@ def test_a_split_depends_on_the_seed_and_not_on_the_order():
 
 
 def test_too_few_pairs_to_split():
-    with pytest.raises(ValueError, match="leaves one part without a question"):
+    with pytest.raises(ValueError, match="leaves one side without a question"):
         crossed(word=3).split()
 
 

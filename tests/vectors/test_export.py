@@ -1,15 +1,14 @@
+import json
+
 import numpy as np
+import pandas as pd
 import pytest
 from gensim.models import KeyedVectors
+from safetensors import safe_open
 
 from syntactic_w2v import SyntacticWord2Vec, embedding_matrix, export_vectors
 from syntactic_w2v.models.classes import word_classes
-
-
-def keyed(keys, rows):
-    vectors = KeyedVectors(np.shape(rows)[1])
-    vectors.add_vectors(keys, np.array(rows, np.float32))
-    return vectors
+from tests.vectors.samples import keyed
 
 
 @pytest.mark.parametrize(("name", "binary"), [("v.txt", False), ("v.vec.gz", False), ("v.bin.gz", True)])
@@ -52,9 +51,48 @@ def test_what_cannot_be_exported_leaves_the_old_file(tmp_path):
         export_vectors(keyed(["a", "b"], [[1], [np.nan]]), tmp_path / "v")
     with pytest.raises(ValueError, match="Train the model first"):
         export_vectors(SyntacticWord2Vec(), tmp_path / "v")
-    with pytest.raises(TypeError, match="dense KeyedVectors"):
+    with pytest.raises(TypeError, match="Expected KeyedVectors"):
         export_vectors(np.eye(2), tmp_path / "v")
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+
+
+def test_array_formats_open_in_their_own_libraries_with_keys_unchanged(tmp_path):
+    keys, rows = ["học sinh", "=1+1", ""], np.float32([[0.1, 2], [3, 4], [5, 6]])
+    for name in ("v.npz", "v.PARQUET", "v.safetensors"):
+        assert export_vectors(keyed(keys, rows), tmp_path / name) == {}
+    table = pd.read_parquet(tmp_path / "v.PARQUET")
+    with np.load(tmp_path / "v.npz") as arrays, safe_open(tmp_path / "v.safetensors", "numpy") as tensors:
+        assert (
+            arrays["words"].tolist()
+            == table["word"].tolist()
+            == json.loads(tensors.metadata()["words"])
+            == keys
+        )
+        for matrix in (arrays["vectors"], np.stack(table["vector"]), tensors.get_tensor("vectors")):
+            assert np.array_equal(matrix, rows)
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "message"),
+    [
+        ("v.npy", {}, "no place for the words"),
+        ("v.pt", {}, "Use .safetensors"),
+        ("train.conllu", {}, "named as a .conllu file"),
+        ("train.CONLLU.gz", {"binary": False}, "named as a .conllu file"),
+        ("v.h5", {}, "End it in .txt"),
+        ("v.zip", {}, "End it in .txt"),
+        ("v.npz.gz", {}, "Drop the .gz"),
+        ("v.npz", {"binary": True}, "word2vec's format was asked for"),
+        ("v.txt", {"target": "stanza"}, "end its name in .pt"),
+        ("v.txt", {"target": "spcy"}, "Did you mean 'spacy'"),
+        ("v.txt", {"lang": "tr"}, "lang needs a target"),
+    ],
+)
+def test_a_name_that_says_another_format_is_refused(tmp_path, name, options, message):
+    (tmp_path / name).write_text("old")
+    with pytest.raises(ValueError, match=message):
+        export_vectors(keyed(["a"], [[1]]), tmp_path / name, **options)
+    assert (tmp_path / name).read_text() == "old"
 
 
 VECTORS = keyed(["cat", "new_york", "Paris", "paris"], [[1, 10], [3, 10], [5, 10], [9, 9]])
@@ -68,6 +106,17 @@ def test_an_embedding_matrix_is_aligned_with_the_vocabulary(unknown, row):
     assert result.found.tolist() == [False, True, False, True, True]
     assert (result.missing, result.coverage, result.matrix.dtype) == (["gnu"], 0.75, np.float32)
     assert embedding_matrix(VECTORS, TOKENS, lowercase=False).missing == TOKENS[:4]
+
+
+def test_tokens_are_found_as_keys_are_made():
+    vectors = keyed(["inek", "ırmak", "caf\xe9"], [[1], [2], [3]])
+    assert embedding_matrix(vectors, ["İnek", "Irmak", "CAFE\u0301"], lang="tr").matrix.tolist() == [
+        [1],
+        [2],
+        [3],
+    ]
+    tagged = keyed(["duck|NOUN", "duck|VERB"], [[1], [2]])
+    assert embedding_matrix(tagged, ["duck|VERB", "Duck"]).matrix.tolist() == [[2], [1]]
 
 
 def test_unknown_words_are_drawn_like_the_known_ones():

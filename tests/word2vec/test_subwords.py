@@ -173,5 +173,5 @@ def test_the_command(texts, text_path, tmp_path, monkeypatch):
     expected = small(texts, min_n=2, max_n=4, bucket=99)
     assert_same(SyntacticWord2Vec.load("model"), expected)
     for name in "model", "words.kv":
-        np.testing.assert_array_equal(read_vectors(name)["unseen"], expected.wv["unseen"])
+        np.testing.assert_array_equal(read_vectors(name, allow_pickle=True)["unseen"], expected.wv["unseen"])
     np.testing.assert_array_equal(read_vectors("both.txt")["the"], expected.wv["the"] + expected.cv["the"])

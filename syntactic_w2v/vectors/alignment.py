@@ -1,0 +1,65 @@
+"""One set of vectors turned into the space of another."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+from gensim.models import KeyedVectors
+from threadpoolctl import threadpool_limits
+
+from ..errors import warn
+from ..models.keyed import keyed_vectors
+from .interface import WordVectors, dense_rows
+
+_BLOCK = 16_384
+
+
+def align(
+    vectors: WordVectors, reference: WordVectors, *, words: Iterable[str] | Mapping[str, str] | None = None
+) -> KeyedVectors:
+    """A copy of `vectors`, rotated so that its words lie as near as they can to their vectors in `reference`.
+
+    This is orthogonal Procrustes on unit vectors (Hamilton et al. 2016). Lengths and cosines within `vectors`
+    do not change, unless `reference` has fewer dimensions, to which they are then projected.
+
+    Args:
+        words: The anchors, by default every shared word. A mapping pairs words of `vectors` with words of
+            `reference`, as a bilingual dictionary does. An anchor that either side lacks is left out.
+    """
+    source, target = dense_rows(vectors), dense_rows(reference)
+    if isinstance(words, str):
+        raise TypeError(
+            f"words must list the anchors, or map each to its translation; got the string {words!r}."
+        )
+    if not isinstance(words, Mapping):
+        words = {word: word for word in (source.index_to_key if words is None else words)}
+    own, other = ({key: row for row, key in enumerate(each.index_to_key)} for each in (source, target))
+    # Sorted, so that the bits do not depend on the order of a set.
+    anchors = np.array(sorted((own[a], other[b]) for a, b in words.items() if a in own and b in other))
+    if not len(anchors):
+        raise ValueError(
+            f"No anchor has a vector on both sides, whose keys look like {source.index_to_key[0]!r} and "
+            f"{target.index_to_key[0]!r}. For two languages, give words={{word: translation}}."
+        )
+    size = min(source.vectors.shape[1], target.vectors.shape[1])
+    if len(anchors) < size:
+        warn(
+            f"{len(anchors):,} anchors cannot fix {size:,} dimensions, so other words are only partly aligned."
+        )
+    blocks = (anchors[start : start + _BLOCK] for start in range(0, len(anchors), _BLOCK))
+    with threadpool_limits(1):  # LAPACK's last bits depend on its number of threads.
+        product = sum(_unit(source, block[:, 0]).T @ _unit(target, block[:, 1]) for block in blocks)
+        left, _, right = np.linalg.svd(product, full_matrices=False)
+        rotated = source.vectors @ (left @ right).astype(np.float32)
+    counts = getattr(source, "expandos", {}).get("count", np.arange(len(rotated), 0, -1))
+    return keyed_vectors(source.index_to_key, counts[: len(rotated)], rotated)
+
+
+def _unit(keyed: Any, rows: np.ndarray) -> np.ndarray:
+    block = keyed.vectors[rows].astype(np.float64)
+    lengths = np.linalg.norm(block, axis=1, keepdims=True)
+    if not (finite := np.isfinite(lengths)).all():
+        raise ValueError(
+            f"The vector of {keyed.index_to_key[rows[finite.argmin()]]!r} holds NaN or infinity."
+        )
+    return block / np.where(lengths > 0, lengths, 1)

@@ -1,0 +1,123 @@
+"""The matrix for an embedding layer, in the order of a downstream model's vocabulary."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from itertools import count
+from typing import Literal
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from ..arguments import one_of, switch, whole_number
+from ..pairs.renaming import ANY_SPACE
+from .interface import WordVectors, dense_rows, rows_by_word, spellings
+
+
+@dataclass(frozen=True, eq=False)
+class EmbeddingMatrix:
+    """The rows for an embedding layer. NumPy takes it for its `matrix`.
+
+    Attributes:
+        matrix: A row for each id.
+        found: For each row, whether it is a trained vector.
+        missing: The tokens without one, padding aside.
+        coverage: The share of tokens with one, padding aside.
+    """
+
+    matrix: np.ndarray = field(repr=False)
+    found: NDArray[np.bool_] = field(repr=False)
+    missing: list[str] = field(repr=False)
+    coverage: float
+
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> np.ndarray:
+        return np.array(self.matrix, dtype, copy=copy)
+
+
+def embedding_matrix(
+    wv: WordVectors,
+    vocabulary: Iterable[str] | Mapping[str, int],
+    *,
+    padding: str | int | None = None,
+    unknown: Literal["random", "mean", "zeros"] = "random",
+    lowercase: bool = True,
+    lang: str | None = None,
+    seed: int = 0,
+) -> EmbeddingMatrix:
+    """The vectors of a downstream model's tokens, each in the row of its id.
+
+    Args:
+        wv: KeyedVectors, or a model that has them as `wv`.
+        vocabulary: Tokens in the order of their ids, or a mapping from token to id. A row that no token has, such
+            as row 0 under Keras, is zero.
+        padding: The token or id whose row is zero.
+        unknown: What a token without a vector gets: "random" (normal, with each dimension's mean and spread among
+            the vectors found), "mean" (of those) or "zeros".
+        lowercase: Where a token has no vector, try it in lower case. It is also tried with `_` for white space.
+        lang: The language by whose rule to lower it, which matters for Turkish.
+        seed: For the random rows.
+    """
+    keyed, ids = dense_rows(wv), _ids(vocabulary)
+    one_of("choice for unknown words", unknown, ("random", "mean", "zeros"))
+    random = np.random.default_rng(whole_number("seed", seed, 0))
+    padding_row = _padding_row(padding, ids)
+    n_rows = max(*ids.values(), padding_row) + 1
+    sources = np.full(n_rows, -1)
+    index, lowercase = rows_by_word(keyed.index_to_key) | keyed.key_to_index, switch("lowercase", lowercase)
+    for token, row in ids.items():
+        if row != padding_row and sources[row] < 0:
+            sources[row] = _find(token, index, lowercase, lang)
+    found = sources >= 0
+    if not found.any():
+        raise ValueError(
+            f"None of the {len(ids):,} tokens, such as {next(iter(ids))!r}, has a vector. "
+            f"The vectors' keys look like {keyed.index_to_key[0]!r}."
+        )
+    known = np.asarray(keyed.vectors[sources[found]], np.float32)
+    matrix = np.zeros((n_rows, known.shape[1]), np.float32)
+    matrix[found] = known
+    wanted = [token for token, row in ids.items() if row != padding_row]
+    missing = [token for token in wanted if not found[ids[token]]]
+    empty = sorted({ids[token] for token in missing})
+    if unknown != "zeros":
+        matrix[empty] = known.mean(axis=0, dtype=np.float64)
+    if unknown == "random":
+        matrix[empty] += known.std(axis=0) * random.standard_normal((len(empty), known.shape[1]), np.float32)
+    return EmbeddingMatrix(matrix, found, missing, 1 - len(missing) / len(wanted))
+
+
+def _ids(vocabulary: Iterable[str] | Mapping[str, int]) -> dict[str, int]:
+    if isinstance(vocabulary, str | set | frozenset | Counter):
+        raise TypeError(
+            "vocabulary must list the tokens in the order of their ids, or map tokens to ids; "
+            f"got a {type(vocabulary).__name__}."
+        )
+    items = vocabulary.items() if isinstance(vocabulary, Mapping) else zip(vocabulary, count())
+    ids: dict[str, int] = {}
+    for token, row in items:
+        if not isinstance(token, str):
+            raise TypeError(f"The vocabulary's tokens must be strings; got {token!r}.")
+        if token in ids:
+            raise ValueError(f"The vocabulary lists {token!r} twice, as {ids[token]} and {row}.")
+        ids[token] = whole_number(f"The id of {token!r}", row, 0)
+    if not ids:
+        raise ValueError("The vocabulary is empty.")
+    return ids
+
+
+def _padding_row(padding: str | int | None, ids: dict[str, int]) -> int:
+    if padding is None:
+        return -1
+    if not isinstance(padding, str):
+        return whole_number("padding", padding, 0, max(ids.values()) + 1)
+    if padding not in ids:
+        raise ValueError(f"The padding token {padding!r} is not in the vocabulary. Add it, or give its id.")
+    return ids[padding]
+
+
+def _find(token: str, index: Mapping[str, int], lowercase: bool, lang: str | None) -> int:
+    for spelling in spellings(token, lowercase, lang):
+        for key in (spelling, ANY_SPACE.sub("_", spelling) if spelling else spelling):
+            if key in index:
+                return index[key]
+    return -1

@@ -1,0 +1,145 @@
+"""Texts to vectors, as a step of a scikit-learn pipeline."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from itertools import count, groupby
+from typing import Any, Literal, Self
+
+import numpy as np
+from scipy import sparse
+
+from ..arguments import one_of, switch
+from ..errors import warn
+from ..extras import import_extra
+from .interface import WordVectors, dense_rows, rows_by_word, spellings
+
+import_extra("sklearn", "sklearn")
+from sklearn.base import BaseEstimator, TransformerMixin  # noqa: E402
+from sklearn.preprocessing import normalize  # noqa: E402
+from sklearn.utils.validation import check_is_fitted  # noqa: E402
+
+_CLITIC = re.compile(r"(.+?)(n['’]t|['’]\w+)", re.IGNORECASE)
+
+
+class TextVectorizer(TransformerMixin, BaseEstimator):
+    """Each text as the mean of its words' vectors, or zeros if it has no known word. It needs the `sklearn` extra.
+
+    Args:
+        vectors: KeyedVectors, or a model with `wv`. They are shared, not copied, by `clone`.
+        weighting: "idf" weights a word by its smoothed inverse document frequency in the texts given to `fit`.
+        normalize: Bring each text's vector to unit length.
+        tokenizer: A function from a text to its tokens. By default a text is cut at white space, and what is
+            then not a key is cut at punctuation. A text may also be a list of tokens.
+        lang: The language by whose rule a token is tried in lower case.
+    """
+
+    def __init__(
+        self,
+        vectors: WordVectors,
+        *,
+        weighting: Literal["uniform", "idf"] = "uniform",
+        normalize: bool = False,
+        tokenizer: Callable[[str], Iterable[str]] | None = None,
+        lang: str | None = None,
+    ) -> None:
+        self.vectors = vectors
+        self.weighting = weighting
+        self.normalize = normalize
+        self.tokenizer = tokenizer
+        self.lang = lang
+
+    def fit(self, X: Iterable[str | Sequence[str]], y: object = None) -> Self:
+        """Index the keys, and learn the words' weights. `y` is ignored."""
+        one_of("weighting", self.weighting, ("uniform", "idf"))
+        keyed = dense_rows(self.vectors)
+        self.vocabulary_ = rows_by_word(keyed.index_to_key)
+        self.vocabulary_.update((str(key), row) for row, key in enumerate(keyed.index_to_key))
+        self.components_ = keyed.vectors
+        self.weights_ = np.ones(len(keyed.vectors), np.float32)
+        if self.weighting == "idf":
+            counts = self._count(X)
+            self.weights_ += np.log((1 + counts.shape[0]) / (1 + (counts > 0).sum(axis=0)))
+        return self
+
+    def fit_transform(self, X: Iterable[str | Sequence[str]], y: object = None) -> np.ndarray:
+        """`fit` and `transform`, on texts that may come from a generator."""
+        texts = list(X) if iter(X) is X else X
+        return self.fit(texts).transform(texts)
+
+    def transform(self, X: Iterable[str | Sequence[str]]) -> np.ndarray:
+        """A float32 row for each text."""
+        check_is_fitted(self)
+        counts = self._count(X)
+        if counts.shape[0] > 1 and not counts.nnz:
+            warn(f"No word of these texts has a vector. The keys look like {next(iter(self.vocabulary_))!r}.")
+        counts.data *= self.weights_[counts.indices]
+        totals = counts.sum(axis=1)
+        means = (counts @ self.components_ / np.where(totals > 0, totals, 1)[:, None]).astype(np.float32)
+        return normalize(means) if switch("normalize", self.normalize) and len(means) else means
+
+    def get_feature_names_out(self, input_features: object = None) -> np.ndarray:
+        """A name for each dimension."""
+        check_is_fitted(self)
+        return np.array([f"textvectorizer{number}" for number in range(self.components_.shape[1])], object)
+
+    def __sklearn_clone__(self) -> Self:
+        twin = type(self)(**self.get_params(deep=False))
+        if hasattr(self, "_sklearn_output_config"):
+            twin.set_output(**self._sklearn_output_config)
+        return twin
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.string, tags.input_tags.two_d_array = True, False
+        tags.transformer_tags.preserves_dtype = []
+        return tags
+
+    def _count(self, texts: Iterable[str | Sequence[str]]) -> Any:
+        """Texts by keys. Each distinct token is looked up once."""
+        if isinstance(texts, str) or getattr(texts, "ndim", 1) != 1 or hasattr(texts, "columns"):
+            raise ValueError(
+                f'Expected a list or one column of texts, such as table["text"]; got a {type(texts).__name__}.'
+            )
+        numbers: dict[str, int] = defaultdict(count().__next__)
+        tokens = []
+        for place, text in enumerate(texts):
+            if not isinstance(text, Iterable) or isinstance(text, bytes):
+                raise ValueError(f'Text {place} is {text!r:.40}, not a string. Fill empty cells with "".')
+            words = (self.tokenizer or str.split)(text) if isinstance(text, str) else text
+            tokens.append(np.fromiter(map(numbers.__getitem__, words), np.int32))
+        rows = [np.array(self._rows(str(token)), np.int32) for token in numbers]
+        return _counts(tokens, len(numbers)) @ _counts(rows, len(self.components_))
+
+    def _rows(self, token: str) -> list[int]:
+        """A token's own row, or else those of its pieces: ("don't") is do and n't, and e-mail is e and mail."""
+        for key in spellings(token, True, self.lang):
+            if key in self.vocabulary_:
+                return [self.vocabulary_[key]]
+        if self.tokenizer is not None:
+            return []
+        runs = [(is_mark, "".join(run)) for is_mark, run in groupby(token, _is_mark)]
+        if len(runs) < 2:
+            return []
+        inner = "".join(run for _, run in runs[runs[0][0] : len(runs) - runs[-1][0]])
+        if inner != token:
+            pieces = [inner]
+        elif (
+            len(runs) == 3 and (clitic := _CLITIC.fullmatch(token)) and clitic[2].lower() in self.vocabulary_
+        ):
+            pieces = list(clitic.groups())
+        else:
+            pieces = [run for is_mark, run in runs if not is_mark]
+        return [row for piece in pieces for row in self._rows(piece)]
+
+
+def _is_mark(character: str) -> bool:
+    return unicodedata.category(character)[0] in "PS"
+
+
+def _counts(rows: list[np.ndarray], width: int) -> Any:
+    """How often each row lists each column."""
+    columns = np.concatenate([np.zeros(0, np.int32), *rows])
+    starts = np.cumsum([0, *map(len, rows)])
+    return sparse.csr_array((np.ones(len(columns), np.float32), columns, starts), (len(rows), width))
