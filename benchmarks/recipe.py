@@ -103,7 +103,7 @@ def measured(name: str, seed: int, data: Data, cache: Path) -> dict[str, float |
         vectors.save(str(saved))
         timing.write_text(json.dumps(seconds))
     return {"seconds": json.loads(timing.read_text()) if timing.exists() else None} | scores(
-        read_vectors(saved)
+        read_vectors(saved, allow_pickle=True)
     )
 
 
