@@ -5,6 +5,8 @@ from typing import Any, TypeVar
 
 import click
 
+from ..contexts.tokens import CASINGS
+
 F = TypeVar("F", bound=Callable[..., Any])
 
 
@@ -48,12 +50,24 @@ context_options: Callable[[Any], Any] = _together(
 )
 
 token_options: Callable[[Any], Any] = _together(
-    click.option("--token", metavar="NAME", help="form, lower or lemma.  [default: lower]"),
-    click.option("--context-token", metavar="NAME", help="The same for contexts.  [default: as --token]"),
-    click.option("--keep-punct", is_flag=True, default=None, help="Keep words tagged PUNCT."),
     click.option(
-        "--multiword", is_flag=True, default=None, help="Also take multiword tokens, such as French 'du'."
+        "--token",
+        metavar="NAME",
+        help="form, lower or lemma, or one with a tag, as in 'lemma|upos'.  [default: lower]",
     ),
+    click.option("--context-token", metavar="NAME", help="The same for contexts.  [default: as --token]"),
+    click.option("--keep-punct", is_flag=True, default=None, help="Keep punctuation."),
+    click.option(
+        "--multiword",
+        is_flag=True,
+        default=None,
+        help="Take a multiword token (French 'du') in place of its words.",
+    ),
+    click.option(
+        "--casing", type=click.Choice(CASINGS), help="How to lower-case.  [default: by the language]"
+    ),
+    click.option("--stop-words", metavar="FILE", help="Drop the words that this file lists, or 'english'."),
+    click.option("--fold-numbers", is_flag=True, default=None, help="Write each digit of a number as 0."),
 )
 
 count_options: Callable[[Any], Any] = _together(

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 class Place(IntEnum):
-    """What a relation's dependent is to a prepositional phrase."""
+    """What a word is to a prepositional phrase."""
 
     OTHER = 0
     NOMINAL = 1
@@ -16,11 +16,12 @@ class Place(IntEnum):
 def fold(
     head: NDArray[np.int32],
     relation: NDArray[np.int32],
+    n_relations: int,
     places: NDArray[np.uint8],
     form: NDArray[np.int32],
     present: NDArray[np.uint8],
 ) -> tuple[NDArray[np.int32], NDArray[np.int32], NDArray[np.int32], NDArray[np.int64]]:
-    """Each edge's dependent, head and label, and the folded labels. `places` gives the `Place` of each relation.
+    """Each edge's dependent, head and label, and the folded labels. `places` gives the `Place` of each word.
 
     Labels are numbered with the relations first. Each folded one is `preposition's form << 32 | relation`.
     """

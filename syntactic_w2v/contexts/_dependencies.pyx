@@ -19,12 +19,13 @@ cpdef enum Place:
 def fold(
     const int32_t[::1] head,
     const int32_t[::1] relation,
+    Py_ssize_t n_relations,
     const uint8_t[::1] places,
     const int32_t[::1] form,
     const uint8_t[::1] present,
 ):
-    cdef Py_ssize_t i, k, n_special = 0, n_folded = 0, count = 0, n = head.shape[0], n_relations = places.shape[0]
-    if not n == relation.shape[0] == form.shape[0] == present.shape[0]:
+    cdef Py_ssize_t i, k, n_special = 0, n_folded = 0, count = 0, n = head.shape[0]
+    if not n == relation.shape[0] == places.shape[0] == form.shape[0] == present.shape[0]:
         raise ValueError("The columns of this batch differ in length.")
     edges = np.empty((4, n), np.int32)
     cdef int32_t[::1] lower = edges[0], upper = edges[1], label = edges[2], special = edges[3]
@@ -33,7 +34,7 @@ def fold(
         for i in range(n):
             if <uint32_t>relation[i] >= <size_t>n_relations:
                 raise IndexError("A relation is outside its table.")
-            place = places[relation[i]]
+            place = places[i]
             upper[i], label[i] = head[i] | -<int32_t>(place == PREPOSITION), relation[i]
             special[n_special] = <int32_t>i
             n_special += place >= CASE
@@ -47,8 +48,8 @@ def fold(
             above = head[i]
             if <uint32_t>above >= <size_t>n:
                 continue
-            place_above = places[relation[above]]
-            if places[relation[i]] == OBJECT:
+            place_above = places[above]
+            if places[i] == OBJECT:
                 upper[i], label[i] = head[above], -1
                 upper[above] |= -<int32_t>(place_above == MAYBE_PREPOSITION)
                 special[n_folded], codes[n_folded] = <int32_t>i, <int64_t>form[above] << 32 | relation[above]

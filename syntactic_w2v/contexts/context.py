@@ -12,10 +12,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..arguments import finite_number
+from ..corpus import Corpus
 from ..corpus.batch import Batch
 from ..corpus.column import Column
 from .arcs import MAX_WEIGHT, ArcTable, inverse_label, join_arcs
-from .rules import Kin, Mask, Rule, Window
+from .rules import Kin, Mask, Rule, Unsampled, Window
 from .tokens import Token, any_token
 
 Names = str | Iterable[str] | None
@@ -69,7 +70,7 @@ class Term:
     filters: tuple[tuple[bool, tuple[Filter, ...]], ...] = ()
     labelled: bool | None = None
     weight: float = 1.0
-    token: Token | None = None
+    token: str | None = None
 
     @property
     def kin(self) -> Kin:
@@ -136,9 +137,17 @@ class Context:
 
     @property
     def fingerprint(self) -> str:
-        """A hash of the spelling, and of the code of your own functions and the values that they use."""
-        parts = [str(self), *(term.rule.fingerprint() for term in self._terms)]
-        return hashlib.sha256("\n".join(parts).encode()).hexdigest()
+        return str(self)
+
+    def fingerprint_on(self, corpus: Corpus, *, keep_punct: bool = False, multiword: bool = False) -> str:
+        """A hash of the spelling, and of the arcs that your own functions give on `corpus`, which takes a pass.
+
+        So it changes with whatever changes those arcs, be that a helper or a data file, and with nothing else.
+        """
+        rules = dict.fromkeys(term.rule for term in self._terms)
+        arcs = [rule.fingerprint(corpus, keep_punct, multiword) for rule in rules]
+        tokens = [term.token for term in self._terms]
+        return hashlib.sha256(repr([str(self), tokens, arcs]).encode()).hexdigest()
 
     @property
     def uses_window(self) -> bool:
@@ -194,8 +203,8 @@ class Context:
         return self._filtered("without", relation=relation, upos=upos, word_upos=word_upos)
 
     def token(self, name: str) -> "Context":
-        """With its contexts spelled by "form", "lower", "lemma", "upos", "xpos", "feats", "relation", or one
-        feature such as "feats:Number", whatever the model's `context_token`."""
+        """With its contexts spelled by "form", "lower", "lemma", "upos", "xpos", "feats", "relation", one
+        feature such as "feats:Number" or a tagged word such as "lemma|upos", whatever the model's `context_token`."""
         token = any_token(name)
         return self._each(lambda term: replace(term, token=token), f"token({_quoted(name)})")
 
@@ -277,17 +286,18 @@ def terms_by_token(
             )
         if "upos" in tested and "upos" not in columns:
             raise ValueError(f"The context {str(context)!r} tests UPOS tags, and this corpus has none.")
-        groups.setdefault(term.token or default, {})[number] = term
+        token = replace(default, name=term.token or default.name)
+        groups.setdefault(token, {})[number] = replace(term, rule=term.rule.with_keys(default.rule))
     for token in groups:
         token.check(columns)
     return groups
 
 
-def union(terms: dict[int, Term], batch: Batch, mask: Mask) -> list[ArcTable]:
+def union(terms: dict[int, Term], batch: Batch, mask: Mask | None = None) -> list[ArcTable]:
     """The arcs of `terms`, each once at its largest weight, in a table without labels and one with."""
     for number, term in terms.items():
         if number not in batch.arcs:
-            batch.arcs[number] = term.arcs(batch, mask)
+            batch.arcs[number] = term.arcs(batch, mask or Unsampled(batch.present))
     tables = []
     for labelled in (False, True):
         numbers = [number for number in terms if (batch.arcs[number].labels is not None) == labelled]

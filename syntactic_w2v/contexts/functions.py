@@ -1,19 +1,24 @@
 """Users' context functions, and the checks on what they return."""
 
+import hashlib
 import sys
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ..corpus import Corpus
 from ..corpus.batch import Batch
 from ..corpus.column import Column, column_of, decode
 from ..corpus.sentence import Sentence, read_sentences
 from .arcs import MAX_ARCS, MAX_WEIGHT, Arcs, ArcTable, TooManyArcs
-from .fingerprint import code_fingerprint
-from .rules import Mask, Rule
+from .rules import Mask, Rule, Unsampled
+from .tokens import KeyRule
+
+_FINGERPRINT_WORDS = 200_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,19 +27,45 @@ class BatchFunction(Rule):
 
     name: str
     function: Callable[..., Any]
+    key_rule: KeyRule = field(default_factory=KeyRule)
     needs_trees = False
 
+    def with_keys(self, key_rule: KeyRule) -> Rule:
+        return replace(self, key_rule=key_rule)
+
     def arcs(self, batch: Batch, mask: Mask) -> ArcTable:
+        arcs = self._call(batch, mask)
+        if arcs.labels is not None:  # They may hold words.
+            arcs = arcs._replace(labels=Column(arcs.labels.ids, self.key_rule.normalised(arcs.labels.names)))
+        return arcs.distinct(batch.n_words)
+
+    def _call(self, batch: Batch, mask: Mask) -> ArcTable:
         arcs = self.function(batch.masked(mask.kept))
         if not isinstance(arcs, Arcs):
             raise TypeError(
                 f"Context {self.name} must return Arcs(words, contexts); got {type(arcs).__name__}. "
                 "For a function of one sentence, use register_context(name, per_sentence=True)."
             )
-        return checked(self.name, arcs, batch).distinct(batch.n_words)
+        return checked(self.name, arcs, batch)
 
-    def fingerprint(self) -> str:
-        return f"{type(self).__name__} {code_fingerprint(self.function)}"
+    def fingerprint(self, corpus: Corpus, keep_punct: bool, multiword: bool) -> str:
+        digest = hashlib.sha256()
+
+        def add(start: int, stop: int) -> None:
+            batch = corpus.span(start, stop).read_as(keep_punct=keep_punct, multiword=multiword)
+            masks = [batch.present]
+            if not self.worth_keeping:  # The function sees which words are masked, and may treat them anyhow.
+                masks.append(batch.present & (_mixed(np.arange(len(batch), dtype=np.uint64)) % 4 > 0))
+            try:
+                digest.update(b"".join([_summed(self.arcs(batch, Unsampled(kept))) for kept in masks]))
+            except TooManyArcs:
+                if stop - start > 1:  # For a lone sentence, counting has a better error.
+                    add(start, (start + stop) // 2)
+                    add((start + stop) // 2, stop)
+
+        for bounds in pairwise(corpus.bounds(int(_FINGERPRINT_WORDS / self.density)).tolist()):
+            add(*bounds)
+        return digest.hexdigest()
 
     def __getstate__(self) -> dict[str, Any]:
         # Pickle finds a function by its name, and a decorator has given that name to the context.
@@ -54,7 +85,7 @@ class SentenceFunction(BatchFunction):
     def density(self) -> float:
         return 20  # Not for the arcs' sake: in small batches, slow Python notices Ctrl-C soon.
 
-    def arcs(self, batch: Batch, mask: Mask) -> ArcTable:
+    def _call(self, batch: Batch, mask: Mask) -> ArcTable:
         rows: list[tuple[Any, ...]] = []
         counts = []
         for sentence in read_sentences(batch.unjoined):
@@ -74,7 +105,7 @@ class SentenceFunction(BatchFunction):
             labels,
             weights,
         )
-        return checked(self.name, arcs, batch).joined(batch).distinct(batch.n_words)
+        return checked(self.name, arcs, batch).joined(batch)
 
     def _rows(self, sentence: Sentence) -> list[tuple[Any, ...]]:
         result = self.function(sentence)
@@ -98,6 +129,25 @@ class SentenceFunction(BatchFunction):
                 f"positions are 0 to {len(sentence) - 1}. Note that a word's head is at position word.head - 1."
             )
         return positions.astype(np.int64) + offsets[sentences]
+
+
+def _summed(arcs: ArcTable) -> bytes:
+    """A hash of distinct arcs, whatever their order and the numbering of their labels."""
+    codes = _mixed(arcs.words.astype(np.uint64) << 32 | arcs.contexts.astype(np.uint64))
+    if arcs.labels is not None:
+        names = [
+            hashlib.sha256(name.encode(errors="surrogatepass")).digest()[:8] for name in arcs.labels.names
+        ]
+        codes = _mixed(codes ^ np.frombuffer(b"".join(names), "<u8").take(arcs.labels.ids))
+    weights = np.ones(len(codes)) if arcs.weights is None else arcs.weights
+    return int(_mixed(codes ^ weights.view(np.uint64)).sum()).to_bytes(8)
+
+
+def _mixed(codes: NDArray[np.uint64]) -> NDArray[np.uint64]:
+    """Each bit of a result depends on every bit of its code."""
+    for factor in (0x9E3779B97F4A7C15, 0xD6E8FEB86659FD93):
+        codes = (codes ^ codes >> 32) * np.uint64(factor)
+    return codes ^ codes >> 32
 
 
 def checked(name: str, arcs: Arcs, batch: Batch) -> ArcTable:

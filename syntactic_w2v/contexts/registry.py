@@ -129,11 +129,16 @@ def get_context(context: ContextLike, *, window: int | None = None, weighting: s
     elif isinstance(context, Context):
         found = context
     elif callable(context):
-        name = f"<{getattr(context, '__name__', type(context).__name__).strip('<>')}>"
+        name = function_name(context)
         found = Context([Term(BatchFunction(name, context))], (name,))
     else:
         raise TypeError(f"A context is a name such as 'dep2h', a Context or a function; got {context!r:.80}.")
     return with_window_defaults(found, window, weighting) if found.uses_window else found
+
+
+def function_name(function: Callable[..., Any]) -> str:
+    """What is saved in place of a function."""
+    return f"<{getattr(function, '__name__', type(function).__name__).strip('<>')}>"
 
 
 def sized_context(context: ContextLike, window: int | None, weighting: str | None = None) -> Context:

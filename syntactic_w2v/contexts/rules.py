@@ -1,6 +1,6 @@
 """The rules that find arcs: windows, trees and semantic roles."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import Flag, auto
 from functools import cache, cached_property
 from typing import Protocol
@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..arguments import one_of, whole_number
+from ..corpus import Corpus
 from ..corpus.batch import Batch
 from ..corpus.column import Column, decode
 from ..corpus.roles import semantic_roles
@@ -16,6 +17,7 @@ from . import _dependencies, _trees
 from ._dependencies import Place
 from ._windows import window
 from .arcs import MAX_REACH, ArcTable, as_bytes, both_ways
+from .tokens import KeyRule
 
 _STEP = 1 << _trees.PATH_STEP_BITS
 _MAX_RELATIONS = _STEP // 2 - 1
@@ -31,6 +33,14 @@ class Mask(Protocol):
     @property
     def draws(self) -> NDArray[np.float64] | None:
         """If known, a number below 1 for each position: arcs to it that weigh no more will not be used."""
+
+
+@dataclass(frozen=True)
+class Unsampled:
+    """A `Mask` with no draws."""
+
+    kept: NDArray[np.bool_]
+    draws: None = None
 
 
 class Kin(Flag):
@@ -79,7 +89,11 @@ class Rule:
 
         return decode(_trees.paths(batch.head, relations.ids, arcs.words, arcs.contexts), spell)
 
-    def fingerprint(self) -> str:
+    def with_keys(self, key_rule: KeyRule) -> "Rule":
+        """This rule, with any words in its labels spelled by `key_rule`."""
+        return self
+
+    def fingerprint(self, corpus: Corpus, keep_punct: bool, multiword: bool) -> str:
         """Whatever decides the arcs and is not in the context's spelling."""
         return ""
 
@@ -200,18 +214,29 @@ class Neighbourhood(Rule):
 class Dependencies(Rule):
     """Levy and Goldberg's labelled head and dependents, with prepositions folded into the labels."""
 
+    key_rule: KeyRule = field(default_factory=KeyRule)
     has_labels = True
 
+    def with_keys(self, key_rule: KeyRule) -> Rule:
+        return Dependencies(key_rule)
+
     def arcs(self, batch: Batch, mask: Mask) -> ArcTable:
-        relations, forms = batch.column("relation"), batch.column("form")
-        places = np.array([_place(name) for name in relations.names], np.uint8)
+        relations, forms = batch.relation, batch.form
         dependents, heads, labels, folded = _dependencies.fold(
-            batch.head, relations.ids, places, forms.ids, as_bytes(batch.present)
+            batch.head,
+            relations.ids,
+            len(relations.names),
+            _places(batch),
+            forms.ids,
+            as_bytes(batch.present),
         )
-        names = [
-            f"{relations.names[code & 0xFFFFFFFF]}:{forms.names[code >> 32]}" for code in folded.tolist()
+        # A relation such as NK is no word, so it lowers alike in every language.
+        names = [name.lower() for name in relations.names]
+        words = self.key_rule.lowered(map(forms.names.__getitem__, (folded >> 32).tolist()))
+        names += [
+            f"{names[own]}:{word}" for own, word in zip((folded & 0xFFFFFFFF).tolist(), words, strict=True)
         ]
-        return both_ways(dependents, heads, Column(labels, list(map(str.lower, [*relations.names, *names]))))
+        return both_ways(dependents, heads, Column(labels, names))
 
 
 # In UD the noun heads its preposition. In ClearNLP's and Google's relations the preposition heads its object.
@@ -226,6 +251,19 @@ _PLACES = {
     "pobj": Place.OBJECT,
     "adpobj": Place.OBJECT,
 }
+
+
+def _places(batch: Batch) -> NDArray[np.uint8]:
+    """Each word's place in a prepositional phrase."""
+    relations = batch.relation
+    places = np.array([_place(name) for name in relations.names], np.uint8).take(relations.ids)
+    if "nk" in relations.names or "NK" in relations.names:
+        # In TIGER, which spaCy uses for German, `nk` is any part of a noun phrase. Only a tag shows a preposition.
+        heads = batch.upos.isin("ADP") | batch.xpos.isin(["APPR", "APPRART", "APPO"])
+        objects = relations.isin(["nk", "NK"]) & (batch.head >= 0) & heads.take(batch.head)
+        places[batch.head[objects]] = Place.MAYBE_PREPOSITION
+        places[objects] = Place.OBJECT
+    return places
 
 
 @cache

@@ -1,31 +1,21 @@
 """What a context gives on one sentence."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from itertools import groupby
 from typing import Any, NamedTuple, overload
-
-import numpy as np
-from numpy.typing import NDArray
 
 from ..corpus import Corpus, Sentence
 from ..corpus.batch import Batch
 from .context import Context, terms_by_token, union
 from .drawing import Arrow, draw
 from .registry import ContextLike, get_context
-from .tokens import Token, choose_tokens
+from .tokens import Casing, KeyRule, Rewrite, StopWords, Token, casing_for, choose_tokens, read_stop_words
 
 
 class _Pair(NamedTuple):
     arrow: Arrow
     word: str
     context: str
-
-
-@dataclass(frozen=True)
-class _Unmasked:
-    kept: NDArray[np.bool_]
-    draws: None = None
 
 
 class ShownPairs(Sequence[tuple[str, str]]):
@@ -88,6 +78,10 @@ def show_pairs(
     context_token: str | None = None,
     keep_punct: bool = False,
     multiword: bool = False,
+    casing: Casing | None = None,
+    stop_words: StopWords = (),
+    fold_numbers: bool = False,
+    rewrite: Rewrite | None = None,
 ) -> ShownPairs:
     """The pairs that `context` gives on `corpus[i]` or on a list of tokens, whatever their counts.
 
@@ -96,12 +90,14 @@ def show_pairs(
     context = get_context(context)
     words = _as_sentence(sentence)
     batch = words.span.read_as(keep_punct=keep_punct, multiword=multiword)
-    word_token, default = choose_tokens(token, context_token, batch.parsed)
+    casing = casing or casing_for(getattr(batch, "lang", None))
+    rule = KeyRule(casing, batch.parsed, frozenset(read_stop_words(stop_words)), fold_numbers, rewrite)
+    word_token, default = choose_tokens(token, context_token, rule)
     word_token.check(batch.columns)
     strings, pairs = _strings(batch, word_token), []
     for own_token, terms in terms_by_token(context, default, batch.columns).items():
         tokens = _strings(batch, own_token)
-        for arcs in union(terms, batch, _Unmasked(batch.present)):
+        for arcs in union(terms, batch):
             labels = [None] * len(arcs.words) if arcs.labels is None else arcs.labels
             weights = [1.0] * len(arcs.words) if arcs.weights is None else arcs.weights.tolist()
             for arrow in map(Arrow, arcs.words.tolist(), arcs.contexts.tolist(), labels, weights):
@@ -123,8 +119,8 @@ def _as_sentence(sentence: Any) -> Sentence:
 
 
 def _strings(batch: Batch, token: Token) -> list[str | None]:
-    values = zip(batch.column(token.column), batch.present, strict=True)
-    return [token.spell(value) if present else None for value, present in values]
+    keys = zip(token.spell_all(batch.column(token.column)), batch.present, strict=True)
+    return [key if present else None for key, present in keys]
 
 
 def _with_weight(pair: _Pair) -> str:

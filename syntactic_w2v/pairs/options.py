@@ -8,9 +8,18 @@ from typing import Any, Self, TypedDict, cast
 
 from ..arguments import switch, whole_number
 from ..contexts import Context, get_context
-from ..contexts.registry import default_context, sized_context
+from ..contexts.registry import default_context, function_name, sized_context
 from ..contexts.rules import DEFAULT_SIZE, DEFAULT_WEIGHTING, check_window
-from ..contexts.tokens import Token, choose_tokens
+from ..contexts.tokens import (
+    Casing,
+    KeyRule,
+    Rewrite,
+    StopWords,
+    Token,
+    casing_for,
+    choose_tokens,
+    read_stop_words,
+)
 from ..corpus import Corpus
 from .vocabulary import TrimRule
 
@@ -24,6 +33,10 @@ class KeyKeywords(TypedDict, total=False):
     context_token: str | None
     keep_punct: bool
     multiword: bool
+    casing: Casing | None
+    stop_words: StopWords | None
+    fold_numbers: bool
+    rewrite: Rewrite | None
 
 
 class RunningKeywords(TypedDict, total=False):
@@ -52,6 +65,8 @@ class PairOptions:
     Attributes:
         context: Whatever `get_context` takes, which becomes a `Context`.
         window: Only kept while there is no context to take it.
+        stop_words: Whatever `read_stop_words` takes, which becomes the sorted words.
+        rewrite: A function or, from the `settings` of a saved model, only its name.
         max_final_vocab, trim_rule: gensim's, for each of the two vocabularies.
         weighting: A model's own default for the windows that spell none.
         default_context: A model's own default for `context`.
@@ -63,6 +78,10 @@ class PairOptions:
     context_token: str | None = None
     keep_punct: bool = False
     multiword: bool = False
+    casing: Casing | None = None
+    stop_words: Any = ()
+    fold_numbers: bool = False
+    rewrite: Any = field(default=None, hash=False)
     min_count: int | None = None
     context_min_count: int | None = None
     max_final_vocab: int | None = None
@@ -75,7 +94,7 @@ class PairOptions:
 
     def __post_init__(self) -> None:
         checked: dict[str, Any] = {
-            name: switch(name, getattr(self, name)) for name in ("keep_punct", "multiword")
+            name: switch(name, getattr(self, name)) for name in ("keep_punct", "multiword", "fold_numbers")
         }
         for name, least in ("min_count", 0), ("context_min_count", 0), ("max_final_vocab", 1), ("workers", 1):
             if getattr(self, name) is not None:
@@ -83,7 +102,9 @@ class PairOptions:
         check_window(self.window, self.weighting)
         if self.context is not None:
             checked |= {"context": sized_context(self.context, self.window, self.weighting), "window": None}
-        choose_tokens(self.token, self.context_token, parsed=True)
+        checked["stop_words"] = () if self.stop_words is None else read_stop_words(self.stop_words)
+        rule = KeyRule(self.casing or "unicode", rewrite=None if _is_name(self.rewrite) else self.rewrite)
+        choose_tokens(self.token, self.context_token, rule)
         vars(self).update(checked)
 
     @classmethod
@@ -106,6 +127,7 @@ class PairOptions:
             window=None,
             token=word_token.name,
             context_token=context_token.name,
+            casing=word_token.rule.casing,
             weighting=None,
             default_context=None,
         )
@@ -118,7 +140,14 @@ class PairOptions:
 
     def tokens(self, corpus: Corpus) -> tuple[Token, Token]:
         """What spells the words of `corpus`, and what its contexts."""
-        return choose_tokens(self.token, self.context_token, corpus.parsed)
+        if _is_name(self.rewrite):
+            raise ValueError(
+                f"The keys were made with the function {self.rewrite}, and a function is not saved. "
+                "Give it again, as in model.rewrite = function."
+            )
+        casing = self.casing or casing_for(getattr(corpus, "lang", None))
+        rule = KeyRule(casing, corpus.parsed, frozenset(self.stop_words), self.fold_numbers, self.rewrite)
+        return choose_tokens(self.token, self.context_token, rule)
 
     @property
     def min_counts(self) -> tuple[int, int]:
@@ -132,12 +161,19 @@ class PairOptions:
         """What decides the pairs, as JSON holds it."""
         settings = {"context": self.context and str(self.context)}
         settings |= {name: getattr(self, name) for name in (*KEY_OPTIONS, "min_count", "context_min_count")}
+        settings["stop_words"] = list(self.stop_words)
+        if callable(self.rewrite):
+            settings["rewrite"] = function_name(self.rewrite)
         return settings | ({"max_final_vocab": self.max_final_vocab} if self.max_final_vocab else {})
 
     @property
     def running(self) -> RunningKeywords:
         """The keywords that say where and how visibly to work."""
         return cast(RunningKeywords, {name: getattr(self, name) for name in RunningKeywords.__annotations__})
+
+
+def _is_name(rewrite: Any) -> bool:
+    return isinstance(rewrite, str) and rewrite.startswith("<")
 
 
 def with_default_windows(context: Context) -> Context:

@@ -40,7 +40,7 @@ class Survey(Step):
         variant = self.variant
         return [
             self.corpus.fingerprint,
-            variant.fingerprint,
+            variant.fingerprint(self.corpus),
             variant.pair_options,
             self.scoring.identity,
         ]
@@ -100,7 +100,7 @@ class Training(Step):
     def model_path(self) -> Path:
         variant = self.variant
         readable = re.sub(r"[^a-z0-9]+", "-", f"{variant.model} {variant.context}".lower())[:40].strip("-")
-        key = digest(self.corpus.fingerprint, variant.identity(self.seed))
+        key = digest(self.corpus.fingerprint, variant.identity(self.corpus, self.seed))
         return self.folder / MODELS / f"{readable}-{key}.model"
 
     def identity(self) -> list[Any]:

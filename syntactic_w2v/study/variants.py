@@ -41,11 +41,14 @@ class Variant:
     context_name: str
     context: Context
     options: Settings
-    fingerprint: str = field(init=False)
+    _fingerprints: dict[str, str] = field(default_factory=dict, compare=False, init=False, repr=False)
 
-    def __post_init__(self) -> None:
-        # Taken before the context has run, since a function may fill a cache that its fingerprint covers.
-        object.__setattr__(self, "fingerprint", self.context.fingerprint)
+    def fingerprint(self, corpus: Corpus) -> str:
+        """That of the context, which for a user's function takes a pass over the corpus."""
+        if corpus.fingerprint not in self._fingerprints:
+            switches = {name: bool(self.options.get(name)) for name in ("keep_punct", "multiword")}
+            self._fingerprints[corpus.fingerprint] = self.context.fingerprint_on(corpus, **switches)
+        return self._fingerprints[corpus.fingerprint]
 
     @property
     def kind(self) -> Kind:
@@ -60,14 +63,14 @@ class Variant:
         """The options, and the seed if anything in the model is random."""
         return self.options | ({"seed": seed} if "seed" in self.kind.options else {})
 
-    def identity(self, seed: int) -> list[Any]:
+    def identity(self, corpus: Corpus, seed: int) -> list[Any]:
         """Everything but the corpus that decides the trained model. A default is the same as its value."""
         defaults = {name: value for name, value in self.kind.defaults.items() if _is_plain(value)}
         options = {
             name: int(value) if isinstance(value, float) and value.is_integer() else value
             for name, value in (defaults | self.with_seed(seed)).items()
         }
-        return [self.model, self.fingerprint, options]
+        return [self.model, self.fingerprint(corpus), options]
 
     def train(self, corpus: Corpus, seed: int, workers: int, exact: bool, callbacks: list[Any]) -> Any:
         """The model. If it must be `exact`, one whose threads would race gets a single thread."""

@@ -3,7 +3,7 @@ import pickle
 import numpy as np
 import pytest
 
-from syntactic_w2v import Arcs, Pairs, register_context, show_pairs
+from syntactic_w2v import Arcs, Corpus, Pairs, register_context, show_pairs
 from syntactic_w2v.contexts import Column, get_context, list_contexts
 from tests.contexts.treebanks import treebank
 
@@ -30,17 +30,40 @@ def test_a_function_is_a_context_with_or_without_a_name(ud):
 
 def test_registering_again_replaces(ud):
     first = register_context("mine")(subject)
-    second = register_context("mine")(lambda batch: Arcs([0], [1]))
+    register_context("mine")(lambda batch: Arcs([0], [1]))
     assert show_pairs("mine", ud) == [("the", "young")]
     assert show_pairs(first, ud) == SUBJECT
-    assert first.fingerprint != second.fingerprint
 
 
-def test_the_fingerprint_follows_the_values_that_a_function_uses():
-    def shifted(by):
-        return get_context(lambda batch: Arcs([0], [by])).fingerprint
+def test_the_fingerprint_follows_the_arcs_and_not_the_code(worked_path, tmp_path):
+    corpus, data = Corpus.from_conllu(worked_path), tmp_path / "relation.txt"
 
-    assert shifted(1) == shifted(1) != shifted(2)
+    def fingerprint(function, **options):
+        return register_context("mine", **options)(function).fingerprint_on(corpus)
+
+    def from_file(batch):
+        words = np.flatnonzero(batch.relation == data.read_text())
+        return Arcs(batch.head[words], words)
+
+    data.write_text("nsubj")
+    assert fingerprint(from_file) == fingerprint(subject) == fingerprint(lambda batch: Arcs([3], [2]))
+    data.write_text("obj")
+    assert fingerprint(from_file) != fingerprint(subject) != fingerprint(subject, token="lemma")
+    arcs = [([0, 1], [1, 2]), ([0, 1], [2, 1]), ([0, 1], [1, 2], ["a", "b"]), ([0, 1], [1, 2], ["b", "a"])]
+    arcs += [([0, 1], [1, 2], None, [1, 2]), ([1, 0], [2, 1], ["b", "a"])]
+    found = [fingerprint(lambda batch, each=each: Arcs(*each)) for each in arcs]
+    assert len(set(found)) == 5
+    assert found[2] == found[5]
+
+
+def test_the_fingerprint_sees_what_a_function_does_with_masked_words(worked_path):
+    def fingerprint(words_of):
+        context = get_context(lambda batch: Arcs(words_of(batch)[:-1], words_of(batch)[1:]))
+        return context.fingerprint_on(Corpus.from_conllu(worked_path), keep_punct=True)
+
+    assert fingerprint(lambda batch: np.flatnonzero(batch.kept)) != fingerprint(
+        lambda batch: range(len(batch))
+    )
 
 
 def test_an_alias_is_saved_as_what_it_stands_for():

@@ -6,12 +6,13 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from syntactic_w2v.contexts import Context, get_context, list_contexts
+from syntactic_w2v.contexts import Context, get_context
+from syntactic_w2v.contexts.registry import _BUILT_IN
 
 names = st.lists(
     st.sampled_from(["obj", "obl:tmod", "if", "None", "é", "a'b\"", "1"]) | st.text(min_size=1), min_size=1
 )
-atoms = st.sampled_from([*list_contexts(), "window(3)", "positional(weighting=uniform)", "tree(3)"])
+atoms = st.sampled_from([*sorted(_BUILT_IN), "window(3)", "positional(weighting=uniform)", "tree(3)"])
 contexts = st.recursive(
     atoms.map(get_context),
     lambda inner: st.one_of(
@@ -33,7 +34,7 @@ contexts = st.recursive(
 def test_a_spelling_reads_back_as_the_same_context(context):
     for original in (context, get_context(context, window=7, weighting="harmonic")):
         again = get_context(str(original))
-        assert (again, str(again), again.fingerprint) == (original, str(original), original.fingerprint)
+        assert (again, str(again)) == (original, str(original))
         assert pickle.loads(pickle.dumps(original)) == original
 
 

@@ -37,7 +37,7 @@ class Trial(Step):
 
     def identity(self) -> list[Any]:
         parts = [part.fingerprint for split in self.splits for part in split]
-        return [self.corpus.fingerprint, self.variant.identity(self.seed), parts]
+        return [self.corpus.fingerprint, self.variant.identity(self.corpus, self.seed), parts]
 
     def memory(self) -> int:
         return memory_needed(self.variant, self.sizes)
