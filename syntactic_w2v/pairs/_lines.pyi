@@ -3,7 +3,7 @@ from enum import IntEnum
 import numpy as np
 from numpy.typing import NDArray
 
-class Layout(IntEnum):
+class PairLayout(IntEnum):
     PLAIN = 0
     COUNT_LAST = 1
     COUNT_FIRST = 2
@@ -11,7 +11,7 @@ class Layout(IntEnum):
 class LineReader:
     """Numbers the words and the contexts in the order that it first sees them. For one thread."""
 
-    def __init__(self, layout: Layout, cache_bits: int = 16) -> None: ...
+    def __init__(self, layout: PairLayout, cache_bits: int = 16) -> None: ...
     def read(
         self, text: memoryview | np.ndarray
     ) -> tuple[NDArray[np.int32], NDArray[np.float64] | None, int, int]:

@@ -15,7 +15,7 @@ cdef extern from "Python.h":
 cdef extern from *:
     void prefetch "__builtin_prefetch"(const void*) noexcept nogil
 
-cpdef enum Layout:
+cpdef enum PairLayout:
     PLAIN
     COUNT_LAST
     COUNT_FIRST
@@ -57,10 +57,10 @@ cdef struct QuickLine:  # A line that is cut into a word and a context, which ar
 
 cdef class LineReader:
     cdef Side sides[2]
-    cdef Layout layout
+    cdef PairLayout layout
     cdef int64_t[:, ::1] caches
 
-    def __cinit__(self, Layout layout, int cache_bits=16):
+    def __cinit__(self, PairLayout layout, int cache_bits=16):
         self.layout = layout
         self.caches = np.zeros((2, (8 << cache_bits) + 8), np.int64)  # NumPy asks for huge pages.
         cdef int side
@@ -82,7 +82,7 @@ cdef class LineReader:
         cdef const uint8_t* at = &text[0]
         cdef const uint8_t* end = at + text.shape[0]
         cdef const uint8_t* after
-        cdef Layout layout = self.layout
+        cdef PairLayout layout = self.layout
         cdef bint quick = PY_LITTLE_ENDIAN and layout != COUNT_FIRST
         cdef Py_ssize_t n_rows = 0, n_lines = 0, n_quick, i
         cdef Row row = Row(0, 0, 0)
@@ -125,7 +125,7 @@ cdef class LineReader:
         ]
 
 
-cdef inline const uint8_t* quick_line(Side* sides, const uint8_t* at, Layout layout, QuickLine* line) noexcept nogil:
+cdef inline const uint8_t* quick_line(Side* sides, const uint8_t* at, PairLayout layout, QuickLine* line) noexcept nogil:
     """Cut the usual line, of short keys with one separator. Gives where the next starts, or NULL for any other."""
     cdef Text word_text = Text(at, short_key(at, &line.keys[0]))
     at += word_text.size
@@ -202,7 +202,7 @@ cdef inline bint differ(const Short* one, const Short* other) noexcept nogil:
 
 
 cdef const uint8_t* any_line(
-    Side* sides, const uint8_t* at, const uint8_t* limit, Layout layout, Row* row
+    Side* sides, const uint8_t* at, const uint8_t* limit, PairLayout layout, Row* row
 ) except? NULL nogil:
     """Read a line of any kind; a blank one has the word -1. Gives where the next starts, or NULL at a fault."""
     cdef const uint8_t* end = at
@@ -211,7 +211,7 @@ cdef const uint8_t* any_line(
             return NULL
         end += 1
     cdef const uint8_t* after = end + (end < limit) + (limit - end > 1 and end[0] == CR and end[1] == LF)
-    if end - at >= 3 and at[0] == 0xEF and at[1] == 0xBB and at[2] == 0xBF:
+    while end - at >= 3 and at[0] == 0xEF and at[1] == 0xBB and at[2] == 0xBF:
         at += 3  # Files that were joined have a byte order mark at each seam.
     cdef Text line = trimmed(at, end), word, context, count
     row.word = -1

@@ -1,23 +1,39 @@
 """Which columns a pair file has, and what is wrong with a line that does not fit them."""
 
 import re
+from collections.abc import Sequence
+from itertools import product
 
 import numpy as np
 
-from ._lines import Layout
+from ._lines import PairLayout
 from .rows import MOST_PAIRS, Rows
 
 NOT_UTF8 = "This line is not UTF-8 text. Save the file as UTF-8, or give a compressed file its suffix."
-COUNT_NAMES = ("count", "weight", "frequency", "freq")
+COUNT_NAMES = ("count", "weight", "frequency", "freq", "n", "value", "score", "rating", "cooccurrence")
 
 _NOT_TEXT = re.compile("[\0\udc80-\udcff]")  # A NUL, as in UTF-16, or bytes that did not decode.
 _NUMBER = re.compile(r"(\d+(\.\d*)?|\.\d+)([eE][-+]?\d+)?", re.ASCII)
 _PADDED_COUNT = re.compile(r" {2,}\d+ [^ ]", re.ASCII)  # As `uniq -c` begins a line.
-_HEADERS: dict[tuple[str, ...], Layout] = {
-    ("word", "context"): Layout.PLAIN,
-    **{("word", "context", name): Layout.COUNT_LAST for name in COUNT_NAMES},
-    **{(name, "word", "context"): Layout.COUNT_FIRST for name in COUNT_NAMES},
+_NAME_ENDING = re.compile(r"(?<=\w)(?:[_ .-]?(?:id|word|node|name|token)){0,2}s?$")
+_NUMBERED_NAMES = re.compile(
+    r"(word|node|item|term|token|col|column|id|key|entity)[_ .]?[01a]\t\1[_ .]?[12b]"
+)
+_HEADERS = {
+    *(
+        (word, "context")
+        for word in ("word", "target", "center", "centre", "token", "term", "focus", "input")
+    ),
+    *product(("source", "src"), ("target", "tgt", "dst", "dest", "destination")),
+    *product(("user", "customer"), ("item", "product", "movie")),
+    ("word", "feature"),
+    ("head", "dependent"),
 }
+# These are as likely to be neighbours in a text.
+_POSSIBLE_HEADERS = {("from", "to"), ("head", "tail"), ("left", "right"), ("input", "output"), ("row", "col")}
+_TITLE_LINES = 5
+_SEPARATORS = ",;:|"
+_NO_SEPARATORS = "Commas and semicolons do not separate columns: use a tab or a space alone."
 _SPACED_KEYS = "If a word or context has a space in it, put tabs between the columns."
 
 
@@ -32,17 +48,60 @@ def count_in(text: str) -> float | None:
     return float(text) if (text.isdigit() and text.isascii()) or _NUMBER.fullmatch(text) else None
 
 
-def layout_named(line: str) -> Layout | None:
-    """The layout that `line` names, if it is a header."""
-    return _HEADERS.get(tuple(columns(line.lower())))
+def layout_named(line: str, later: Sequence[str]) -> PairLayout | None:
+    """The layout that `line` names, if it is a header. `later` are some of the lines that follow it."""
+    names = _names(line)
+    if len(names) == 3 and not any(map(_is_count, columns(line))):
+        if (names[1], names[0]) in _HEADERS or (names[2], names[1]) in _HEADERS:
+            return None  # Its columns are the wrong way round.
+        if names[2] in COUNT_NAMES:
+            return PairLayout.COUNT_LAST
+        return PairLayout.COUNT_FIRST if names[0] in COUNT_NAMES else None
+    if len(names) != 2:
+        return None
+    if tuple(names) in _HEADERS or _NUMBERED_NAMES.fullmatch("\t".join(names)):
+        return PairLayout.PLAIN
+    if tuple(names) in _POSSIBLE_HEADERS:
+        return None if starts_pairs(line, later) else PairLayout.PLAIN
+    # Any two names above ids, or pandas's numbers for columns above words.
+    if len(later) > 2 and (names == ["0", "1"] or not any(map(_is_count, names))):
+        numeric = {_is_count(cell) for other in later if other != line for cell in columns(other)}
+        if numeric == {names != ["0", "1"]}:
+            return PairLayout.PLAIN
+    return None
 
 
-def doubt_about_opening(first: str, second: str) -> str | None:
+def starts_pairs(header: str, later: Sequence[str]) -> bool:
+    """Whether the first name of `header` is also a word, so that a line like it may be a pair."""
+    word = columns(header)[0]
+    return header in later[:1] or any(other != header and columns(other)[0] == word for other in later)
+
+
+def _names(line: str) -> list[str]:
+    """The columns of a header, less what varies between spellings such as `#Source`, `"source_id"` and `sources`."""
+    cells = columns(line.lower().lstrip("#% "))
+    return [_NAME_ENDING.sub("", cell.strip('"')) for cell in cells]
+
+
+def _is_count(text: str) -> bool:
+    return count_in(text) is not None
+
+
+def doubt_about_opening(first: str, later: Sequence[str]) -> str | None:
     """Why the first of a file's pairs, which may read well enough, is likely to be something else."""
     if _NOT_TEXT.search(first):
         return NOT_UTF8
-    if [name for name in columns(first.lower()) if name not in COUNT_NAMES] == ["context", "word"]:
+    names = [name for name in _names(first) if name not in COUNT_NAMES]
+    if tuple(names[::-1]) in _HEADERS and (names[0] == "context" or not starts_pairs(first, later)):
         return "This header puts the context before the word. Swap the two columns."
+    if _names(first) in (["word", name] for name in COUNT_NAMES) and all(
+        _is_count(columns(line)[-1]) for line in later
+    ):
+        return "This is the header of a vocabulary. A pair file has a word and a context on each line."
+    for place, line in enumerate(later[:_TITLE_LINES], 1):
+        if tuple(_names(line)[:2]) in _HEADERS and line != first and not starts_pairs(line, later[place:]):
+            return f"{first[:60]!r} stands above the header {line[:60]!r}. If it is a title, remove it."
+    second = later[0] if later else ""
     if "\t" in second.strip(" \t") and "\t" not in first.strip(" \t"):
         return (
             f"{first[:60]!r} has no tab between its columns, and the next line has. "
@@ -51,20 +110,26 @@ def doubt_about_opening(first: str, second: str) -> str | None:
     return None
 
 
-def doubt_about_rows(rows: Rows, layout: Layout) -> str | None:
-    """Why a file whose every line fits is likely to be of another form. One or two lines say too little."""
+def doubt_about_rows(rows: Rows, layout: PairLayout, tabs: bool) -> str | None:
+    """Why a file whose every line fits is likely to be of another form. `tabs` says what separates its columns."""
     ids, counts = rows.table
-    if len(ids) <= 2:
-        return None
     words = [word for word, total in zip(rows.word_keys, rows.word_totals.tolist(), strict=True) if total]
+    for (side, keys), mark in product([("word", words), ("context", rows.context_keys)], _SEPARATORS):
+        # Within a key, a colon or a bar belongs to a label or a tag.
+        anywhere = mark in ",;" and not tabs and len(ids) > 2
+        marked = (mark in (key if anywhere else key[0] + key[-1]) and key.strip(mark) for key in keys)
+        if keys and all(marked):
+            return f"Every {side} has {mark!r} in it, as in {keys[0][:60]!r}. {_NO_SEPARATORS}"
+    if len(ids) <= 2:  # One or two lines say too little for the rest.
+        return None
     if all(len(key) > 2 and key[0] == key[-1] == '"' for keys in (words, rows.context_keys) for key in keys):
         return (
             "Every word and context is in quotes, which would be part of it. Save the file without quoting."
         )
-    if layout == Layout.COUNT_FIRST and counts is not None and _are_row_numbers(counts[:1000]):
+    if layout == PairLayout.COUNT_FIRST and counts is not None and _are_row_numbers(counts[:1000]):
         return "The first column numbers the rows, and would be taken for counts. Save the file without it."
     if (
-        layout == Layout.PLAIN
+        layout == PairLayout.PLAIN
         and all(count_in(context) is not None for context in rows.context_keys)
         and all(" " in word for word in words)
     ):
@@ -79,37 +144,37 @@ def _are_row_numbers(counts: np.ndarray) -> bool:
     return np.array_equal(counts, np.arange(1, len(counts) + 1))
 
 
-def layout_of(line: str) -> Layout:
+def layout_of(line: str) -> PairLayout:
     """The layout that a file's first line shows."""
     cells, (first, *rest) = columns(line), _columns_after_count(line)
     may_lead = len(rest) == 2 and count_in(first) is not None
     if may_lead and (_PADDED_COUNT.match(line) or (len(cells) == 3 and count_in(cells[2]) is None)):
-        return Layout.COUNT_FIRST
-    return Layout.COUNT_LAST if len(cells) == 3 else Layout.PLAIN
+        return PairLayout.COUNT_FIRST
+    return PairLayout.COUNT_LAST if len(cells) == 3 else PairLayout.PLAIN
 
 
-def explain(line: str, layout: Layout, first_line: int) -> str:
+def explain(line: str, layout: PairLayout, first_line: int) -> str:
     """Why the reader stopped at `line`, where line number `first_line` gave the layout."""
     if _NOT_TEXT.search(line):
         return NOT_UTF8
-    cells = _columns_after_count(line) if layout == Layout.COUNT_FIRST else columns(line)
+    cells = _columns_after_count(line) if layout == PairLayout.COUNT_FIRST else columns(line)
     shown = repr(line if len(line) <= 60 else line[:57] + "...")
+    commas = _NO_SEPARATORS if re.search("[,;]", line) and "\t" not in line else ""
     if len(cells) == 1:
-        others = " Commas and semicolons do not separate columns." if re.search("[,;]", line) else ""
-        return (
-            f"{shown} has one column. Give a word and a context, with a space or a tab between them.{others}"
-        )
+        remedy = commas or "Put a space or a tab between them."
+        return f"{shown} has one column, not a word and a context. {remedy}"
+    remedy = commas or _SPACED_KEYS
     if len(cells) > 3:
-        return f"{shown} has {len(cells)} columns, not a word, a context and perhaps a count. {_SPACED_KEYS}"
-    if len(cells) != (2 if layout == Layout.PLAIN else 3):
+        return f"{shown} has {len(cells)} columns, not a word, a context and perhaps a count. {remedy}"
+    if len(cells) != (2 if layout == PairLayout.PLAIN else 3):
         return (
             f"{shown} has {len(cells)} columns, and line {first_line} has {5 - len(cells)}. "
-            f"Give a count on every line or on none. {_SPACED_KEYS}"
+            f"Give a count on every line or on none. {remedy}"
         )
-    count = cells[0 if layout == Layout.COUNT_FIRST else 2]
+    count = cells[0 if layout == PairLayout.COUNT_FIRST else 2]
     return (
         f"{count[:40]!r} in {shown} is not a count. Write one as 12, 0.5 or 1e6, from 0 to {MOST_PAIRS:.3g}. "
-        f"{_SPACED_KEYS}"
+        f"{remedy}"
     )
 
 

@@ -2,9 +2,9 @@
 
 import re
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing
-from itertools import chain
+from itertools import chain, islice
 from typing import IO, NamedTuple
 
 import numpy as np
@@ -15,23 +15,24 @@ from ..progress import progress_bar
 from ..storage import StrPath, open_input, read_lines
 from ..tasks import in_threads
 from . import _rows
-from ._lines import Layout, LineReader
+from ._lines import LineReader, PairLayout
 from .inputs import Numbering
 from .layouts import (
     COUNT_NAMES,
-    NOT_UTF8,
     count_in,
     doubt_about_opening,
     doubt_about_rows,
     explain,
     layout_named,
     layout_of,
+    starts_pairs,
 )
 from .rows import MOST_PAIRS, Block, Rows, spool_rows
 from .supplied import Listing, whole_counts
 
 _TEXT_BYTES = 1 << 22
 _LONGEST_LINE = 1 << 20
+_OPENING_LINES = 10_000  # Looked at to tell a header from a pair.
 _MOST_THREADS = 8  # Each keeps its own table of keys, and they share one stream.
 _LINE = re.compile(rb"([^\r\n]*)(?:\r\n?|\n|\Z)")
 _NO_PAIRS = "There are no pairs in this file. Each line needs a word and a context."
@@ -40,8 +41,8 @@ _NO_PAIRS = "There are no pairs in this file. Each line needs a word and a conte
 def read_rows(path: StrPath, known_words: list[str], workers: int, progress: bool | None) -> Rows:
     """The rows of a pair file. `known_words` are among their keys even if they never occur."""
     with open_input(path) as stream, progress_bar("Reading pairs", None, "pairs", progress) as bar:
-        layout, layout_line, n_skipped, texts = _from_first_pair(path, _texts(stream))
-        reader = _Reader(layout, known_words)
+        layout, layout_line, tabs, n_skipped, texts = _from_first_pair(path, _texts(stream))
+        reader = _PairReader(layout, known_words)
 
         def blocks(results: Iterator[_Read]) -> Iterator[Block]:
             n_lines = n_skipped
@@ -54,7 +55,7 @@ def read_rows(path: StrPath, known_words: list[str], workers: int, progress: boo
 
         with closing(in_threads(reader.read, texts, min(workers, _MOST_THREADS))) as results:
             rows = spool_rows(blocks(results), reader.words.in_order, reader.contexts.in_order)
-    if doubt := doubt_about_rows(rows, layout):
+    if doubt := doubt_about_rows(rows, layout, tabs):
         raise InputError(path, n_skipped + 1, doubt)
     return rows
 
@@ -75,8 +76,9 @@ def _texts(stream: IO[bytes]) -> Iterator[memoryview]:
 
 
 class _Opening(NamedTuple):
-    layout: Layout
+    layout: PairLayout
     layout_line: int  # The header, or else the first pair.
+    tabs: bool  # Whether the first pair has a tab.
     n_skipped: int  # Lines before the first pair.
     texts: Iterator[memoryview]  # From there on.
 
@@ -84,32 +86,47 @@ class _Opening(NamedTuple):
 def _from_first_pair(path: StrPath, texts: Iterator[memoryview]) -> _Opening:
     n_skipped, header = 0, None
     for text in texts:
-        lines = ((match, _decoded(match[1])) for match in _LINE.finditer(text) if match[0])
-        for match, line in lines:
-            number = n_skipped + 1
-            if header is None and (named := layout_named(line)) is not None:
-                header = named, number
-                if named == Layout.PLAIN:
-                    warn(f"{path}:{number}: {line!r} is taken for a header, not a pair.")
-            elif line.strip(" \t"):
-                second = next((later for _, later in lines if later.strip(" \t")), "")
-                if (
-                    header is None
-                    and len(match[1]) <= _LONGEST_LINE
-                    and (doubt := doubt_about_opening(line, second))
-                ):
-                    raise InputError(path, number, doubt)
-                layout, layout_line = header or (layout_of(line), number)
-                return _Opening(layout, layout_line, n_skipped, chain([text[match.start() :]], texts))
-            n_skipped += 1
+        for match in _LINE.finditer(text):
+            line, number = _decoded(match[1]), n_skipped + 1
+            if line.strip(" \t"):
+                following = (_decoded(each[1]) for each in _LINE.finditer(text, match.end()))
+                later = [each for each in islice(following, _OPENING_LINES) if each.strip(" \t")]
+                if header is None and (named := layout_named(line, later)) is not None:
+                    header = named, number
+                    if named == PairLayout.PLAIN:
+                        warn(f"{path}:{number}: {line!r} is taken for a header, not a pair.")
+                    blanked = _without_header(line, named == PairLayout.PLAIN and starts_pairs(line, later))
+                else:
+                    if (
+                        header is None
+                        and len(match[1]) <= _LONGEST_LINE
+                        and (doubt := doubt_about_opening(line, later))
+                    ):
+                        raise InputError(path, number, doubt)
+                    rest: Iterator[memoryview] = chain([text[match.start() :]], texts)
+                    if header is not None:
+                        rest = map(blanked, rest)
+                    layout, layout_line = header or (layout_of(line), number)
+                    return _Opening(layout, layout_line, "\t" in line.strip(" \t"), n_skipped, rest)
+            n_skipped += bool(match[0])
     raise InputError(path, 1, _NO_PAIRS)
 
 
+def _without_header(header: str, may_be_pair: bool) -> Callable[[memoryview], memoryview]:
+    """A function that blanks the header where joined files repeat it, with a byte order mark if it `may_be_pair`."""
+    name = re.escape(header.encode("utf-8", "surrogateescape"))
+    quick = re.compile(name)
+    whole = re.compile(
+        rb"(?<![^\r\n])(?:\xef\xbb\xbf)%s%s(?![^\r\n])" % (b"+" if may_be_pair else b"*", name)
+    )
+    return lambda text: memoryview(whole.sub(b" ", text)) if quick.search(text) else text
+
+
 def _decoded(line: bytes) -> str:
-    return line.decode("utf-8", "surrogateescape").removeprefix("\ufeff")
+    return line.decode("utf-8", "surrogateescape").lstrip("\ufeff")
 
 
-def _fault(line: bytes, layout: Layout, first_line: int) -> str:
+def _fault(line: bytes, layout: PairLayout, first_line: int) -> str:
     if len(line) > _LONGEST_LINE:
         return f"This line is over {_LONGEST_LINE:,} bytes long. A pair file has one word and one context a line."
     return explain(_decoded(line), layout, first_line)
@@ -121,10 +138,10 @@ class _Read(NamedTuple):
     faulty_line: bytes | None  # The one after those.
 
 
-class _Reader:
+class _PairReader:
     """Reads runs of lines in any threads, under one numbering of the keys."""
 
-    def __init__(self, layout: Layout, known_words: list[str]) -> None:
+    def __init__(self, layout: PairLayout, known_words: list[str]) -> None:
         self.words, self.contexts = Numbering(), Numbering()
         self.words.ids(known_words)
         self._layout, self._own, self._lock = layout, threading.local(), threading.Lock()
@@ -158,7 +175,7 @@ def _is_utf8(line: bytes) -> bool:
 def read_vocabulary(path: StrPath) -> dict[str, float]:
     """The keys and counts of a file of "key count" lines."""
     counts: dict[str, float] = {}
-    for number, line in read_lines(path):
+    for number, line in read_lines(path, _LONGEST_LINE):
         line = line.strip(" \t")
         key, _, last = line.rpartition(" ")
         if "\t" in last:
@@ -166,7 +183,7 @@ def read_vocabulary(path: StrPath) -> dict[str, float]:
         key, count = key.rstrip(" \t"), count_in(last)
         if key and count is not None and count <= MOST_PAIRS and key not in counts:
             counts[key] = count
-        elif line and (counts or last.lower() not in COUNT_NAMES):
+        elif line and last.lower().removesuffix("s") not in COUNT_NAMES:
             raise InputError(path, number, _vocabulary_fault(line, key in counts))
     if not counts:
         raise InputError(path, 1, "This vocabulary is empty. Each line needs a key and its count.")
@@ -174,8 +191,6 @@ def read_vocabulary(path: StrPath) -> dict[str, float]:
 
 
 def _vocabulary_fault(line: str, repeated: bool) -> str:
-    if "\0" in line:
-        return NOT_UTF8
     if repeated:
         return f"The key of {line[:60]!r} is listed twice. Give each key one line, with its total count."
     return f"{line[:60]!r} is not a key and then a count, such as 'river 12', with a space or a tab between them."

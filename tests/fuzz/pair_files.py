@@ -12,7 +12,7 @@ import numpy as np
 with atheris.instrument_imports(include=["syntactic_w2v"]):
     from syntactic_w2v.errors import InputError
     from syntactic_w2v.pairs import Pairs, reading
-    from syntactic_w2v.pairs._lines import Layout, LineReader
+    from syntactic_w2v.pairs._lines import LineReader, PairLayout
     from syntactic_w2v.pairs.layouts import columns, count_in
 
 SEEDS = [
@@ -28,14 +28,14 @@ def expected_rows(data, layout):
     """The rows before the first faulty line, and that line's index if there is one."""
     rows = []
     for number, raw in enumerate(data.splitlines()):
-        line = raw.decode("utf-8", "surrogateescape").removeprefix("\ufeff").strip(" \t")
+        line = raw.decode("utf-8", "surrogateescape").lstrip("\ufeff").strip(" \t")
         if not line:
             continue
-        if layout == Layout.COUNT_FIRST:
+        if layout == PairLayout.COUNT_FIRST:
             count = line.replace("\t", " ").split(" ")[0]
             cells = [*columns(line[len(count) :]), count]
         else:
-            cells = columns(line) + ["1"] * (layout == Layout.PLAIN)
+            cells = columns(line) + ["1"] * (layout == PairLayout.PLAIN)
         if "\0" in line or len(cells) != 3 or count_in(cells[2]) is None or count_in(cells[2]) > 2**53:
             return rows, number
         rows.append((cells[0], cells[1], count_in(cells[2])))
@@ -78,7 +78,7 @@ def check_file(path, data):
 
 
 def check(path, data):
-    check_lines(data, Layout(sum(data) % 3))
+    check_lines(data, PairLayout(sum(data) % 3))
     if sum(data) % 16 == 0:  # It is much the slower, so it gets a share of the inputs.
         check_file(path, data)
 

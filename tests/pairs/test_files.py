@@ -78,8 +78,43 @@ def test_headers_and_the_output_of_uniq(file):
         assert list(Pairs.from_file(file("word context\nword context\n"))) == [("word", "context")]
 
 
+@pytest.mark.parametrize(
+    "header",
+    ["source target", "Source\tTarget", "# FromNodeId\tToNodeId", "word1 word2", "user_id item_id", "0\t1"],
+)
+def test_a_header_is_no_pair_even_where_joined_files_repeat_it(file, header):
+    with pytest.warns(UserWarning, match="is taken for a header"):
+        pairs = Pairs.from_file(file(f"{header}\n{PLAIN}\ufeff{header}\r\n{PLAIN}{header}\n"))
+    assert list(pairs) == [tuple(line.split()) for line in PLAIN.splitlines()] * 2
+
+
+def test_any_names_above_ids_or_with_a_count_are_a_header(file):
+    with pytest.warns(UserWarning, match="is taken for a header"):
+        assert list(Pairs.from_file(file("paper cites\n1 2\n1 3\n2 3\n"))) == [
+            ("1", "2"),
+            ("1", "3"),
+            ("2", "3"),
+        ]
+    assert rows_of(Pairs.from_file(file(f"noun\tmodifier\tCounts\n{COUNTED}" * 2))) == COUNTED_ROWS * 2
+
+
+def test_pairs_that_only_look_like_a_fault_are_kept(file):
+    for text in (
+        "from to\nfrom a\nfrom to\n",
+        ", a\n, b\n, c\n",
+        "a|X b:c\nd|X e:f\ng|X h:i\n",
+        "a, b\nc d\n",
+    ):
+        assert list(Pairs.from_file(file(text))) == [tuple(line.split()) for line in text.splitlines()]
+    assert len(Pairs.from_file(file("Li, J.\ta\nNg, A.\tb\nWu, Y.\tc\n"))) == 3
+
+
 def test_files_with_byte_order_marks_can_be_joined(file):
-    assert Counter(Pairs.from_file(file("\ufeffa b\n" * 50))) == {("a", "b"): 50}
+    assert Counter(Pairs.from_file(file("\ufeffa b\n\ufeff" * 50))) == {("a", "b"): 50}
+    pairs = Pairs.from_file(
+        file("a x\nb x\n"), word_vocabulary=file("\ufeffword n\na 5\n\ufeffword n\nb 9\n", "words")
+    )
+    assert pairs.words.keys == ["b", "a"]
 
 
 def test_keys_of_any_length_stay_apart(file):
@@ -108,6 +143,15 @@ FAULTS = {
     "only a header": ("word context count\n", 1, "no pairs"),
     "one column": ("a b\n\nriver\nc d\n", 3, "'river' has one column"),
     "commas": ("a,b\n", 1, "Commas"),
+    "a comma and a space": ("cat, dog\n", 1, "Every word has ','.*Commas"),
+    "commas and counts": ("cat; dog; 2\ncow; hen; 1\n", 1, "Every word has ';'"),
+    "a spaced comma": ("cat , dog\n", 1, "Commas"),
+    "a final semicolon": ("cat\tdog;\ncow\then;\n", 1, "Every context has ';'"),
+    "a count after a comma": ("a b,1\nc d,2\ne f,3\n", 1, "Every context has ','"),
+    "a title above a header": ("Our pairs\nsource target\na b\n", 1, "If it is a title"),
+    "a vocabulary": ("word count\ncat 3\n", 1, "header of a vocabulary"),
+    "swapped nodes": ("target source\nb a\n", 1, "Swap"),
+    "swapped columns with counts": ("context word count\nb a 1\n", 1, "Swap"),
     "a key with a space": ("a b\nNew York c\n", 2, "3 columns, and line 1 has 2.*put tabs"),
     "a missing count": ("a b 1\nc d\n", 2, "2 columns, and line 1 has 3"),
     "four columns": ("a b 1 2\n", 1, "4 columns"),
