@@ -10,7 +10,6 @@ from ..contexts import get_context
 from ..contexts.context import all_labelled
 from ..pairs.renaming import renaming_notice
 from ..storage.streams import plain_suffix
-from ..tasks import thread_count
 from .inputs import Input
 from .notices import warn
 from .options import (
@@ -110,7 +109,6 @@ def command(model: str, recipe: bool, **flags: Any) -> None:
     if "pretrained" in options:
         options["pretrained"] = _read_pretrained(options["pretrained"])
         options.setdefault("vector_size", options["pretrained"].vector_size)
-    options.setdefault("workers", None)  # By the cores, for skip-gram too, whose own default is gensim's 3.
     data = source.open(options)
     trained = kind.train(data, **options)
     click.echo(f"Trained {trained!r}", err=True)
@@ -134,7 +132,6 @@ def _train_recipe(options: dict[str, Any]) -> None:
     source = Input(options)
     _check_names({"vectors": path})
     check_outputs([path], source.files)
-    options.setdefault("workers", thread_count(None))
     vectors = train_recipe(source.open(options), **options)
     _write_vectors(vectors, path)
     click.echo(f"Wrote {len(vectors):,} vectors to {path}", err=True)

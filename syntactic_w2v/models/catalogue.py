@@ -12,7 +12,7 @@ from .glove import GloVe
 from .ppmi import PPMI
 from .svd import SVD
 from .word2vec import SyntacticWord2Vec
-from .word2vec.state import trains_in_blocks
+from .word2vec.settings import trains_in_blocks
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,7 @@ class Kind:
 
 def _word2vec(name: str, sg: int) -> Kind:
     def lock_free(options: Mapping[str, Any]) -> bool:
-        return not trains_in_blocks(options["sg"], options["hs"], options["max_n"])
+        return not trains_in_blocks(options)
 
     return Kind(name, SyntacticWord2Vec, "dense", {"sg": sg}, holds_counts=False, lock_free=lock_free)
 

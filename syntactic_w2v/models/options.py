@@ -1,14 +1,36 @@
-"""Checks of the options that several models take, so that they mean the same in each."""
+"""The options and the warning that several models share, so that they mean the same in each."""
 
 import secrets
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, Protocol
 
 from ..arguments import whole_number
+from ..errors import warn
 
 MAX_VECTOR_SIZE = 1 << 16
 
 _EVENTS = ("on_train_begin", "on_epoch_begin", "on_epoch_end", "on_train_end")
+
+
+class Callback(Protocol):
+    """What gensim's `CallbackAny2Vec` has."""
+
+    def on_train_begin(self, model: Any, /) -> object: ...
+    def on_epoch_begin(self, model: Any, /) -> object: ...
+    def on_epoch_end(self, model: Any, /) -> object: ...
+    def on_train_end(self, model: Any, /) -> object: ...
+
+
+class DroppedWordsWarning(UserWarning):
+    """Some words are frequent enough, and yet get nothing from a model."""
+
+
+def warn_of_dropped(words: list[str]) -> None:
+    if words:
+        which = (
+            f"{words[0]!r} has" if len(words) == 1 else f"{len(words):,} words, such as {words[0]!r}, have"
+        )
+        warn(f"{which} no pair, and so no vector.", DroppedWordsWarning)
 
 
 def chosen_seed(seed: int | None) -> int:

@@ -7,7 +7,6 @@ from .pairs import CorpusLike as CorpusLike
 from .pairs import Pairs
 from .pairs import PairsLike as PairsLike
 from .pairs import make_pairs as make_pairs
-from .resolving import resolve_pairs as resolve_pairs
 from .source import NoPairsError as NoPairsError
 from .vocabulary import Vocabulary
 

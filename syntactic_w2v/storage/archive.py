@@ -5,26 +5,32 @@ it too. One file can be replaced atomically, and has a checksum for each member.
 .gz, .bz2 or .xz has the whole file compressed.
 """
 
+import io
 import json
 import math
+import os
+import pickle
 import re
 import shutil
 import struct
 import tempfile
 import zipfile
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
-from typing import IO, Any, Literal
+from typing import IO, Any, Literal, TypeGuard, cast
 
 import numpy as np
 
+from ..arguments import switch
 from ..errors import FormatError, InputError
 from .atomic import StrPath, atomic_path, check_writable
 from .formats import Format
 from .streams import is_compressed, open_input, open_output
 
 MapMode = Literal["r", "c"]
+PathOrFile = StrPath | IO[bytes]
+Stored = tuple[dict[str, Any], dict[str, np.ndarray]]
 
 _MANIFEST = "manifest.json"
 _ALIGNMENT = 64
@@ -35,11 +41,11 @@ _PADDING_ID = 0xD935
 
 
 def save_archive(
-    path: StrPath, kind: Format, content: Mapping[str, Any], arrays: Mapping[str, np.ndarray]
+    target: PathOrFile, kind: Format, content: Mapping[str, Any], arrays: Mapping[str, np.ndarray]
 ) -> None:
-    """Atomically write `content` (anything JSON holds, lists of keys too) and `arrays`."""
+    """Write `content` (anything JSON holds, lists of keys too) and `arrays`. A path is replaced atomically."""
     manifest = json.dumps(kind.stamp(content), allow_nan=False)
-    with _seekable_output(path) as file, zipfile.ZipFile(file, "w") as archive:
+    with _seekable_output(target) as file, zipfile.ZipFile(file, "w") as archive:
         first = zipfile.ZipInfo(_MANIFEST)
         first.comment = b"%d" % len(arrays)  # A zip's directory has no checksum, and damage can hide members.
         archive.writestr(first, manifest)
@@ -54,18 +60,23 @@ def save_archive(
                 np.lib.format.write_array(stream, rows, allow_pickle=False)
 
 
-def load_archive(
-    path: StrPath, kind: Format, mmap: MapMode | None = None
-) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
+def load_archive(source: PathOrFile, kind: Format, mmap: MapMode | None = None) -> Stored:
     """Read what `save_archive` wrote. Mapped arrays are not read, so their checksums are not checked."""
     if mmap not in (None, "r", "c"):
         raise ValueError(f'mmap must be None, "r" or "c", since the file has checksums; got {mmap!r}.')
+    path = name_of(source)
+    if mmap and not is_path(source):
+        raise ValueError("An open file cannot be mapped. Give its path, or load it with mmap=None.")
     if mmap and is_compressed(path):
         raise ValueError(f"{path} is compressed, so it cannot be mapped. Load it with mmap=None.")
-    with _seekable_input(path) as stream:
+    with _seekable_input(source) as stream:
+        if stream.read(1) == pickle.PROTO:
+            raise FormatError(f"{path} is a pickle, which can run any code, and not a saved {kind.name}.")
         try:
             mapped = None if mmap is None else np.memmap(stream, np.uint8, mmap)
             with zipfile.ZipFile(stream) as archive:
+                if archive.getinfo(_MANIFEST).header_offset:  # A zip is read from its end.
+                    raise FormatError(f"{path} holds more than one saved thing. Give each a file of its own.")
                 manifest = kind.check(json.loads(archive.read(_MANIFEST)), path)
                 arrays = {
                     member.filename.removesuffix(".npy"): _read_array(archive, member, mapped)
@@ -99,30 +110,89 @@ def format_name(path: StrPath) -> str:
     return found[1].decode()
 
 
+def is_path(where: object) -> TypeGuard[StrPath]:
+    """Whether it is a path, and not an open file."""
+    return isinstance(where, str | os.PathLike)
+
+
+def name_of(where: PathOrFile) -> str:
+    """What a message calls it."""
+    name = where if is_path(where) else getattr(where, "name", None)
+    return str(name) if is_path(name) else "The open file"
+
+
+def is_allowed_pickle(source: PathOrFile, allow_pickle: bool) -> bool:
+    """Whether `source` holds a pickle, whatever it is called. One that is not allowed is an error."""
+    allowed = switch("allow_pickle", allow_pickle)
+    if _first_byte(source) != pickle.PROTO:
+        return False
+    if not allowed:
+        raise FormatError(
+            f"{name_of(source)} is a pickle, which can run any code when it is opened. "
+            "If you trust it, pass allow_pickle=True."
+        )
+    return True
+
+
+def read_pickle(source: PathOrFile, kind: Format) -> Any:
+    """Run the pickle in `source`, which `is_allowed_pickle` has passed."""
+    with _reading(source) as stream:
+        try:
+            return pickle.load(stream)
+        except (EOFError, pickle.UnpicklingError) as error:
+            raise kind.damaged(name_of(source), error) from error
+
+
+def _first_byte(source: PathOrFile) -> bytes:
+    """It leaves an open file where it was."""
+    with _reading(source) as stream:
+        if hasattr(stream, "peek"):
+            return bytes(stream.peek(1)[:1])
+        if not stream.seekable():
+            return b""
+        start, first = stream.tell(), stream.read(1)
+        stream.seek(start)
+        return first
+
+
+def _binary(file: Any, mode: str) -> IO[bytes]:
+    if isinstance(file, io.TextIOBase) or not hasattr(file, "read" if mode == "rb" else "write"):
+        raise TypeError(f'Expected a path, or a file opened with "{mode}"; got {file!r:.80}.')
+    return cast(IO[bytes], file)
+
+
 @contextmanager
-def _seekable_output(path: StrPath) -> Iterator[IO[bytes]]:
-    if is_compressed(path) or check_writable(path).is_fifo():
-        with open_output(path) as stream, tempfile.TemporaryFile() as plain:
-            yield plain
-            plain.seek(0)
-            shutil.copyfileobj(plain, stream)
-    else:
-        with atomic_path(path) as draft, draft.open("wb") as file:
+def _reading(source: PathOrFile) -> Iterator[IO[bytes]]:
+    try:
+        with open_input(source) if is_path(source) else nullcontext(_binary(source, "rb")) as stream:
+            yield stream
+    except InputError as error:
+        raise FormatError(f"{name_of(source)} is truncated, damaged or misnamed. {error.message}") from error
+
+
+@contextmanager
+def _seekable_output(target: PathOrFile) -> Iterator[IO[bytes]]:
+    if is_path(target) and not (is_compressed(target) or check_writable(target).is_fifo()):
+        with atomic_path(target) as draft, draft.open("wb") as file:
             yield file
+        return
+    opening = open_output(target) if is_path(target) else nullcontext(_binary(target, "wb"))
+    with opening as stream, tempfile.TemporaryFile() as plain:
+        yield plain
+        plain.seek(0)
+        shutil.copyfileobj(plain, stream)
 
 
 @contextmanager
-def _seekable_input(path: StrPath) -> Iterator[IO[bytes]]:
-    if not is_compressed(path):
-        with Path(path).expanduser().open("rb") as file:
+def _seekable_input(source: PathOrFile) -> Iterator[IO[bytes]]:
+    if is_path(source) and not is_compressed(source):
+        with Path(source).expanduser().open("rb") as file:
             yield file
         return
     with tempfile.TemporaryFile() as plain:
-        try:
-            with open_input(path) as stream:
-                shutil.copyfileobj(stream, plain)
-        except InputError as error:
-            raise FormatError(f"{path} is truncated, damaged or misnamed. {error.message}") from error
+        with _reading(source) as stream:
+            shutil.copyfileobj(stream, plain)
+        plain.seek(0)
         yield plain
 
 

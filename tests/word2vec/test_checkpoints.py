@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from syntactic_w2v import FormatError, SyntacticWord2Vec
-from syntactic_w2v.models.word2vec.checkpoints import Checkpoints
+from syntactic_w2v.models.word2vec.checkpoints import Checkpoint
 from syntactic_w2v.models.word2vec.saving import FORMAT
 from syntactic_w2v.storage import load_archive
 
@@ -23,16 +23,16 @@ class Stopped(Exception):
 
 
 def stop_at_write(monkeypatch, number):
-    """Make the run fail just after this checkpoint is offered."""
-    offer, offered = Checkpoints.offer, []
+    """Make the run fail just after this checkpoint is written."""
+    write, written = Checkpoint.write, []
 
-    def offer_then_stop(*arguments, **options):
-        offer(*arguments, **options)
-        offered.append(None)
-        if len(offered) == number:
+    def write_then_stop(*arguments, **options):
+        write(*arguments, **options)
+        written.append(None)
+        if len(written) == number:
             raise Stopped
 
-    monkeypatch.setattr(Checkpoints, "offer", offer_then_stop)
+    monkeypatch.setattr(Checkpoint, "write", write_then_stop)
 
 
 def test_a_run_killed_with_sigkill_resumes_to_the_same_bits(treebank, tmp_path):
@@ -76,7 +76,7 @@ def test_a_run_stopped_again_and_again_ends_with_the_same_bits(treebank, tmp_pat
                 break
             except Stopped:
                 places.append(load_archive(tmp_path / "run", FORMAT)[0]["checkpoint"]["place"])
-    assert len({place["parts"] for place in places}) > 1
+    assert len({place["slices"] for place in places}) > 1
     expected = small(treebank, **options)
     assert_same(model, expected)
     assert model.get_latest_training_loss() == expected.get_latest_training_loss()

@@ -1,7 +1,6 @@
 """What gensim's users do, with gensim itself giving the expected values where it can."""
 
 import gzip
-import logging
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
@@ -14,6 +13,7 @@ from gensim.test.utils import common_texts
 from gensim.utils import RULE_DEFAULT, RULE_DISCARD, RULE_KEEP
 
 from syntactic_w2v import Corpus, Pairs, SyntacticWord2Vec
+from syntactic_w2v.models.options import DroppedWordsWarning
 
 from .small import MODES, SMALL, On, assert_same, counts_of, differ, small
 
@@ -323,11 +323,11 @@ def test_an_executor_counts_the_corpus(treebank, tmp_path):
         ("xy", "2 words, such as 'x', have no pair, and so no vector."),
     ],
 )
-def test_words_without_a_pair_are_dropped_and_reported(caplog, lonely, message):
-    with caplog.at_level(logging.WARNING):
+def test_words_without_a_pair_are_dropped_and_reported(lonely, message):
+    with pytest.warns(DroppedWordsWarning) as caught:
         model = small([["a", "b"], *map(list, lonely)], min_count=1, sample=0)
     assert (model.wv.index_to_key, model.dropped_words) == (["a", "b"], list(lonely))
-    assert caplog.messages == [message]
+    assert [str(each.message) for each in caught if each.category is DroppedWordsWarning] == [message]
 
 
 @pytest.mark.parametrize(

@@ -37,11 +37,11 @@ def test_a_run_that_learns_nothing_says_so_and_its_advice_works(treebank, sg):
     with pytest.warns(RuntimeWarning, match="learned almost nothing.*epochs=50 and sample=0") as caught:
         small(treebank, context="deps", sg=sg)
     assert caught[0].filename.endswith("small.py")
-    with warnings.catch_warnings(action="error"):
+    with warnings.catch_warnings(action="error", category=RuntimeWarning):
         small(treebank, context="deps", sg=sg, epochs=50, sample=0)
 
 
-@pytest.mark.filterwarnings("error", "ignore:The model has learned almost nothing")
+@pytest.mark.filterwarnings("error", "ignore:The model has learned almost nothing", "ignore:.*no pair")
 @pytest.mark.parametrize(
     ("where", "progress", "shown"),
     [

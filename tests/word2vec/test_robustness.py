@@ -235,7 +235,7 @@ def test_alpha_1000_is_an_error(treebank, mode):
 @each_mode
 @pytest.mark.parametrize("alpha", [1, 3, 30])
 def test_a_rate_that_spoils_the_vectors_is_never_silent(treebank, mode, alpha):
-    with warnings.catch_warnings(action="error"):
+    with warnings.catch_warnings(action="error", category=RuntimeWarning):
         try:
             model = small(treebank, alpha=alpha, sample=0, **ALL_MODES[mode])
         except (FloatingPointError, RuntimeWarning) as error:

@@ -29,7 +29,8 @@ def through_file(model, path, **options):
 def through_handle(model, path):
     with path.open("wb") as handle:
         model.save(handle)
-    return SyntacticWord2Vec.load(path)
+    with path.open("rb") as handle:
+        return SyntacticWord2Vec.load(handle)
 
 
 def inside_a_gensim_object(model, path):
@@ -40,7 +41,7 @@ def inside_a_gensim_object(model, path):
 
 
 ROUTES = {
-    "file": lambda model, path: through_file(model, path, allow_pickle=False),
+    "file": lambda model, path: through_file(model, path),
     "mapped": lambda model, path: through_file(model, path, mmap="r"),
     "compressed": lambda model, path: through_file(model, path.with_suffix(".gz")),
     "handle": through_handle,
@@ -86,7 +87,8 @@ def test_a_mapped_model_can_be_saved_over_its_own_file(treebank, tmp_path):
 
 def test_the_file_needs_neither_pickle_nor_this_library(treebank, tmp_path):
     model = small(treebank)
-    model.save(tmp_path / "model", sep_limit=1)
+    with pytest.warns(UserWarning, match="sep_limit are not needed"):
+        model.save(tmp_path / "model", sep_limit=1)
     assert [path.name for path in tmp_path.iterdir()] == ["model"]
     with np.load(tmp_path / "model", allow_pickle=False) as archive:
         manifest = json.loads(archive["manifest.json"])
@@ -115,7 +117,7 @@ def test_any_key_survives(tmp_path):
     assert sorted(through_file(model, tmp_path / "model").wv.index_to_key) == sorted(keys)
 
 
-def test_a_users_own_attributes_are_kept_or_reported(texts, tmp_path, caplog):
+def test_a_users_own_attributes_are_kept_or_reported(texts, tmp_path):
     model = small(texts, comment={"note": "mine"})
     model.scores, model.table, model.function, model.pair, model.big = (
         [np.float32(1)],
@@ -125,12 +127,13 @@ def test_a_users_own_attributes_are_kept_or_reported(texts, tmp_path, caplog):
         0,
     )
     model.wv.set_vecattr("the", "tag", "DET")
-    model.save(tmp_path / "model", ignore=["big"])
+    with pytest.warns(UserWarning, match="pickle the model") as caught:
+        model.save(tmp_path / "model", ignore=["big"])
     loaded = SyntacticWord2Vec.load(tmp_path / "model")
     assert (loaded.comment, loaded.scores, loaded.table.tolist()) == ({"note": "mine"}, [1], [[1, 0], [0, 1]])
     assert loaded.wv.get_vecattr("the", "tag") == "DET"
     assert not {"function", "big"} & vars(loaded).keys()
-    assert [message.split()[0] for message in caplog.messages] == ["function", "pair"]
+    assert [str(each.message).split()[0] for each in caught] == ["function", "pair"]
     assert pickle.loads(pickle.dumps(model)).function is len
     with pytest.raises(ValueError, match="cannot be saved without syn1neg"):
         model.save(tmp_path / "model", ignore=["syn1neg"])
@@ -175,7 +178,7 @@ def test_a_truncated_file_is_a_clear_error(texts, tmp_path, name):
     for size in 0, 1, 100, len(whole) // 2, len(whole) - 1:
         path.write_bytes(whole[:size])
         with pytest.raises(FormatError, match=f"{name} is truncated, damaged"):
-            SyntacticWord2Vec.load(path)
+            SyntacticWord2Vec.load(path, allow_pickle=True)
 
 
 def test_a_newer_format_and_another_kind_of_model_are_clear_errors(texts, tmp_path):
@@ -201,8 +204,8 @@ def test_gensims_file_opens_as_ours_and_trains_on(texts, tmp_path, options):
     theirs = Word2Vec(texts, **SMALL, **options)
     theirs.save(str(tmp_path / "model"), sep_limit=1)
     with pytest.raises(FormatError, match="is a pickle, which can run any code"):
-        SyntacticWord2Vec.load(tmp_path / "model", allow_pickle=False)
-    ours = SyntacticWord2Vec.load(tmp_path / "model", mmap="r")
+        SyntacticWord2Vec.load(tmp_path / "model")
+    ours = SyntacticWord2Vec.load(tmp_path / "model", mmap="r", allow_pickle=True)
     assert (type(ours), ours.context, ours.sg, ours.window) == (
         SyntacticWord2Vec,
         "window",
@@ -218,13 +221,13 @@ def test_gensims_file_opens_as_ours_and_trains_on(texts, tmp_path, options):
 
 
 def test_a_file_of_gensim_3_opens(tmp_path):
-    ours = SyntacticWord2Vec.load(datapath("model-from-gensim-3.8.0.w2v"))
+    ours = SyntacticWord2Vec.load(datapath("model-from-gensim-3.8.0.w2v"), allow_pickle=True)
     assert_same(through_file(ours, tmp_path / "ours"), ours)
 
 
 @pytest.mark.parametrize("name", ["word2vec-1.model", "word2vec-1.pickle", "word2vec-1.checkpoint"])
 def test_version_1_opens(name):
-    model = SyntacticWord2Vec.load(SAVED / name)
+    model = SyntacticWord2Vec.load(SAVED / name, allow_pickle=name.endswith("pickle"))
     assert (model.context, model.hs, model.seed) == ("window(1)", 1, 3)
     assert counts_of(model.wv) == counts_of(model.cv) == {"b": 40, "a": 20, "c": 20}
     np.testing.assert_array_equal(model.wv.vectors, [[1, 2], [3, 4], [5, 6]])

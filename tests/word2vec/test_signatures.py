@@ -6,6 +6,7 @@ import io
 import logging
 import re
 import threading
+import warnings
 from types import SimpleNamespace
 
 import numpy as np
@@ -134,7 +135,8 @@ def outcome(case, caplog, method, arguments):
     caplog.clear()
     try:
         on_class = {"__init__": SyntacticWord2Vec, "load": SyntacticWord2Vec.load}
-        result = on_class.get(method, getattr(model, method))(**arguments)
+        with warnings.catch_warnings(record=True, action="always") as warned:
+            result = on_class.get(method, getattr(model, method))(**arguments)
     except ValueError as error:
         return error
     if method == "scan_vocab":
@@ -144,7 +146,9 @@ def outcome(case, caplog, method, arguments):
     if method == "save" and not hasattr(arguments["fname_or_handle"], "write"):
         result = SyntacticWord2Vec.load(arguments["fname_or_handle"])
     result = visible(result) if isinstance(result, SyntacticWord2Vec) else result
-    logged = [(record.levelno, record.msg) for record in caplog.records]
+    logged = [(record.levelno, record.msg) for record in caplog.records] + [
+        str(each.message) for each in warned
+    ]
     with np.printoptions(formatter={"all": repr}, threshold=30):
         return repr([logged, result, visible(model)])
 
@@ -173,7 +177,9 @@ def test_the_same_call_has_the_same_outcome(case, caplog):
 @pytest.mark.parametrize("method", METHODS)
 def test_arguments_have_gensims_order_and_defaults(method):
     theirs, ours = parameters(Word2Vec, method), parameters(SyntacticWord2Vec, method)
-    expected = {each.name: each.default for each in theirs} | ({"sg": 1} if method == "__init__" else {})
+    expected = {each.name: each.default for each in theirs} | (
+        {"sg": 1, "workers": None} if method == "__init__" else {}
+    )
     assert [(each.name, each.default) for each in ours[: len(theirs)]] == list(expected.items())
 
 
@@ -230,4 +236,4 @@ def test_load_raises_whatever_rethrow_is(tmp_path):
     KeyedVectors(3).save(str(tmp_path / "vectors"))
     for rethrow in False, True:
         with pytest.raises(ValueError, match="holds a KeyedVectors, not a Word2Vec"):
-            SyntacticWord2Vec.load(tmp_path / "vectors", rethrow=rethrow)
+            SyntacticWord2Vec.load(tmp_path / "vectors", allow_pickle=True, rethrow=rethrow)

@@ -153,7 +153,7 @@ def test_gensim_saves_and_opens_the_vectors_but_its_fasttext_model_is_not_ours(t
     )
     FastText(**SUBWORDS).save(str(tmp_path / "theirs"))
     with pytest.raises(FormatError, match="holds a FastText"):
-        SyntacticWord2Vec.load(tmp_path / "theirs")
+        SyntacticWord2Vec.load(tmp_path / "theirs", allow_pickle=True)
 
 
 def test_version_1_opens():

@@ -2,8 +2,8 @@
 
 import logging
 import math
+import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,7 +16,8 @@ from ...contexts import Context, get_context
 from ...contexts.tokens import choose_tokens
 from ...corpus import Corpus, open_corpus
 from ...models.keyed import keyed_vectors, rows_of
-from ...models.word2vec import SyntacticWord2Vec, building
+from ...models.options import DroppedWordsWarning
+from ...models.word2vec import SyntacticWord2Vec
 from ...pairs.source import NoPairsError
 from ...tasks import thread_count
 from ..fusion import concatenate
@@ -135,7 +136,8 @@ def _views(
 
     def trained(stage: _Stage, start: KeyedVectors | None = None) -> SyntacticWord2Vec:
         settings = stage.settings(corpus.n_words, options["min_count"]) | options
-        with _quiet_about_dropped_words():
+        # A word that only a later model drops still gets a vector, so that model's warning would mislead.
+        with warnings.catch_warnings(action="ignore", category=DroppedWordsWarning):
             return SyntacticWord2Vec(
                 corpus, token="lemma" if has_lemmas else None, pretrained=start, **settings
             )
@@ -185,17 +187,3 @@ def _report_absent(corpus: Corpus) -> None:
             "Corpus.from_text parses text.",
             " and no ".join(absent),
         )
-
-
-@contextmanager
-def _quiet_about_dropped_words() -> Iterator[None]:
-    """A word that only a later model drops still gets a vector, so that model's warning would mislead."""
-
-    def is_other(record: logging.LogRecord) -> bool:
-        return "no pair, and so no vector" not in str(record.msg)
-
-    building.logger.addFilter(is_other)
-    try:
-        yield
-    finally:
-        building.logger.removeFilter(is_other)

@@ -1,89 +1,128 @@
-"""Checkpoints: the model as it stands between two chunks, with its place in the run."""
+"""Checkpoints: the model as it stands between two chunks, with the state of its run."""
 
 import hashlib
 import json
+import logging
 import time
-from dataclasses import asdict, dataclass, field
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from ...arguments import finite_number
 from ...errors import FormatError
-from ...pairs.source import Source
 from ...release import version
-from ...storage import StrPath, load_archive
+from ...storage import StrPath, check_writable, exclusive, load_archive
+from ...storage.archive import Stored
 from ...storage.streams import is_compressed
-from .matrices import Matrices
+from .embeddings import Embeddings
 from .saving import FORMAT, core_of, write_model
-from .state import DECISIVE, State
+from .settings import INCIDENTAL
+
+if TYPE_CHECKING:
+    from .model import SyntacticWord2Vec
+
+logger = logging.getLogger(__name__)
+
+DEFAULT_INTERVAL = 600.0
 
 
 @dataclass
-class Place:
+class RunState:
     """How far a call of `train` has come, and its sums so far."""
 
     epoch: int = 0
-    parts: int = 0
+    slices: int = 0
     epoch_examples: int = 0
     epoch_loss: float = 0.0
     pairs: int = 0
     loss: float = 0.0
 
 
-@dataclass
-class Resumed:
-    place: Place
-    losses: list[float]
-    settings: dict[str, Any]
-    arrays: dict[str, np.ndarray] = field(repr=False)
-
-    def restore(self, model: State, matrices: Matrices) -> None:
-        """Put back the vectors, and what the callbacks of earlier epochs may have changed."""
-        matrices.restore(self.arrays)
-        model.alpha, model.min_alpha = self.settings["alpha"], self.settings["min_alpha"]
-
-
-class Checkpoints:
-    """The checkpoint file of one run, which only the same run can resume or replace."""
-
-    def __init__(
-        self, path: StrPath, every: float, model: State, source: Source, plan: dict[str, Any]
-    ) -> None:
-        self.path, self.every = Path(path).expanduser(), finite_number("checkpoint_every", every, 0)
-        if is_compressed(path):
+def check_checkpoint(path: StrPath | None, every: float) -> None:
+    """Refuse, before any data is read, what could not be written."""
+    if path is None:
+        if every != DEFAULT_INTERVAL:
             raise ValueError(
-                f"A checkpoint is written often, and so not compressed. Drop {self.path.suffix}."
+                "checkpoint_every has no effect without a file to keep the run in. Give checkpoint=."
             )
+        return
+    check_writable(path)
+    finite_number("checkpoint_every", every, 0)
+    if is_compressed(path):
+        raise ValueError(f"A checkpoint is written often, and so not compressed. Drop {Path(path).suffix}.")
+
+
+class Checkpoint:
+    """The file of one run, which only the same run can resume or replace, and only one process at a time."""
+
+    def __init__(self, path: StrPath, model: "SyntacticWord2Vec", identity: dict[str, Any]) -> None:
+        self.path, self.model = Path(path).expanduser(), model
         content, arrays = core_of(model)
         start = hashlib.sha256(json.dumps([content["words"], content["contexts"]]).encode())
         for array in arrays.values():
             start.update(np.ascontiguousarray(array).reshape(-1).view(np.uint8).data)
-        self.run = {name: content["settings"][name] for name in DECISIVE} | plan
-        self.run |= {"data": source.fingerprint, "starting vectors": start.hexdigest(), "release": version()}
-        self.written = time.monotonic()
+        self.identity = {name: value for name, value in content["settings"].items() if name not in INCIDENTAL}
+        self.identity |= identity | {"starting vectors": start.hexdigest(), "release": version()}
+        self._written = time.monotonic()
+        self._found: Stored | None = None
 
-    def resume(self) -> Resumed | None:
-        """What an earlier try at this run left, if anything."""
-        if not self.path.exists():
-            return None
-        content, arrays = load_archive(self.path, FORMAT)
+    @property
+    def age(self) -> float:
+        """Seconds since it was last written."""
+        return time.monotonic() - self._written
+
+    @contextmanager
+    def claimed(self) -> Iterator[RunState]:
+        """Keep other runs away, and give the state in which an earlier try at this run stopped, if any."""
+        target = self.path.resolve()
+        target.parent.mkdir(parents=True, exist_ok=True)
+        busy = f"Another run is using the checkpoint {self.path}. Wait for it to end, or give another path."
+        with exclusive(target.with_name(f".{target.name}.lock"), busy):
+            yield self._resume() if target.exists() else RunState()
+
+    def restore(self, embeddings: Embeddings) -> None:
+        """Put back, once, the vectors and what the callbacks of earlier epochs may have changed."""
+        if self._found:
+            (content, arrays), self._found = self._found, None
+            embeddings.set_vectors(arrays)
+            self.model.alpha, self.model.min_alpha = (
+                content["settings"][name] for name in ("alpha", "min_alpha")
+            )
+
+    def write(self, state: RunState) -> None:
+        write_model(self.model, self.path, checkpoint={"run": self.identity, "place": asdict(state)})
+        self._written = time.monotonic()
+
+    def _resume(self) -> RunState:
+        content, arrays = found = load_archive(self.path, FORMAT)
         if "checkpoint" not in content:
             raise FormatError(f"{self.path} is a finished model, not a checkpoint. Give another path.")
         theirs = content["checkpoint"]["run"]
-        differences = [name for name, value in self.run.items() if theirs.get(name) != value]
+        differences = [name for name, value in self.identity.items() if theirs.get(name) != value]
+        if {"kernel", "release"}.intersection(differences):
+            raise ValueError(self._from_another_kernel(content))
         if differences:
             raise ValueError(
                 f"{self.path} is the checkpoint of another run, which differs in: {', '.join(differences)}. "
                 "Repeat that run exactly to resume it, or delete the file or give another path to start anew."
             )
-        place = Place(**content["checkpoint"]["place"])
-        return Resumed(place, arrays["losses"].tolist(), content["settings"], arrays)
+        state = RunState(**content["checkpoint"]["place"])
+        self._found, self.model.losses = found, arrays["losses"].tolist()
+        logger.info("resuming in epoch %i from %s", state.epoch + 1, self.path)
+        return state
 
-    def offer(self, matrices: Matrices, place: Place, ends_epoch: bool) -> None:
-        """Write one if it is due."""
-        if ends_epoch or time.monotonic() - self.written >= self.every:
-            matrices.publish()
-            write_model(matrices.model, self.path, checkpoint={"run": self.run, "place": asdict(place)})
-            self.written = time.monotonic()
+    def _from_another_kernel(self, content: dict[str, Any]) -> str:
+        theirs, epoch = content["checkpoint"]["run"], content["checkpoint"]["place"]["epoch"]
+        rate = content["record"]["min_alpha_yet_reached"]
+        last = content["settings"]["min_alpha"] if theirs["end_alpha"] is None else theirs["end_alpha"]
+        keep = f"To keep its progress, open it with SyntacticWord2Vec.load({str(self.path)!r})"
+        if rate > last + 1e-12:
+            keep += f" and call train(data, epochs={theirs['epochs'] - epoch}, start_alpha={rate!r})"
+        return (
+            f"{self.path} was written by another training kernel (release {theirs['release']}), so this one "
+            f"cannot resume it. {keep}. To start anew, delete it or give another path."
+        )

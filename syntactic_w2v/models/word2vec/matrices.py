@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...native.rows import Rows
-from .state import State, locks_of
-from .subwords import LOCKS, MATRICES, SubwordRows
+from .embeddings import Embeddings, locks_of
+from .settings import Settings
+from .subwords import LOCKS, SubwordRows
 
 _CHECKED_FLOATS = 1 << 20
 
@@ -17,21 +18,18 @@ _CHECKED_FLOATS = 1 << 20
 class Matrices:
     """Padded during an epoch, and ordinary arrays between epochs. Each is named as it is in a saved model."""
 
-    def __init__(self, model: State) -> None:
-        self.model = model
+    def __init__(self, settings: Settings, embeddings: Embeddings) -> None:
+        self.wv, self.cv = wv, cv = embeddings.wv, embeddings.cv
         self.rows: dict[str, Rows] = {}
-        self._subwords = SubwordRows(model.wv) if model.max_n else None
+        self._subwords = SubwordRows(wv) if settings.max_n else None
         self.pieces = self._subwords.pieces if self._subwords else None
-        self._homes: dict[str, tuple[Any, str]] = (
-            {} if model.max_n else {"word_vectors": (model.wv, "vectors")}
-        )
-        if model.negative:
-            self._homes["context_vectors"] = model.cv, "vectors"
-        if model.hs:
-            self._homes["nodes"] = model, "syn1"
+        self._homes: dict[str, tuple[Any, str]] = {} if settings.max_n else {"word_vectors": (wv, "vectors")}
+        if settings.negative:
+            self._homes["context_vectors"] = cv, "vectors"
+        if settings.hs:
+            self._homes["nodes"] = embeddings, "nodes"
         self._shapes = {
-            name: (len(model.wv if name == "word_vectors" else model._cv), model.vector_size)
-            for name in self._homes
+            name: (len(wv if name == "word_vectors" else cv), settings.vector_size) for name in self._homes
         }
 
     @property
@@ -47,7 +45,7 @@ class Matrices:
         if self._subwords:
             self._subwords.fetch()
         for name, (owner, attribute) in self._homes.items():
-            matrix: Any = getattr(owner, attribute, None)
+            matrix: Any = getattr(owner, attribute)
             if name in self.rows and matrix is self.rows[name].packed:
                 continue
             if np.shape(matrix) != self._shapes[name]:
@@ -58,19 +56,12 @@ class Matrices:
             self.rows[name] = Rows(matrix)
             setattr(owner, attribute, self.rows[name].packed)
 
-    def restore(self, arrays: dict[str, np.ndarray]) -> None:
-        for name, (owner, attribute) in self._homes.items():
-            setattr(owner, attribute, arrays[name])
-        self.model.wv.vectors_lockf = arrays["locks"]
-        for name in MATRICES + LOCKS if self._subwords else ():
-            setattr(self.model.wv, name, arrays[name])
-
     @contextmanager
     def in_training(self) -> Iterator[None]:
         self.adopt()
         with ExitStack() as undo:  # It runs every step even if Ctrl-C lands in one of them.
-            undo.callback(setattr, self.model.wv, "norms", None)
-            undo.callback(setattr, self.model._cv, "norms", None)
+            undo.callback(setattr, self.wv, "norms", None)
+            undo.callback(setattr, self.cv, "norms", None)
             undo.callback(self.publish)
             for name, rows in self.rows.items():
                 undo.callback(setattr, *self._homes[name], rows.packed)
@@ -95,7 +86,7 @@ class Matrices:
 
     def locks(self) -> NDArray[np.float32] | None:
         """A factor for each row of `words`, or None if nothing is locked."""
-        wv = self.model.wv
+        wv = self.wv
         locks = self._locks("vectors_lockf", len(wv), "words")
         if self._subwords:
             if (locks != 1).any():
@@ -105,7 +96,7 @@ class Matrices:
         return None if (locks == 1).all() else locks.copy()
 
     def _locks(self, name: str, n_rows: int, rows: str) -> NDArray[np.float32]:
-        locks = locks_of(self.model.wv, name)
+        locks = locks_of(self.wv, name)
         if len(locks) not in (1, n_rows) or not np.isfinite(locks).all():
             raise ValueError(
                 f"wv.{name} needs one finite number, or one for each of {n_rows:,} {rows}; it has {len(locks):,}."

@@ -1,64 +1,72 @@
-"""The public class."""
+"""The public class: gensim's methods, over settings, data, embeddings and a run."""
 
 import copy
-import logging
-import os
-import pickle
+import threading
 import time
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping
 from concurrent.futures import Executor
-from typing import IO, Any, Self
+from dataclasses import replace
+from types import MappingProxyType
+from typing import Any, Protocol, Self
 
 import numpy as np
-from gensim.models import KeyedVectors
+from gensim.models import KeyedVectors, Word2Vec
+from numpy.typing import NDArray
 
 from ...arguments import finite_number, whole_number
+from ...contexts import get_context
+from ...contexts.registry import ContextLike, default_context
+from ...contexts.tokens import Casing, Rewrite, StopWords
 from ...corpus import Corpus
 from ...errors import warn
-from ...pairs import Pairs
-from ...pairs.source import NoPairsError, Source
-from ...storage import StrPath, check_writable
-from ...storage.archive import MapMode
+from ...native.blocks import default_blocks, default_chunk_size
+from ...pairs import KEY_OPTIONS, CorpusLike, NoPairsError, Pairs, PairsLike, Vocabulary
+from ...pairs.vocabulary import Cutoff, TrimRule
+from ...storage import StrPath
+from ...storage.archive import MapMode, PathOrFile
 from ...tasks import thread_count
 from ..keyed import words_plus_contexts
-from ..options import checked_callbacks, chosen_seed
-from .building import DEFAULT_MIN_COUNT, Building, Pending, size_of
-from .feed import TOKEN_OPTIONS, Admission, TrimRule, among, corpus_source, known_words, open_data
+from ..options import Callback, checked_callbacks, chosen_seed
+from ._huffman import huffman_paths
+from .checkpoints import DEFAULT_INTERVAL, check_checkpoint
+from .data import TrainingData, frequent_words, size_of
+from .embeddings import Embeddings, counted_words, subset, vocabulary_of
+from .noise import noise_masses
 from .prediction import likeliest_contexts, sentence_scores
-from .run import Plan, Run
+from .run import TrainingRun
 from .saving import FORMAT, core_of, extras_of, read_model, restore, write_model
-from .state import DEFAULT_BUCKET, DEFAULT_MIN_N, INHERITED, check_rates
-
-logger = logging.getLogger(__name__)
+from .settings import SETTING_NAMES, Settings, check_rates, trains_in_blocks
 
 _SEP_LIMIT, _PICKLE_PROTOCOL = 10 * 1024**2, 4
-_CHECKPOINT_EVERY = 600.0
+
+
+class HasVectors(Protocol):
+    @property
+    def wv(self) -> KeyedVectors: ...
 
 
 class _Default(int):
     """Equal to gensim's default, and yet told apart from the same number given by the user."""
 
 
-_MIN_COUNT = _Default(DEFAULT_MIN_COUNT)
+_MIN_COUNT = _Default(Settings.min_count)
 
 
-class SyntacticWord2Vec(Building):
+class SyntacticWord2Vec(Word2Vec):
     """word2vec on any context: gensim's `Word2Vec`, with a vocabulary of contexts beside that of words.
 
     Given data, it trains at once. The positional arguments are gensim's, except that `sg` is 1 by default.
 
     Args:
-        sentences: A `Corpus`, token lists, or the path of CoNLL-U or of a saved corpus.
+        sentences: A `Corpus`, some of its `Sentence`s, token lists, or the path of CoNLL-U or of a saved corpus.
         corpus_file: Instead, the path of plain text with one sentence on each line.
-        workers: Threads. None is one for each core.
+        workers: Threads. By default one for each core that the process may use.
         pairs: Instead, a `Pairs`, the path of a pair file, or an iterable of pairs.
         context: A spelling such as "window+dep2h", a `Context`, or a function of a `Batch`. By default "dep2h"
             where there are trees and "window" where there are none.
-        token: "form", "lower" or "lemma". By default "lower" for parsed input and "form" for token lists.
-        context_token: The same for the contexts. By default, as `token`.
+        token, context_token, keep_punct, multiword, casing, stop_words, fold_numbers, rewrite: Which key stands
+            for each word, as in `Pairs.from_corpus`.
         context_min_count: `min_count` for the contexts. By default, as `min_count`.
-        keep_punct: Keep words tagged PUNCT.
-        multiword: Give multiword tokens, such as French "du", vectors under their written form.
         min_n, max_n: Add character n-grams of these lengths to each word, as fastText does, so that unseen words
             have vectors too. They are off at `max_n=0`; fastText uses 6.
         bucket: The number of rows that the n-grams are hashed into.
@@ -81,16 +89,16 @@ class SyntacticWord2Vec(Building):
 
     def __init__(
         self,
-        sentences: Any = None,
+        sentences: CorpusLike | Pairs | None = None,
         corpus_file: StrPath | None = None,
         vector_size: int = 100,
         alpha: float = 0.025,
         window: int = 5,
         min_count: int = _MIN_COUNT,
-        max_vocab_size: int | None = None,
+        max_vocab_size: float | None = None,
         sample: float | None = 1e-3,
         seed: int | None = 1,
-        workers: int | None = 3,
+        workers: int | None = None,
         min_alpha: float = 0.0001,
         sg: int = 1,
         hs: int = 0,
@@ -104,67 +112,306 @@ class SyntacticWord2Vec(Building):
         sorted_vocab: int = 1,
         batch_words: int = 10000,
         compute_loss: bool = False,
-        callbacks: Sequence[Any] = (),
-        comment: Any = None,
-        max_final_vocab: int | None = None,
+        callbacks: Iterable[Callback] = (),
+        comment: object = None,
+        max_final_vocab: float | None = None,
         shrink_windows: bool = True,
         *,
-        context: Any = None,
-        pairs: Any = None,
+        context: ContextLike | None = None,
+        pairs: PairsLike | None = None,
         token: str | None = None,
         context_token: str | None = None,
         context_min_count: int | None = None,
         keep_punct: bool = False,
         multiword: bool = False,
-        min_n: int = DEFAULT_MIN_N,
+        casing: Casing | None = None,
+        stop_words: StopWords | None = None,
+        fold_numbers: bool = False,
+        rewrite: Rewrite | None = None,
+        min_n: int = 3,
         max_n: int = 0,
-        bucket: int = DEFAULT_BUCKET,
-        pretrained: Any = None,
+        bucket: int = 2_000_000,
+        pretrained: KeyedVectors | HasVectors | None = None,
         blocks: int | None = None,
         chunk_size: int | None = None,
         checkpoint: StrPath | None = None,
-        checkpoint_every: float = _CHECKPOINT_EVERY,
+        checkpoint_every: float = DEFAULT_INTERVAL,
         executor: Executor | None = None,
         progress: bool | None = None,
     ) -> None:
-        # Set and checked here first, since gensim's constructor would turn vector_size=0.5 into 0.
-        self.vector_size, self.window, self.epochs = vector_size, window, epochs
-        self.workers = thread_count(None) if workers is None else workers
-        self.alpha, self.min_alpha, self.sample = alpha, min_alpha, sample or 0.0
-        self.sg, self.hs, self.negative, self.ns_exponent = sg, hs, negative, ns_exponent
-        self.min_count, self.max_vocab_size, self.max_final_vocab = min_count, max_vocab_size, max_final_vocab
-        self.cbow_mean, self.shrink_windows, self.batch_words = cbow_mean, shrink_windows, batch_words
-        self.null_word, self.sorted_vocab, self.compute_loss = null_word, sorted_vocab, compute_loss
-        self.seed = chosen_seed(None) if seed is None else seed
-        self.context, self.token, self.context_token = context, token, context_token
-        self.context_min_count, self.keep_punct, self.multiword = context_min_count, keep_punct, multiword
-        self.min_n, self.max_n, self.bucket = min_n, max_n, bucket
-        self.blocks, self.chunk_size, self.progress = blocks, chunk_size, progress
-        self._check_settings()
-        super().__init__(
-            **{name: getattr(self, name) for name in INHERITED}, hashfxn=hashfxn, comment=comment
-        )
-        self._start_state()
-        if hs and negative:
-            logger.warning("hs=1 is used beside negative sampling. To use it alone, pass negative=0.")
+        given = locals() | {
+            "workers": thread_count(None) if workers is None else workers,
+            "seed": chosen_seed(seed),
+            "context": _as_kept(context),
+        }
+        settings = Settings.checked(given)
+        self._adopt(settings)
+        self._embeddings = Embeddings.empty(settings)
+        super().__init__(seed=settings.seed, alpha=settings.alpha, hashfxn=hashfxn, comment=comment)
+        self._adopt(settings)  # Again, over gensim's defaults.
+        self.layer1_size = settings.vector_size
+        self.lifecycle_events[-1]["params"] = str(self)
+        self._data = TrainingData(trim_rule, executor)
+        self._callbacks = checked_callbacks(callbacks)
+        self._pretrained = _checked_pretrained(pretrained, settings.vector_size)
+        self._training = threading.Lock()
         self._min_count_given = min_count is not _MIN_COUNT
-        pretrained = _checked_pretrained(pretrained, self.vector_size)
-        self._pending = Pending(trim_rule, checked_callbacks(callbacks), pretrained, executor)
-        _check_checkpoint(checkpoint, checkpoint_every)
+        self._default_schedule: dict[str, int] = {}  # What `blocks` and `chunk_size` took from the data.
+        self.losses: list[float] = []
+        self.simd: str | None = None
+        if hs and negative:
+            warn("hs=1 is used beside negative sampling. To use it alone, pass negative=0.")
+        check_checkpoint(checkpoint, checkpoint_every)
         if sentences is None and corpus_file is None and pairs is None:
             if checkpoint is not None:
                 raise ValueError("There is no data to train on yet. Give checkpoint= to train() instead.")
             return
-        check_rates(self.alpha, self.min_alpha)
+        check_rates(settings.alpha, settings.min_alpha)
         self.build_vocab(sentences, corpus_file, pairs=pairs)
         try:
             self.train(checkpoint=checkpoint, checkpoint_every=checkpoint_every)
-        finally:
-            self._pending = Pending()
+        finally:  # As in gensim, these were for the constructor's own run.
+            self._callbacks, self._pretrained, self._data.trim_rule, self._data.counted = [], None, None, None
+
+    @property
+    def wv(self) -> KeyedVectors:
+        """The words' vectors."""
+        return self._embeddings.wv
+
+    @wv.setter
+    def wv(self, vectors: KeyedVectors) -> None:
+        self._embeddings.wv = vectors
+
+    @property
+    def cv(self) -> KeyedVectors:
+        """The contexts' vectors."""
+        if not self.negative:
+            raise AttributeError(
+                "With negative=0 contexts have no vectors: hierarchical softmax trains the nodes of a tree, "
+                "which are in syn1. Train with negative sampling to get cv."
+            )
+        return self._embeddings.cv
+
+    @property
+    def syn1neg(self) -> NDArray[np.float32]:
+        """gensim's name for `cv.vectors`. Its rows are contexts, not words."""
+        return self.cv.vectors
+
+    @syn1neg.setter
+    def syn1neg(self, vectors: NDArray[np.float32]) -> None:
+        self.cv.vectors, self.cv.norms = vectors, None
+
+    @property
+    def syn1(self) -> NDArray[np.float32]:
+        """The vectors of the Huffman tree's nodes."""
+        if self._embeddings.nodes is None:
+            raise AttributeError("Only a model with hs=1 and a vocabulary has syn1.")
+        return self._embeddings.nodes
+
+    @syn1.setter
+    def syn1(self, vectors: NDArray[np.float32]) -> None:
+        self._embeddings.nodes = vectors
+
+    @property
+    def dropped_words(self) -> list[str]:
+        return self._embeddings.dropped_words
+
+    @property
+    def context(self) -> str | None:
+        """The context's spelling; None before a corpus has decided it, and for supplied pairs."""
+        context = vars(self)["context"]
+        return None if context is None else str(context)
+
+    @context.setter
+    def context(self, context: ContextLike | None) -> None:
+        vars(self)["context"] = _as_kept(context)
+
+    def build_vocab(
+        self,
+        corpus_iterable: CorpusLike | Pairs | None = None,
+        corpus_file: StrPath | None = None,
+        update: bool = False,
+        progress_per: int = 10000,
+        keep_raw_vocab: bool = False,
+        trim_rule: TrimRule | None = None,
+        *,
+        pairs: PairsLike | None = None,
+        min_count: int | None = None,
+        sample: float | None = None,
+        dry_run: bool = False,
+    ) -> None:
+        """Count the words and contexts, and give them their first vectors. `update=True` adds to those there."""
+        self._open(corpus_iterable, corpus_file, pairs, progress_per)
+        self.prepare_vocab(update, keep_raw_vocab, trim_rule, min_count, sample, dry_run)
+        if not dry_run:
+            self.prepare_weights(update)
+            self.add_lifecycle_event("build_vocab", update=update, trim_rule=str(trim_rule))
+
+    def build_vocab_from_freq(
+        self,
+        word_freq: Mapping[str, int],
+        keep_raw_vocab: bool = False,
+        corpus_count: int | None = None,
+        trim_rule: TrimRule | None = None,
+        update: bool = False,
+    ) -> None:
+        """Take the words from these counts. The contexts are counted by the next `train`."""
+        self._check_idle()
+        self.raw_vocab, self.corpus_count, self._data.opened = word_freq, corpus_count or 0, None
+        self.prepare_vocab(update, keep_raw_vocab, trim_rule)
+        self.prepare_weights(update)
+
+    def scan_vocab(
+        self,
+        corpus_iterable: CorpusLike | Pairs | None = None,
+        corpus_file: StrPath | None = None,
+        progress_per: int = 10000,
+        workers: int | None = None,
+        trim_rule: TrimRule | None = None,
+    ) -> tuple[int, int]:
+        """Read the data for `prepare_vocab`, and show its word counts in `raw_vocab`, which is read-only."""
+        self.workers: int = self.workers if workers is None else workers
+        self._data.trim_rule = trim_rule or self._data.trim_rule
+        data = self._open(corpus_iterable, corpus_file, None, progress_per)
+        pairs = (
+            data
+            if isinstance(data, Pairs)
+            else self._data.count(self._settings, self._embeddings, min_count=1)
+        )
+        keys, counts = pairs.raw_counts
+        self.raw_vocab = MappingProxyType(dict(zip(keys, counts.tolist(), strict=True)))
+        return self.corpus_total_words, self.corpus_count
+
+    def prepare_vocab(
+        self,
+        update: bool = False,
+        keep_raw_vocab: bool = False,
+        trim_rule: TrimRule | None = None,
+        min_count: int | None = None,
+        sample: float | None = None,
+        dry_run: bool = False,
+    ) -> dict[str, int]:
+        """Choose the words and contexts of the scanned data. With `dry_run`, only report what would be kept."""
+        self._check_idle()
+        settings = self._settings
+        if update and not len(self.wv.vectors):
+            raise RuntimeError(
+                "update=True adds to a vocabulary, and there is none. Call build_vocab without it."
+            )
+        if update:
+            self._embeddings.check_fit(settings)
+        given = self._min_count_given or settings.min_count != _MIN_COUNT or min_count is not None
+        if min_count is not None:
+            settings = replace(settings, min_count=whole_number("min_count", min_count, 0))
+        if sample is not None:
+            settings = replace(settings, sample=finite_number("sample", sample, 0))
+        pairs, rule = None, trim_rule or self._data.trim_rule
+        if self._data.opened is None:
+            cutoff = Cutoff(
+                settings.min_count, settings.max_size, rule, self.wv.key_to_index if update else ()
+            )
+            everything, words = frequent_words(self.raw_vocab, cutoff)
+            seen, counts, least = everything.keys, everything.counts, cutoff.least_count(everything.counts)
+        else:
+            pairs = self._data.count(
+                settings,
+                self._embeddings,
+                update,
+                min_count=settings.min_count if given or isinstance(self._data.opened, Corpus) else None,
+                context_min_count=settings.context_min_count,
+                max_final_vocab=settings.max_size,
+                trim_rule=rule,
+            )
+            (seen, counts), words, least = pairs.raw_counts, pairs.words, pairs.effective_min_count
+        keep = words.keep_probabilities(settings.sample)
+        report = {
+            "drop_unique": len(seen) - len(words),
+            "retain_total": int(words.counts.sum()),
+            "downsample_unique": int((keep < 1).sum()),
+            "downsample_total": int(keep @ words.counts),
+            "num_retained_words": len(words),
+        }
+        if not dry_run:
+            self._adopt(settings)
+            self._min_count_given, self.effective_min_count = given, least
+            self.raw_vocab = dict(zip(seen, counts.tolist(), strict=True)) if keep_raw_vocab else {}
+            if not (settings.sorted_vocab or update):
+                ids = words.ids(seen)
+                words = subset(words, ids[ids >= 0])
+            self._add_keys(words, pairs, update)
+        return report
+
+    def init_weights(self) -> None:
+        """Start again, from random or pretrained word vectors and from zeros on the output side."""
+        self._check_idle("reset the vectors")
+        self._embeddings.check_fit(self._settings)
+        self._embeddings.clear_vectors()
+        self.losses = []
+        self._grow()
+
+    def update_weights(self) -> None:
+        """Give first vectors to the words and contexts that have none."""
+        if not len(self.wv.vectors):
+            raise RuntimeError("There are no vectors to add to. Call build_vocab without update=True.")
+        self._grow()
+
+    def reset_from(self, other_model: Word2Vec) -> None:
+        """Copy another model's vocabularies, and start from untrained vectors."""
+        self._check_idle()
+        if not len(other_model.wv):
+            raise ValueError("The other model has no vocabulary yet. Call its build_vocab first.")
+        embeddings = Embeddings.empty(self._settings)
+        embeddings.add_words(vocabulary_of(other_model.wv))
+        embeddings.contexts_are_due = True
+        if isinstance(other_model, SyntacticWord2Vec) and all(
+            getattr(self, name) in (None, getattr(other_model, name)) for name in ("context", *KEY_OPTIONS)
+        ):
+            theirs = other_model._embeddings
+            embeddings.add_contexts(theirs.contexts)
+            embeddings.dropped_words, embeddings.contexts_are_due = (
+                [*theirs.dropped_words],
+                theirs.contexts_are_due,
+            )
+            self._change(**{name: vars(other_model)[name] for name in ("context", *KEY_OPTIONS)})
+        self.corpus_count, self.corpus_total_words = other_model.corpus_count, other_model.corpus_total_words
+        self._embeddings, self._data.opened, self._data.counted = embeddings, None, None
+        self.init_weights()
+
+    def estimate_memory(
+        self, vocab_size: int | None = None, report: dict[str, int] | None = None
+    ) -> dict[str, int]:
+        """Bytes for the vocabularies and each matrix. For another `vocab_size`, contexts scale with it."""
+        settings, n_words, cv = self._settings, vocab_size or len(self.wv), self._embeddings.cv
+        n_contexts = round(len(cv) * n_words / len(self.wv)) if len(cv) else n_words
+        row = settings.vector_size * np.dtype(np.float32).itemsize
+        sizes = {"vocab": (n_words + n_contexts) * 250, "vectors": n_words * row}
+        outputs = {"syn1": settings.hs, "syn1neg": settings.negative}
+        sizes |= {name: n_contexts * row for name, used in outputs.items() if used}
+        if settings.ngrams:
+            sizes |= {"vectors_vocab": n_words * row, "vectors_ngrams": settings.bucket * row}
+        report = (report or {}) | sizes
+        return report | {"total": sum(size for name, size in report.items() if name != "total")}
+
+    def add_null_word(self) -> None:
+        """Add the word "\\0", which no text trains, for use as padding."""
+        if "\0" not in self.wv.key_to_index:
+            self._embeddings.add_words(counted_words(["\0"], np.ones(1, np.int64)))
+
+    def create_binary_tree(self) -> None:
+        """Show each context's path down the Huffman tree as its `code` and `point` in `cv`."""
+        starts, steps = huffman_paths(self._embeddings.contexts.weights)
+        paths, expandos = np.split(steps, starts[1:-1]), self._embeddings.cv.expandos
+        expandos["code"] = np.fromiter(((path % 2).astype(np.uint8) for path in paths), object)
+        expandos["point"] = np.fromiter((path // 2 for path in paths), object)
+
+    def make_cum_table(self, domain: int = 2**31 - 1) -> None:
+        """Show the noise distribution over contexts in `cum_table`, as running totals up to `domain`."""
+        masses = noise_masses(self._embeddings.contexts.weights, self._settings.ns_exponent)
+        self.cum_table = np.round(np.cumsum(masses) * domain).astype(np.uint32)
 
     def train(
         self,
-        corpus_iterable: Any = None,
+        corpus_iterable: CorpusLike | Pairs | None = None,
         corpus_file: StrPath | None = None,
         total_examples: int | None = None,
         total_words: int | None = None,
@@ -175,59 +422,57 @@ class SyntacticWord2Vec(Building):
         queue_factor: int = 2,
         report_delay: float = 1.0,
         compute_loss: bool = False,
-        callbacks: Sequence[Any] = (),
+        callbacks: Iterable[Callback] = (),
         *,
-        pairs: Any = None,
+        pairs: PairsLike | None = None,
         checkpoint: StrPath | None = None,
-        checkpoint_every: float = _CHECKPOINT_EVERY,
+        checkpoint_every: float = DEFAULT_INTERVAL,
     ) -> tuple[int, int]:
         """Train on the pairs of this data whose word and context the model has.
 
-        Without data, it trains on what `build_vocab` was last given. `epochs` and the learning rates are the
-        model's by default, and those given here do not replace them. After Ctrl-C the model is usable, and is
-        also the `model` attribute of the KeyboardInterrupt.
+        Without data, it trains on what the constructor or `build_vocab` was last given. `epochs` and the
+        learning rates are the model's by default, and those given here do not replace them.
+        After Ctrl-C the model is usable, and is also the `model` attribute of the KeyboardInterrupt.
 
         Returns:
             The pairs trained and the words read, over all epochs.
         """
         self._check_idle("train")
-        self._check_settings()
+        settings = self._settings
         if not len(self.wv.vectors):
             raise RuntimeError("The model has no vocabulary yet. Call build_vocab first.")
-        self._check_words_fit()
+        self._embeddings.check_fit(settings)
         if word_count:
             raise ValueError("word_count cannot resume a run here. Use checkpoint=, or start_alpha.")
-        _check_checkpoint(checkpoint, checkpoint_every)
-        plan = Plan(
-            self.epochs if epochs is None else whole_number("epochs", epochs, 1),
+        check_checkpoint(checkpoint, checkpoint_every)
+        run = TrainingRun(
+            self,
+            settings.epochs if epochs is None else whole_number("epochs", epochs, 1),
             None if start_alpha is None else finite_number("start_alpha", start_alpha, 0),
             None if end_alpha is None else finite_number("end_alpha", end_alpha, 0),
-            checked_callbacks(callbacks) or self._pending.callbacks,
+            checked_callbacks(callbacks) or self._callbacks,
             whole_number("queue_factor", queue_factor, 1) - 1,
             finite_number("report_delay", report_delay, 0),
             checkpoint,
             checkpoint_every,
         )
-        data = self._pending.data
-        if data is None or any(given is not None for given in (corpus_iterable, corpus_file, pairs)):
-            data = open_data(self, corpus_iterable, corpus_file, pairs)
+        data = self._data.opened
+        if any(given is not None for given in (corpus_iterable, corpus_file, pairs)):
+            data = self._data.open(settings, corpus_iterable, corpus_file, pairs)
+        elif data is None:
+            raise TypeError(
+                "Give train its data: sentences, corpus_file or pairs. A model holds none after it is loaded or "
+                "copied, or if its words did not come from data."
+            )
         n_sentences, n_words = size_of(data)
         for name, stated, found in (
             ("total_examples", total_examples, n_sentences),
             ("total_words", total_words, n_words),
         ):
             if stated not in (None, 0, found):
-                logger.warning(
-                    "%s is %s, but the data has %i, which sets the learning rate.", name, stated, found
-                )
-        self.compute_loss = self.compute_loss or compute_loss
-        n_runs = self.train_count
-        with self._in_training():
-            n_pairs = self._train_on(data, plan)
-        if self.train_count > n_runs:
-            for callback in plan.callbacks:
-                callback.on_train_end(self)
-        return n_pairs, n_words * plan.epochs
+                warn(f"{name} is {stated}, but the data has {found}, which sets the learning rate.")
+        self._change(compute_loss=settings.compute_loss or compute_loss)
+        return self._train(run, data), n_words * run.epochs
 
     def combined_vectors(self) -> KeyedVectors:
         """W+C: each word's vector plus, where it is a context too, its vector as a context."""
@@ -237,16 +482,17 @@ class SyntacticWord2Vec(Building):
         self, context_words_list: Iterable[str], topn: int = 10
     ) -> list[tuple[str, float]] | None:
         """The likeliest contexts of these words, with their probabilities; None if no word is known."""
-        return likeliest_contexts(self, context_words_list, whole_number("topn", topn, 0))
+        topn = whole_number("topn", topn, 0)
+        return likeliest_contexts(self._settings, self._embeddings, context_words_list, topn)
 
     def score(
         self,
-        sentences: Any,
+        sentences: CorpusLike,
         total_sentences: int = 1_000_000,
         chunksize: int = 100,
         queue_factor: int = 2,
         report_delay: float = 1,
-    ) -> np.ndarray:
+    ) -> NDArray[np.float32]:
         """Each sentence's log probability under a model with `hs=1`: the sum over its arcs, without sampling.
 
         Each arc counts once, whatever its weight, as in gensim. Unknown words and contexts are skipped.
@@ -259,49 +505,41 @@ class SyntacticWord2Vec(Building):
             whole_number("chunksize", chunksize, 1),
             finite_number("report_delay", report_delay, 0),
         )
-        return sentence_scores(self, sentences, most, chunksize, delay)
+        return sentence_scores(self._settings, self._embeddings, sentences, most, chunksize, delay)
 
     def save(
         self,
-        fname_or_handle: StrPath | IO[bytes],
+        fname_or_handle: PathOrFile,
         separately: Collection[str] | None = None,
         sep_limit: int = _SEP_LIMIT,
         ignore: Collection[str] = frozenset(),
         pickle_protocol: int = _PICKLE_PROTOCOL,
     ) -> None:
-        """Write one file, atomically and without pickle. An open file gets a pickle, as in gensim.
+        """Write one file without pickle: to a path, atomically, or to a file that is open for bytes.
 
         Every array can be mapped from the file, which is all that `separately` and `sep_limit` could ask for.
         `ignore` names attributes of your own to leave out.
         """
-        needed = [name for name in ignore if hasattr(self, name) and name not in extras_of(self)]
-        if needed:
-            raise ValueError(
-                f"A model cannot be saved without {needed[0]}. For the vectors alone, use wv.save."
-            )
-        if not isinstance(fname_or_handle, str | os.PathLike):
-            kept = copy.copy(self)
-            for name in ignore:
-                kept.__dict__.pop(name, None)
-            pickle.dump(kept, fname_or_handle, pickle_protocol)
-        else:
-            write_model(self, fname_or_handle, ignore)
+        write_model(self, fname_or_handle, ignore)
         if separately or sep_limit != _SEP_LIMIT:
-            logger.warning(
-                "separately and sep_limit are not needed: a model is one file, which can be mapped."
-            )
-        if pickle_protocol != _PICKLE_PROTOCOL and isinstance(fname_or_handle, str | os.PathLike):
-            logger.warning("pickle_protocol is not needed: %s is not a pickle.", fname_or_handle)
+            warn("separately and sep_limit are not needed: a model is one file, which can be mapped.")
+        if pickle_protocol != _PICKLE_PROTOCOL:
+            warn("pickle_protocol is not needed: a saved model is not a pickle.")
 
     @classmethod
     def load(
-        cls, fname: StrPath, mmap: MapMode | None = None, *, allow_pickle: bool = True, rethrow: bool = False
+        cls,
+        fname: PathOrFile,
+        mmap: MapMode | None = None,
+        *,
+        allow_pickle: bool = False,
+        rethrow: bool = False,
     ) -> Self:
-        """Read what `save`, a checkpoint or gensim's `Word2Vec.save` wrote.
+        """Read what `save` or a checkpoint wrote, from a path or an open file.
 
-        gensim's files are pickles, which can run any code: pass `allow_pickle=False` for a file that you do not
-        trust. With `mmap="r"` the matrices stay on disk, and training works on a copy. Errors are always raised,
-        whatever `rethrow` is.
+        gensim's `Word2Vec.save` writes a pickle, which can run any code, so it needs `allow_pickle=True`. With
+        `mmap="r"` the matrices stay on disk, and training works on a copy. Errors are always raised, whatever
+        `rethrow` is.
         """
         if mmap not in (None, "r", "c"):
             raise ValueError(f'mmap must be None, "r" or "c", since the file has checksums; got {mmap!r}.')
@@ -320,10 +558,10 @@ class SyntacticWord2Vec(Building):
         restore(self, (state["content"], state["arrays"]), state["extras"])
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
-        """Unlike a pickle, a copy keeps a context that is a function."""
+        """Unlike a pickle, a copy keeps a context or a `rewrite` that is a function."""
         twin = memo[id(self)] = type(self).__new__(type(self))
         twin.__setstate__(copy.deepcopy(self.__getstate__(), memo))
-        twin._context, twin.progress = self._context, self.progress
+        twin._adopt(self._settings)
         return twin
 
     # gensim calls these two on a model that it finds inside another object. Our pickle is whole without them.
@@ -337,65 +575,126 @@ class SyntacticWord2Vec(Building):
         return str(self)
 
     def __str__(self) -> str:
-        sizes = (
-            f"vocab={len(self.wv)}, contexts={len(getattr(self, '_cv', ()))}, vector_size={self.vector_size}"
-        )
+        sizes = f"vocab={len(self.wv)}, contexts={len(self._embeddings.cv)}, vector_size={self.vector_size}"
         return f"{type(self).__name__}<context={self.context}, {sizes}, alpha={self.alpha}>"
 
-    def _source_for(self, data: Corpus | Pairs) -> Source:
-        counted, source = self._pending.data, self._pending.source
-        if isinstance(data, Pairs):
-            source = data.source
-            if not (self.wv.key_to_index.keys() & source.words.keys):
-                raise NoPairsError
-        elif not (source and isinstance(counted, Corpus) and self._would_count_alike(source, data)):
-            contexts = among(self._cv.key_to_index)
-            if self._contexts_are_due:
-                least = self.min_count if self.context_min_count is None else self.context_min_count
-                contexts = Admission(least, None, None, self.wv.key_to_index | self._cv.key_to_index)
-            source = corpus_source(self, data, known_words(self), contexts)
-        if self._contexts_are_due:
-            self._add_due_contexts(source)
+    @property
+    def _settings(self) -> Settings:
+        """The attributes as one value. Users may set them at any time, and then they are checked again."""
+        now = vars(self)
+        if any(now[name] is not getattr(self._checked, name) for name in SETTING_NAMES):
+            if not trains_in_blocks(now) and now["blocks"] == self._default_schedule.get("blocks"):
+                now["blocks"] = None  # It came from the data, under other settings.
+            self._adopt(Settings.checked(now))
+        return self._checked
+
+    def _adopt(self, settings: Settings) -> None:
+        self._checked = settings
+        vars(self).update(vars(settings))
+
+    def _change(self, **values: Any) -> None:
+        """Set what needs no check."""
+        self._adopt(replace(self._settings, **values))
+
+    def _check_idle(self, action: str = "change the vocabulary") -> None:
+        if self._training.locked():
+            raise _busy(action)
+
+    def _open(self, sentences: Any, corpus_file: Any, pairs: Any, progress_per: int) -> Corpus | Pairs:
+        self._check_idle()
+        log_every = whole_number("progress_per", progress_per, 1)
+        data = self._data.open(self._settings, sentences, corpus_file, pairs, log_every)
+        self._data.opened, self._data.counted = data, None
+        self.corpus_count, self.corpus_total_words = size_of(data)
+        self._settle_context(data)
+        return data
+
+    def _settle_context(self, data: Corpus | Pairs) -> None:
+        """The first corpus decides the default."""
+        if self.context is None and isinstance(data, Corpus):
+            self._change(context=default_context(data))
+
+    def _add_keys(self, words: Vocabulary, pairs: Pairs | None, update: bool) -> None:
+        embeddings, self._data.counted = self._embeddings, pairs
+        if not update:
+            embeddings.clear_keys(self._settings)
+        if pairs is None:
+            embeddings.add_words(words)
+            embeddings.contexts_are_due = True
+        else:
+            embeddings.add_pairs(pairs, words)
+        if self.null_word:
+            self.add_null_word()
+        if not update and pairs is not None and pairs.corpus is not None:
+            made = {name: getattr(pairs.options, name) for name in KEY_OPTIONS}
+            self._change(context=self._settings.context or pairs.options.context, **made)
+
+    def _grow(self) -> None:
+        n_new = len(self.wv) - len(self.wv.vectors)
+        n_found = self._embeddings.grow(self._settings, self._pretrained)
+        if self._pretrained is not None:
+            self.add_lifecycle_event(
+                "pretrained", msg=f"{n_found} of {n_new} new words start from their vectors"
+            )
         self._choose_schedule()
-        return source
 
-    def _would_count_alike(self, source: Any, corpus: Corpus) -> bool:
-        return (
-            source.corpus.fingerprint == corpus.fingerprint
-            and source.context == self._resolved_context()
-            and all(getattr(self, name) == source.settings[name] for name in TOKEN_OPTIONS)
-        )
+    def _choose_schedule(self) -> None:
+        """Fill in `blocks` and `chunk_size` from the data, unless they are the user's."""
+        contexts = self._embeddings.contexts
+        sizes = contexts.weights.sum(), len(self.wv), len(contexts)
 
-    def _train_on(self, data: Corpus | Pairs, plan: Plan) -> int:
-        try:
-            source = self._source_for(data)
-        except NoPairsError:
-            advice = "To add its words, call build_vocab(update=True) first."
-            warn(f"Nothing was trained: the data has no pair that the model knows. {advice}", RuntimeWarning)
-            return 0
+        def fill(name: str, value: int) -> None:
+            if getattr(self._settings, name) in (None, self._default_schedule.get(name)):
+                self._change(**{name: value})
+                self._default_schedule[name] = value
+
+        if self._settings.in_blocks:
+            fill("blocks", default_blocks(*sizes))
+        fill("chunk_size", default_chunk_size(*sizes, self._settings.blocks or 1))
+
+    def _train(self, run: TrainingRun, data: Corpus | Pairs) -> int:
+        if not self._training.acquire(blocking=False):
+            raise _busy("train")
         start = time.perf_counter()
         try:
-            n_pairs = Run(self, source, plan).train()
+            pairs = self._pairs_to_train(data)
+            if pairs is None:
+                return 0
+            n_pairs = run.train(self._settings, self._embeddings, pairs)
         except KeyboardInterrupt as interrupt:
             vars(interrupt)["model"] = self
             interrupt.add_note("The partly trained model is this exception's `model`: sys.last_value.model")
             raise
         finally:
+            self._training.release()
             self.total_train_time += time.perf_counter() - start
         self.train_count += 1
-        self.add_lifecycle_event(
-            "train", msg=f"{plan.epochs} epochs trained {n_pairs} pairs with {self.simd}"
-        )
+        self.add_lifecycle_event("train", msg=f"{run.epochs} epochs trained {n_pairs} pairs with {self.simd}")
+        run.call("on_train_end")
         return n_pairs
 
+    def _pairs_to_train(self, data: Corpus | Pairs) -> Pairs | None:
+        self._settle_context(data)
+        try:
+            pairs = self._data.to_train(self._settings, self._embeddings, data)
+        except NoPairsError:
+            advice = "To add its words, call build_vocab(update=True) first."
+            warn(f"Nothing was trained: the data has no pair that the model knows. {advice}", RuntimeWarning)
+            return None
+        if self._embeddings.contexts_are_due:
+            self._embeddings.add_due_contexts(pairs)
+            self._grow()
+        self._choose_schedule()
+        return pairs
 
-def _check_checkpoint(path: StrPath | None, every: float) -> None:
-    if path is not None:
-        check_writable(path)
-    elif every != _CHECKPOINT_EVERY:
-        raise ValueError(
-            "checkpoint_every has no effect without a file to keep the run in. Give checkpoint=."
-        )
+
+def _busy(action: str) -> RuntimeError:
+    return RuntimeError(f"Cannot {action} while this model is training. Wait for train() to return.")
+
+
+def _as_kept(context: ContextLike | None) -> Any:
+    """A spelling is kept as it is, since it may name a context that is registered later."""
+    return context if context is None or isinstance(context, str) else get_context(context)
 
 
 def _checked_pretrained(pretrained: Any, vector_size: int) -> KeyedVectors | None:

@@ -1,0 +1,264 @@
+"""What a word2vec model learns: its two vocabularies, with their vectors."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
+
+import numpy as np
+from gensim.models import KeyedVectors
+from numpy.typing import NDArray
+
+from ...corpus import Corpus
+from ...errors import warn
+from ...keys import normalise
+from ...pairs import Pairs, Vocabulary
+from ..keyed import keyed_vectors, rows_of
+from ..options import warn_of_dropped
+from . import subwords
+from .settings import Settings
+
+COLUMNS = ("count", "weight", "by_token")  # A `Vocabulary`, as attributes of keys in KeyedVectors.
+
+
+@dataclass(eq=False)
+class Embeddings:
+    """Users change `wv` and `cv` through gensim's methods, so the vocabularies are always read from them.
+
+    Attributes:
+        cv: Has no columns without negative sampling.
+        nodes: The vectors of the Huffman tree over the contexts, under hierarchical softmax.
+        contexts_are_due: The words came without a corpus, so the next training must count the contexts.
+    """
+
+    wv: KeyedVectors
+    cv: KeyedVectors
+    nodes: NDArray[np.float32] | None = None
+    dropped_words: list[str] = field(default_factory=list)
+    contexts_are_due: bool = False
+
+    @classmethod
+    def empty(cls, settings: Settings) -> Self:
+        size, ngrams = settings.vector_size, settings.ngrams
+        wv = subwords.empty_subword_vectors(size, ngrams) if ngrams else KeyedVectors(size)
+        wv.vectors_lockf = np.ones(1, np.float32)
+        return cls(wv, KeyedVectors(size if settings.negative else 0))
+
+    @property
+    def words(self) -> Vocabulary:
+        return vocabulary_of(self.wv)
+
+    @property
+    def contexts(self) -> Vocabulary:
+        return vocabulary_of(self.cv)
+
+    def known_keys(self) -> tuple[set[str], set[str]]:
+        """Words and contexts. A word dropped for want of a pair of its own may still be part of a context."""
+        return {*self.wv.key_to_index, *self.dropped_words}, set(self.cv.key_to_index)
+
+    def vocabularies_for(self, pairs: Pairs) -> tuple[Vocabulary, Vocabulary]:
+        """The model's ids and counts, under the keys that `pairs` has for them."""
+        return (
+            _respelled(self.words, pairs.words, pairs.options.token, pairs.corpus),
+            _respelled(self.contexts, pairs.contexts, pairs.options.context_token, pairs.corpus),
+        )
+
+    def fits(self, settings: Settings) -> bool:
+        return (self.wv.vector_size, subwords.ngrams_of(self.wv)) == (settings.vector_size, settings.ngrams)
+
+    def check_fit(self, settings: Settings) -> None:
+        if not self.fits(settings):
+            raise ValueError(
+                "vector_size, min_n, max_n or bucket has changed since the word vectors were made. Change it "
+                "back, or call build_vocab again without update=True."
+            )
+
+    def clear_keys(self, settings: Settings) -> None:
+        """Forget both vocabularies. `wv` stays the same object if it can, as in gensim."""
+        empty = self.empty(settings)
+        self.wv, self.cv = self.wv if self.fits(settings) else empty.wv, empty.cv
+        self.wv.index_to_key, self.wv.key_to_index, self.wv.expandos = [], {}, {}
+        self.nodes, self.dropped_words = None, []
+
+    def add_words(self, words: Vocabulary) -> None:
+        """Add keys and counts. Their vectors come with `grow`."""
+        _add(self.wv, self.words, words)
+        self.dropped_words = [word for word in self.dropped_words if word not in self.wv.key_to_index]
+
+    def add_contexts(self, contexts: Vocabulary, had: Vocabulary | None = None) -> None:
+        _add(self.cv, self.contexts if had is None else had, contexts)
+        if self.nodes is not None and self.nodes.any():
+            warn("New counts give a new Huffman tree, so the vectors of its nodes start again from zero.")
+        self.nodes, self.contexts_are_due = None, False
+
+    def add_pairs(self, pairs: Pairs, words: Vocabulary) -> None:
+        """Add the keys and counts of `pairs`, whose words come in the order of `words`."""
+        had_words, had_contexts = self.vocabularies_for(pairs)
+        _add(self.wv, had_words, words)
+        self.add_contexts(pairs.contexts, had_contexts)
+        dropped = dict.fromkeys(self.dropped_words + pairs.dropped_words)
+        self.dropped_words = [word for word in dropped if word not in self.wv.key_to_index]
+        warn_of_dropped([word for word in pairs.dropped_words if word not in self.wv.key_to_index])
+
+    def add_due_contexts(self, pairs: Pairs) -> None:
+        """Contexts for words that came without a corpus, from the first data that they train on.
+
+        Where contexts are spelled as words are, every word becomes one, with its own count, as in gensim: that
+        data may be the first of many batches.
+        """
+        contexts, (words, had) = pairs.contexts, self.vocabularies_for(pairs)
+        plain = contexts.by_token & (pairs.options.token == pairs.options.context_token)
+        if plain.any():
+            counts = words.counts - np.append(had.counts, 0)[had.ids(words.keys)]
+            weights = counts * (contexts.weights[plain].sum() / contexts.counts[plain].sum())
+            mirrored = Vocabulary(words.keys, counts, weights, np.ones(len(words), bool))
+            labelled = subset(contexts, np.flatnonzero(~plain))
+            contexts = subset(mirrored, np.flatnonzero(counts > 0)).merged(labelled)
+        self.add_contexts(contexts, had)
+
+    def clear_vectors(self) -> None:
+        if subwords.ngrams_of(self.wv):
+            subwords.clear(self.wv)
+        for keyed in self.wv, self.cv:
+            keyed.vectors = np.zeros((0, keyed.vector_size), np.float32)
+        self.nodes = None
+
+    def grow(self, settings: Settings, pretrained: KeyedVectors | None) -> int:
+        """Give vectors to the keys that have none: random or pretrained for words, and zeros for the rest.
+
+        Returns:
+            How many words took a pretrained vector.
+        """
+        wv, cv, n_old = self.wv, self.cv, len(self.wv.vectors)
+        if settings.ngrams:
+            subwords.grow(wv, settings.seed)
+        else:
+            wv.resize_vectors(seed=settings.seed)
+        for name in "vectors_lockf", "vectors_vocab_lockf":
+            if 1 < len(locks := locks_of(wv, name)) == n_old:
+                setattr(wv, name, np.pad(locks, (0, len(wv) - n_old), constant_values=1))
+        vectors = np.zeros((len(cv), settings.vector_size if settings.negative else 0), np.float32)
+        if cv.vectors.size:
+            vectors[: len(cv.vectors)] = cv.vectors
+        cv.vectors, cv.vector_size, cv.norms = vectors, vectors.shape[1], None
+        if settings.hs and self.nodes is None:
+            self.nodes = np.zeros((len(cv), settings.vector_size), np.float32)
+        return 0 if pretrained is None else self._copy_pretrained(pretrained, n_old)
+
+    def _copy_pretrained(self, pretrained: KeyedVectors, first: int) -> int:
+        wv = self.wv
+        rows = rows_of(wv.index_to_key[first:], pretrained)
+        found = np.flatnonzero(rows >= 0)
+        if not (len(found) or first):
+            raise ValueError(
+                f"None of the words, such as {wv.index_to_key[0]!r}, is in the pretrained vectors. "
+                "Check their language, and that `token` gives the same letter case."
+            )
+        if ngrams := subwords.ngrams_of(wv):
+            if not first and subwords.ngrams_of(pretrained) == ngrams:
+                wv.vectors_ngrams[:] = pretrained.vectors_ngrams
+            subwords.start_from(wv, first + found, pretrained.vectors[rows[found]])
+        else:
+            wv.vectors[first + found] = pretrained.vectors[rows[found]]
+        return len(found)
+
+    def arrays(self) -> dict[str, np.ndarray]:
+        """Everything but the keys, named as in a saved model."""
+        arrays: dict[str, np.ndarray] = {"locks": locks_of(self.wv)}
+        for side, keyed in ("word", self.wv), ("context", self.cv):
+            vocabulary = vocabulary_of(keyed)
+            arrays[f"{side}_vectors"] = keyed.vectors
+            arrays |= {
+                f"{side}_{name}": getattr(vocabulary, name) for name in ("counts", "weights", "by_token")
+            }
+        if subwords.ngrams_of(self.wv):
+            arrays |= {
+                name: np.asarray(getattr(self.wv, name)) for name in subwords.MATRICES + subwords.LOCKS
+            }
+        return arrays if self.nodes is None else arrays | {"nodes": self.nodes}
+
+    @classmethod
+    def from_arrays(
+        cls, words: list[str], contexts: list[str], arrays: Mapping[str, np.ndarray], ngrams: Any
+    ) -> Self:
+        """The inverse of `arrays`. `ngrams` are `min_n`, `max_n` and `bucket`, or None."""
+        wv, cv = _keyed(words, arrays, "word"), _keyed(contexts, arrays, "context")
+        if ngrams:
+            plain, wv = wv, subwords.empty_subword_vectors(wv.vector_size, ngrams)
+            vars(wv).update(vars(plain))
+            wv.recalc_char_ngram_buckets()
+        embeddings = cls(wv, cv)
+        embeddings.set_vectors(arrays)
+        return embeddings
+
+    def set_vectors(self, arrays: Mapping[str, np.ndarray]) -> None:
+        """Take the matrices and locks among `arrays`, which belong to the same keys."""
+        for keyed, name in (self.wv, "word_vectors"), (self.cv, "context_vectors"):
+            keyed.vectors, keyed.norms = np.require(arrays[name], np.float32, "C"), None
+        self.nodes, self.wv.vectors_lockf = arrays.get("nodes"), np.array(arrays["locks"])
+        if subwords.ngrams_of(self.wv):
+            vars(self.wv).update({name: arrays[name] for name in subwords.MATRICES})
+            vars(self.wv).update({name: np.array(arrays[name]) for name in subwords.LOCKS})
+
+
+def vocabulary_of(keyed: KeyedVectors) -> Vocabulary:
+    """The vocabulary in `keyed` as it is now."""
+    size = len(keyed)
+
+    def column(name: str, dtype: type, otherwise: NDArray[Any]) -> NDArray[Any]:
+        values = keyed.expandos.get(name, otherwise)[:size]
+        return np.pad(values.astype(dtype), (0, size - len(values)))
+
+    counts = column("count", np.int64, np.ones(size))
+    # A key that gensim added has zero for everything, and is a word.
+    by_token = column("by_token", bool, np.ones(size)) | (counts == 0)
+    return Vocabulary(keyed.index_to_key, counts, column("weight", np.float64, counts), by_token)
+
+
+def locks_of(keyed: KeyedVectors, name: str = "vectors_lockf") -> NDArray[np.float32]:
+    """The factors on the rows' updates, which KeyedVectors from a file do not have."""
+    return np.asarray(getattr(keyed, name, 1), np.float32).reshape(-1)
+
+
+def subset(vocabulary: Vocabulary, ids: NDArray[np.integer]) -> Vocabulary:
+    keys = [vocabulary.keys[position] for position in ids]
+    return Vocabulary(keys, vocabulary.counts[ids], vocabulary.weights[ids], vocabulary.by_token[ids])
+
+
+def counted_words(keys: Sequence[str], counts: NDArray[np.int64]) -> Vocabulary:
+    """Words that came with counts and without pairs."""
+    return Vocabulary(list(keys), counts, counts.astype(np.float64), np.ones(len(keys), bool))
+
+
+def _respelled(ours: Vocabulary, theirs: Vocabulary, token: str | None, corpus: Corpus | None) -> Vocabulary:
+    """`ours`, with their spelling for the keys that `casing="python"` left decomposed or with a twice-dotted i."""
+    if ours.keys == theirs.keys:
+        return replace(ours, keys=theirs.keys)  # The same list needs no look-up of ids.
+    if corpus is None:
+        return ours
+    keys, taken = list(ours.keys), set(ours.keys)
+    for row, key in enumerate(keys):
+        if not key.isascii() and key not in theirs.index:
+            twin = key.replace("i\u0307", "i") if token == "lower" else key
+            twin = normalise(twin) if corpus.parsed else twin
+            if twin in theirs.index and twin not in taken:
+                keys[row] = twin
+                taken.add(twin)
+    return replace(ours, keys=keys)
+
+
+def _add(keyed: KeyedVectors, had: Vocabulary, added: Vocabulary) -> None:
+    """`had` is the vocabulary in `keyed`, spelled as `added` is. The keys that are there keep their spelling."""
+    vocabulary = had.merged(added) if len(had) else added
+    keyed.index_to_key = keyed.index_to_key + vocabulary.keys[len(had) :]
+    keyed.key_to_index = {key: row for row, key in enumerate(keyed.index_to_key)}
+    columns = vocabulary.counts, vocabulary.weights, vocabulary.by_token
+    keyed.expandos |= {name: column.copy() for name, column in zip(COLUMNS, columns, strict=True)}
+    keyed.allocate_vecattrs()
+    keyed.norms = None
+
+
+def _keyed(keys: list[str], arrays: Mapping[str, np.ndarray], side: str) -> KeyedVectors:
+    keyed = keyed_vectors(keys, arrays[f"{side}_counts"], arrays[f"{side}_vectors"])
+    keyed.expandos["weight"] = np.array(arrays[f"{side}_weights"])
+    keyed.expandos["by_token"] = np.array(arrays[f"{side}_by_token"])
+    return keyed
