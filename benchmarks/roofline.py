@@ -72,7 +72,6 @@ def kernel_figures(pairs: Pairs, size: int, arithmetic: float, bandwidth: float)
         negative=NEGATIVE,
         noise=layout.noise.contexts,
         noise_starts=layout.noise.starts,
-        peaks=layout.peaks,
         paths=None,
         stop=np.zeros(1, np.int32),
     )

@@ -16,12 +16,12 @@ def shuffle(ids: _Ids, counts: _Counts | None, seed: int) -> None:
 def deal(
     ids: _Ids,
     counts: _Counts | None,
-    piles: NDArray[np.int64],
+    strata: NDArray[np.int64],
     part: int,
     n_parts: int,
-    word_fates: np.ndarray,
-    context_fates: np.ndarray,
+    word_map: np.ndarray,
+    context_map: np.ndarray,
     seed: int,
     epoch: int,
 ) -> tuple[_Ids, _Ids]:
-    """One part of a group of piles, subsampled and repeated. See piles.py."""
+    """One part of a group of strata, subsampled and repeated. See strata.py."""

@@ -2,18 +2,18 @@
 
 import numpy as np
 
-from ..native.random cimport random_at
+from ..native.random cimport random_at, random_below
 
 from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
 
-cdef struct Fate:
+cdef struct Mapped:
     int32_t id
     float keep
 
-cdef struct Pile:
+cdef struct Stratum:
     int64_t start
     int64_t length
-    int64_t laps  # How often an epoch goes round the pile.
+    int64_t laps  # How often an epoch goes round the stratum.
     int64_t lap  # Where this part begins: on which lap, and at which row.
     int64_t row
     int64_t visits
@@ -21,8 +21,8 @@ cdef struct Pile:
 cdef struct Dealer:
     const int32_t* ids
     const double* counts
-    const Fate* word_fates
-    const Fate* context_fates
+    const Mapped* word_map
+    const Mapped* context_map
     size_t n_words
     size_t n_contexts
     uint64_t key
@@ -85,7 +85,7 @@ def shuffle(int32_t[:, ::1] ids, double[::1] counts, uint64_t seed):
     cdef Py_ssize_t row, other
     with nogil:
         for row in range(1, ids.shape[0]):
-            other = ((random_at(key, row) >> 32) * <uint32_t>(row + 1)) >> 32
+            other = random_below(random_at(key, row), <uint32_t>(row + 1))
             ids[row, 0], ids[other, 0] = ids[other, 0], ids[row, 0]
             ids[row, 1], ids[other, 1] = ids[other, 1], ids[row, 1]
             if counted:
@@ -95,27 +95,27 @@ def shuffle(int32_t[:, ::1] ids, double[::1] counts, uint64_t seed):
 def deal(
     const int32_t[:, ::1] ids,
     const double[::1] counts,
-    const int64_t[:, ::1] piles,
+    const int64_t[:, ::1] strata,
     int64_t part,
     int32_t n_parts,
-    const Fate[::1] word_fates,
-    const Fate[::1] context_fates,
+    const Mapped[::1] word_map,
+    const Mapped[::1] context_map,
     uint64_t seed,
     uint64_t epoch,
 ):
     check_shapes(ids, counts)
     cdef Py_ssize_t number, n_visits = 0
-    cdef Pile pile
-    if not 0 <= part < n_parts or piles.shape[1] != 3:
+    cdef Stratum stratum
+    if not 0 <= part < n_parts or strata.shape[1] != 3:
         raise IndexError("There is no such part.")
-    for number in range(piles.shape[0]):
+    for number in range(strata.shape[0]):
         if not (
-            0 <= piles[number, 0] < ids.shape[0]
-            and 0 < piles[number, 1] <= min(ids.shape[0] - piles[number, 0], 1 << 30)
-            and 0 <= piles[number, 2] < 63
+            0 <= strata[number, 0] < ids.shape[0]
+            and 0 < strata[number, 1] <= min(ids.shape[0] - strata[number, 0], 1 << 30)
+            and 0 <= strata[number, 2] < 63
         ):
-            raise IndexError("A pile is outside the rows.")
-        n_visits += sliced(&piles[number, 0], part, n_parts).visits
+            raise IndexError("A stratum is outside the rows.")
+        n_visits += sliced(&strata[number, 0], part, n_parts).visits
 
     cdef bint counted = counts is not None
     word_array, context_array = np.empty(n_visits + 1, np.int32), np.empty(n_visits + 1, np.int32)
@@ -125,43 +125,43 @@ def deal(
     dealer.ids, dealer.counts = &ids[0, 0], NULL
     if counted:
         dealer.counts = &counts[0]
-    dealer.word_fates, dealer.n_words = &word_fates[0], word_fates.shape[0]
-    dealer.context_fates, dealer.n_contexts = &context_fates[0], context_fates.shape[0]
+    dealer.word_map, dealer.n_words = &word_map[0], word_map.shape[0]
+    dealer.context_map, dealer.n_contexts = &context_map[0], context_map.shape[0]
     dealer.words, dealer.contexts, dealer.repeats = &words[0], &contexts[0], &repeats[0]
     dealer.key, dealer.n_dealt = random_at(random_at(seed, 0), epoch), 0
     with nogil:
-        for number in range(piles.shape[0]):
-            pile = sliced(&piles[number, 0], part, n_parts)
-            # A slice is never longer than its pile, so it wraps round once at most.
-            visit(&dealer, &pile, pile.lap, pile.row, min(pile.row + pile.visits, pile.length))
-            visit(&dealer, &pile, pile.lap + 1, 0, pile.row + pile.visits - pile.length)
+        for number in range(strata.shape[0]):
+            stratum = sliced(&strata[number, 0], part, n_parts)
+            # A slice is never longer than its stratum, so it wraps round once at most.
+            visit(&dealer, &stratum, stratum.lap, stratum.row, min(stratum.row + stratum.visits, stratum.length))
+            visit(&dealer, &stratum, stratum.lap + 1, 0, stratum.row + stratum.visits - stratum.length)
     if counted:
-        return repeated(words, contexts, repeats[:dealer.n_dealt])
+        return repeated(words, contexts, repeats[:dealer.n_dealt], random_at(~dealer.key, part))
     return word_array[:dealer.n_dealt], context_array[:dealer.n_dealt]
 
 
-cdef Pile sliced(const int64_t* record, int64_t part, int64_t n_parts) noexcept nogil:
-    """A part's slice of the pile whose record is (start, length, rank)."""
-    cdef Pile pile
-    pile.start, pile.length = record[0], record[1]
-    pile.laps = min(<int64_t>1 << record[2], n_parts)
-    pile.lap = part * pile.laps // n_parts
-    cdef int64_t into_lap = part * pile.laps % n_parts
-    pile.row = into_lap * pile.length // n_parts
-    pile.visits = (into_lap + pile.laps) * pile.length // n_parts - pile.row
-    return pile
+cdef Stratum sliced(const int64_t* record, int64_t part, int64_t n_parts) noexcept nogil:
+    """A part's slice of the stratum whose record is (start, length, rank)."""
+    cdef Stratum stratum
+    stratum.start, stratum.length = record[0], record[1]
+    stratum.laps = min(<int64_t>1 << record[2], n_parts)
+    stratum.lap = part * stratum.laps // n_parts
+    cdef int64_t into_lap = part * stratum.laps % n_parts
+    stratum.row = into_lap * stratum.length // n_parts
+    stratum.visits = (into_lap + stratum.laps) * stratum.length // n_parts - stratum.row
+    return stratum
 
 
-cdef int visit(Dealer* dealer, const Pile* pile, int64_t lap, int64_t first, int64_t end) except -1 nogil:
+cdef int visit(Dealer* dealer, const Stratum* stratum, int64_t lap, int64_t first, int64_t end) except -1 nogil:
     cdef Dealer d = dealer[0]  # A copy, which the compiler can keep in registers.
-    cdef double before = lap / <double>pile.laps, after = (lap + 1) / <double>pile.laps
+    cdef double before = lap / <double>stratum.laps, after = (lap + 1) / <double>stratum.laps
     cdef double expected, luck
     cdef int64_t row, repeats
-    cdef Fate word, context
-    for row in range(pile.start + first, pile.start + end):
+    cdef Mapped word, context
+    for row in range(stratum.start + first, stratum.start + end):
         if <size_t>d.ids[2 * row] >= d.n_words or <size_t>d.ids[2 * row + 1] >= d.n_contexts:
             raise IndexError("An id is outside its vocabulary.")
-        word, context = d.word_fates[d.ids[2 * row]], d.context_fates[d.ids[2 * row + 1]]
+        word, context = d.word_map[d.ids[2 * row]], d.context_map[d.ids[2 * row + 1]]
         d.words[d.n_dealt], d.contexts[d.n_dealt] = word.id, context.id
         expected, luck = <double>word.keep * context.keep, uniform(d.key, row)
         if d.counts == NULL:
@@ -176,8 +176,9 @@ cdef int visit(Dealer* dealer, const Pile* pile, int64_t lap, int64_t first, int
     return 0
 
 
-cdef repeated(const int32_t[::1] words, const int32_t[::1] contexts, const int64_t[::1] repeats):
-    cdef Py_ssize_t row, place, total = 0
+cdef repeated(const int32_t[::1] words, const int32_t[::1] contexts, const int64_t[::1] repeats, uint64_t key):
+    """Each row as often as it repeats, in random order: a model would learn nothing from a run of one pair."""
+    cdef Py_ssize_t row, place, other, total = 0
     with nogil:
         for row in range(repeats.shape[0]):
             total += repeats[row]
@@ -187,6 +188,8 @@ cdef repeated(const int32_t[::1] words, const int32_t[::1] contexts, const int64
         total = 0
         for row in range(repeats.shape[0]):
             for place in range(total, total + repeats[row]):
-                all_words[place], all_contexts[place] = words[row], contexts[row]
+                other = random_below(random_at(key, place), <uint32_t>(place + 1))
+                all_words[place], all_contexts[place] = all_words[other], all_contexts[other]
+                all_words[other], all_contexts[other] = words[row], contexts[row]
             total += repeats[row]
     return word_array, context_array

@@ -8,6 +8,9 @@ from numpy.typing import NDArray
 
 from .vocabulary import Vocabulary
 
+MOST_EPOCH_PAIRS = 10**12
+_MOST_SLICES = 1 << 26
+
 
 class NoPairsError(ValueError):
     """Nothing is left to learn from."""
@@ -63,6 +66,15 @@ class Sampling:
     sample: float
     seed: int
     part_size: int
+
+    def check_epoch(self, n_pairs: float) -> None:
+        """Refuse an epoch that would take days, or whose order of slices would fill the memory."""
+        most = min(MOST_EPOCH_PAIRS, _MOST_SLICES * self.part_size)
+        if n_pairs > most:
+            raise ValueError(
+                f"An epoch of about {n_pairs:.3g} pairs is too long to train; the limit is {most:.3g}. A count or a "
+                "weight is a number of repeats: scale them down, or use PPMI, SVD or GloVe, which take any count."
+            )
 
 
 class Stream(Protocol):

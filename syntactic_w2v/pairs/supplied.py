@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _rows
-from .piles import Piles, PileStream, make_piles
+from .strata import Strata, StratifiedStream, stratify
 from .rows import Block, Rows
 from .source import NoPairsError, Sampling, WeightedPairs
 from .vocabulary import Selector, Vocabulary
@@ -79,12 +79,12 @@ class SuppliedSource:
         ids, counts = self._block(part)
         return WeightedPairs(ids[:, 0].copy(), ids[:, 1].copy(), counts)
 
-    def stream(self, sampling: Sampling) -> PileStream:
-        return PileStream(self._piles, self.words, self.contexts, sampling)
+    def stream(self, sampling: Sampling) -> StratifiedStream:
+        return StratifiedStream(self._strata, self.words, self.contexts, sampling)
 
     @cached_property
-    def _piles(self) -> Piles:
-        return make_piles(self._block, self.n_parts, self.rows.table.counts is not None, self.workers)
+    def _strata(self) -> Strata:
+        return stratify(self._block, self.n_parts, self.rows.table.counts is not None, self.workers)
 
     def _block(self, number: int) -> Block:
         return Block(*_rows.renumbered(*self.rows.block(number), self._word_ids, self._context_ids))

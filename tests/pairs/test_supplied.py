@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from syntactic_w2v import Pairs, SyntacticWord2Vec
-from syntactic_w2v.pairs import PairOptions, make_pairs, piles, rows
+from syntactic_w2v.pairs import PairOptions, make_pairs, rows, strata
 from syntactic_w2v.pairs.source import Sampling
 from tests.pairs.views import cells_of, rows_of, summed
 
@@ -157,7 +157,7 @@ def drawn(pairs, *arguments, **options):
 @pytest.mark.parametrize("part_size", [7, 1000, 10**6])
 def test_an_epoch_repeats_each_row_as_often_as_its_count(monkeypatch, part_size):
     monkeypatch.setattr(rows, "BLOCK_ROWS", 16)
-    monkeypatch.setattr(piles, "_GROUP_BLOCKS", 3)
+    monkeypatch.setattr(strata, "_GROUP_BLOCKS", 3)
     counts = {(f"w{number}", f"c{number % 9}"): 1 + 3000 // (1 + number) ** 2 for number in range(150)}
     assert Counter(drawn(Pairs.from_iterable(counts), part_size=part_size)) == counts
 

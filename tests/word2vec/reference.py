@@ -6,6 +6,28 @@ import numpy as np
 from scipy.special import expit
 
 
+def slope(margin):
+    """The size of the logistic loss's gradient, which falls again where a decision is far wrong."""
+    return np.where(margin < -6, 6 / np.maximum(-margin, 6), expit(-margin))
+
+
+def step(matrices, words, contexts, negatives, rate):
+    """The loss and the changes of one step of negative sampling, in which no row is pulled by more than a limit."""
+    start = {name: matrix.astype(np.float64) for name, matrix in matrices.items()}
+    made = [(w, c, 1) for w, c in zip(words, contexts, strict=True)] + [
+        (w, c, -1) for w in words for c in negatives
+    ]
+    words, contexts, labels = np.array(made).T
+    margins = labels * np.vecdot(start["words"][words], start["contexts"][contexts])
+    pulls, limit = rate * slope(margins), max(rate, 0.4)
+    heaviest = np.maximum(np.bincount(words, pulls)[words], np.bincount(contexts, pulls)[contexts])
+    steps = (labels * pulls * limit / np.maximum(heaviest, limit))[:, None]
+    change = {name: np.zeros_like(matrix) for name, matrix in start.items()}
+    np.add.at(change["words"], words, steps * start["contexts"][contexts])
+    np.add.at(change["contexts"], contexts, steps * start["words"][words])
+    return np.logaddexp(0, -margins).sum(), change
+
+
 def decisions(context, negatives, paths):
     """The (matrix, row, label) of each yes-or-no decision that predicts `context`."""
     steps = paths[1][paths[0][context] : paths[0][context + 1]] if paths else []
@@ -31,7 +53,7 @@ def changes(matrices, bags, rate, *, negatives=(), paths=None, combine=None, pie
             for name, row, label in decisions(context, negatives, paths):
                 margin = label * hidden @ start[name][row]
                 loss += np.logaddexp(0, -margin)
-                step = rate * label * expit(-margin)
+                step = rate * label * slope(margin)
                 change[name][row] += step * hidden
                 for word in group:
                     pulls[word] += step * start[name][row] / (len(group) if combine == "sum" else 1)

@@ -41,7 +41,6 @@ class Trial:
         locks=None,
         masses=None,
         blocks=1,
-        peak=0.0,
     ):
         self.size, self.random = size, np.random.default_rng(size)
         masses = np.eye(N_CONTEXTS)[0] if masses is None else masses
@@ -64,7 +63,6 @@ class Trial:
             **{
                 "noise": self.noise.contexts,
                 "noise_starts": self.noise.starts,
-                "peaks": np.full((blocks, blocks), peak),
                 "stop": np.zeros(1, np.int32),
             },
             "pieces": pieces and (np.cumsum([0, *map(len, pieces)]), np.concatenate(pieces).astype(np.int32)),
@@ -118,19 +116,26 @@ def test_a_batch_shares_its_negatives_and_follows_the_gradient(variant, size, ne
     )
 
 
-@pytest.mark.parametrize(
-    ("rate", "peak", "steps"),
-    [(0.025, 0.4, 1), (0.024, 1.0, 2), (0.06, 0.5, 4), (0.09, 1.0, 8), (0.3, 1.0, 16)],
-)
-@pytest.mark.parametrize("scheduled", [True, False])
-def test_a_step_narrows_where_one_row_would_fill_it(variant, scheduled, rate, peak, steps):
-    # 16 * rate * peak is 0.16, 0.384, 0.48, 1.44 and 4.8, and may be 0.2. Each step draws five negatives.
-    trial = Trial(variant, 8, masses=np.r_[np.zeros(16), np.ones(100_000)], peak=peak)
-    if scheduled:
-        trial.on_schedule(range(16), range(16), rate)
-    else:
-        trial.lock_free(single(range(16), range(16)), rate)
-    assert (trial.now()["contexts"] != trial.start["contexts"])[16:].any(1).sum() == 5 * steps
+@pytest.mark.parametrize("size", [5, 40, 100])
+@pytest.mark.parametrize(("rate", "scale"), [(0.01, 1), (0.075, 1), (0.2, 8), (2.0, 1)])
+@pytest.mark.parametrize("n_rows", [1, 3, 30])
+def test_a_step_starts_from_the_rows_as_they_were_and_damps_those_that_fill_it(
+    variant, size, rate, scale, n_rows
+):
+    trial = Trial(variant, size)
+    trial.padded["words"] *= scale
+    trial.start = trial.now()
+    words, contexts = trial.random.integers(n_rows, size=(2, 16))
+    loss = trial.on_schedule(words, contexts, rate)
+    trial.check(loss, reference.step(trial.start, words, contexts, [0] * 5, rate), 3e-3)
+
+
+def test_a_burst_moves_its_word_no_further_than_the_limit(variant):
+    trial = Trial(variant, 4, negative=1)
+    trial.padded["words"][:], trial.padded["contexts"][:2, :4] = 0, [[0, 0, 0, 0], [1, 0, 0, 0]]
+    trial.on_schedule([7] * 16, [1] * 16, 0.1)
+    # 16 pairs and 16 negatives each pull by 0.1 / 2, which makes 1.6 where 0.4 is allowed.
+    assert trial.padded["words"][7, 0] == pytest.approx(16 * 0.05 * 0.4 / 1.6, rel=1e-4)
 
 
 @given(
@@ -138,14 +143,11 @@ def test_a_step_narrows_where_one_row_would_fill_it(variant, scheduled, rate, pe
     blocks=st.integers(1, 7),
     locked=st.booleans(),
     negative=st.integers(1, 11),
-    width=st.sampled_from([1, 2, 4, 8, 16]),
 )
-def test_the_schedule_trains_each_pair_once_and_gives_it_its_negatives(
-    variant, n, blocks, locked, negative, width
-):
+def test_the_schedule_trains_each_pair_once_and_gives_it_its_negatives(variant, n, blocks, locked, negative):
     locks = np.resize(np.float32([0, 1, 0.5]), N_WORDS) if locked else None
     rate = 2e-5 * 200 / n / negative**0.5
-    trial = Trial(variant, 20, negative=negative, locks=locks, blocks=blocks, peak=0.19 / (width * rate))
+    trial = Trial(variant, 20, negative=negative, locks=locks, blocks=blocks)
     words, contexts = trial.random.integers(N_WORDS, size=n), trial.random.integers(N_CONTEXTS, size=n)
     loss = trial.on_schedule(words, contexts, rate)
     expected = reference.changes(

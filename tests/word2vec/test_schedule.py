@@ -6,7 +6,6 @@ from gensim.models import Word2Vec
 
 from syntactic_w2v import Pairs, SyntacticWord2Vec
 from syntactic_w2v.datasets import make_treebank
-from syntactic_w2v.models.word2vec.layout import largest_shares
 from syntactic_w2v.native._tables import WIDEST_VARIANT
 from syntactic_w2v.native.simd import VARIANTS
 
@@ -46,7 +45,8 @@ def test_frequent_words_without_subsampling_train_as_steadily_as_in_gensim(corpu
     sentences = [[word.form.lower() for word in sentence] for sentence in corpus]
     settings = {"sg": 1, "sample": 0, "alpha": alpha, "negative": negative, "epochs": 2, "workers": 1}
     ours, theirs = SyntacticWord2Vec(sentences, blocks=blocks, **settings), Word2Vec(sentences, **settings)
-    assert np.linalg.norm(ours.wv.vectors) == pytest.approx(np.linalg.norm(theirs.wv.vectors), rel=0.25)
+    # Damping keeps the most frequent rows somewhat shorter.
+    assert 0.65 < np.linalg.norm(ours.wv.vectors) / np.linalg.norm(theirs.wv.vectors) < 1.25
 
 
 @pytest.mark.parametrize("settings", [{"sg": 0}, {"hs": 1}, {"max_n": 4, "bucket": 100}], ids=str)
@@ -57,9 +57,43 @@ def test_lock_free_training_on_two_words_is_steady(settings):
     assert model.losses[-1] < 6 * np.log(2)
 
 
-def test_the_largest_share_of_each_group():
-    shares = largest_shares(np.array([6.0, 3, 1, 2, 0]), np.uint8([0, 1, 1, 0, 3]), 5)
-    assert shares.tolist() == [6 / 8, 3 / 4, 0, 0, 0]
+@pytest.mark.parametrize(
+    ("counts", "sample"),
+    [
+        ([(f"w{word}", f"c{word % 8}", 1e5 / (word + 1)) for word in range(1000)], 0),
+        ([("a", "x", 2e8), ("b", "y", 2e8), ("c", "x", 5)], 1e-3),
+    ],
+    ids=["zipf", "two heavy rows"],
+)
+@pytest.mark.parametrize("hs", [0, 1])
+def test_heavy_counts_reach_the_loss_of_the_optimum(counts, sample, hs):
+    model = SyntacticWord2Vec(
+        pairs=counts, sample=sample, vector_size=20, epochs=2, hs=hs, negative=0 if hs else 5
+    )
+    # Each word has one context. The tree can then be certain, and a context that has a share q of the noise loses
+    # log(1 + 5q) + 5q log(1 + 1 / 5q): 2.09 at q = 1/2, and less at 1/8.
+    assert model.losses[-1] < (0.01 if hs else 2.15)
+    assert np.linalg.norm(model.wv.vectors, axis=1).max() < 10
+
+
+def test_an_epoch_that_would_take_weeks_is_refused():
+    with pytest.raises(ValueError, match="too long to train"):
+        SyntacticWord2Vec(pairs=[("a", "x", 1e14), ("b", "y", 1)], sample=0)
+
+
+@pytest.mark.parametrize("settings", [{"sg": 1}, {"sg": 0}, {"sg": 1, "hs": 1, "negative": 0}], ids=str)
+@pytest.mark.parametrize("alpha", [0.075, 0.2])
+def test_bursts_of_rare_words_blow_up_no_row(settings, alpha):
+    random = np.random.default_rng(0)
+    sentences = (random.zipf(1.3, (2000, 20)) % 1000).astype(str).tolist()
+    for burst in range(20):
+        sentences.insert(random.integers(2000), [f"x{burst}", f"y{burst}"] * 200)
+    settings = settings | {"alpha": alpha, "sample": 0, "epochs": 2, "workers": 1}
+    ours, theirs = (
+        np.linalg.norm(train(sentences, **settings).wv.vectors, axis=1).max()
+        for train in (SyntacticWord2Vec, Word2Vec)
+    )
+    assert ours < 1.5 * theirs
 
 
 @pytest.mark.parametrize("simd", VARIANTS[: WIDEST_VARIANT + 1])

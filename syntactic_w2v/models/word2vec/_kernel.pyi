@@ -16,7 +16,6 @@ class Kernel:
         negative: int,
         noise: NDArray[np.uint32] | None,
         noise_starts: NDArray[np.int64] | None,
-        peaks: NDArray[np.float64] | None,
         paths: tuple[NDArray[np.int64], NDArray[np.int32]] | None,
         stop: NDArray[np.int32],
         pieces: tuple[NDArray[np.int64], NDArray[np.int32]] | None = None,

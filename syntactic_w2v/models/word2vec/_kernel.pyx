@@ -41,7 +41,6 @@ cdef extern from * nogil:
         const float *locks
         ptrdiff_t stride, size
         int32_t negative, sharing
-        float peak
         Lists paths, pieces
         const int32_t *stop
         float *spare
@@ -83,7 +82,7 @@ cdef extern from * nogil:
     uint64_t random_next(uint64_t *state)
     uint64_t random_stream(uint64_t seed, uint64_t index)
     double rate_at(Rates rates, int64_t done, int64_t all)
-    int safe_width(const Model *model, double rate)
+    int32_t cbow_block(Bags bags, double rate)
     void bucket_pairs(Groups groups, const int32_t *words, const int32_t *contexts, ptrdiff_t n, uint64_t random,
                       int32_t *scratch, Part part)
     void collect_work(const Part *parts, int64_t n_parts, int32_t cell, Work *work)
@@ -135,7 +134,7 @@ cdef class Kernel:
 
     `noise` is an alias table for each group of contexts, end to end, with group g's from `noise_starts[g]`.
     `paths` and `pieces` are the starts and items of job.h's Lists. With `pieces`, a word is the mean of those rows
-    of `words`. `locks` has a factor for each row. `peaks` has the Model's `peak` for each cell.
+    of `words`. `locks` has a factor for each row.
     """
 
     cdef Model model
@@ -143,12 +142,11 @@ cdef class Kernel:
     cdef Py_ssize_t n_words, n_contexts
     cdef const uint32_t[:, ::1] noise
     cdef const int64_t[::1] noise_starts
-    cdef const double[:, ::1] peaks
     cdef list spare_places
     cdef tuple arrays  # Keeps alive what the structs point into.
 
     def __init__(self, *, int variant, Py_ssize_t size, float[:, ::1] words not None, float[:, ::1] contexts,
-                 float[:, ::1] nodes, const float[::1] locks, int negative, noise, noise_starts, peaks,
+                 float[:, ::1] nodes, const float[::1] locks, int negative, noise, noise_starts,
                  tuple paths, const int32_t[::1] stop not None, tuple pieces=None):
         cdef Py_ssize_t stride = words.shape[1]
         require(0 <= variant <= widest_variant(), "instructions")
@@ -168,8 +166,6 @@ cdef class Kernel:
             self.noise, self.noise_starts = noise, noise_starts
             require(contexts.shape[1] == stride and noise.shape[1] == 3 and noise[:, 1:].max() < self.n_contexts, "noise")
             require_cuts(noise_starts, len(noise), 0, "noise")
-            require(peaks.shape == (len(noise_starts) - 1,) * 2, "groups")
-            self.peaks, self.model.peak = peaks, peaks.max()
         if nodes is not None:
             require(nodes.shape[1] == stride and (contexts is None or self.n_contexts == len(paths[0]) - 1), "paths")
             self.model.nodes, self.n_contexts = &nodes[0, 0], len(paths[0]) - 1
@@ -199,8 +195,8 @@ cdef class Kernel:
         require(not self.model.negative or self.noise_starts.shape[0] == 2, "noise")
         cdef int how = {None: ONE_BY_ONE, "mean": BY_MEAN, "sum": BY_SUM}[combine]
         cdef Py_ssize_t block = SKIP_GRAM_BLOCK if how == ONE_BY_ONE else CBOW_BLOCK
-        block = block * safe_width(&self.model, max(rates)) // BATCH  # A block's changes, too, are spread at once.
-        cdef Py_ssize_t most = np.diff(np.append(offsets[::block], words.shape[0])).max()
+        cuts = np.asarray(offsets)
+        cdef Py_ssize_t most = (cuts[block:] - cuts[:-block]).max() if n_bags > block else words.shape[0]
         cdef list keep = []
         cdef Model model = self.for_thread(keep)
         if how != ONE_BY_ONE:
@@ -218,14 +214,17 @@ cdef class Kernel:
         cdef Noise noise = self.noise_of(0) if model.negative else Noise(NULL, 0)
         cdef Rates line = Rates(rates[0], rates[1])
         cdef double loss = 0
+        cdef double rate
+        cdef Bags bags
         with nogil:
             first = 0
             while first < n_bags and not stopped(model.stop):
-                loss += train_block_in(
-                    self.variant, &model, Bags(&words[0], &offsets[first], &contexts[first], min(block, n_bags - first)),
-                    how, noise, rate_at(line, first, n_bags), random_next(&seed), room,
-                )
-                first += block
+                bags = Bags(&words[0], &offsets[first], &contexts[first], min(block, n_bags - first))
+                rate = rate_at(line, first, n_bags)
+                if how != ONE_BY_ONE:
+                    bags.n = cbow_block(bags, rate)
+                loss += train_block_in(self.variant, &model, bags, how, noise, rate, random_next(&seed), room)
+                first += bags.n
         if places is not None:
             self.spare_places.append(places)
         return loss
@@ -336,7 +335,6 @@ cdef class Chunk:
         with nogil:
             while schedule_claim(&self.schedule, blocks, model.stop, &cell):
                 index = cell.row * blocks + cell.column
-                model.peak = kernel.peaks[cell.row, cell.column]
                 collect_work(self.parts, self.n_parts, index, &work)
                 losses[index] = train_work_in(
                     kernel.variant, &model, work, kernel.noise_of(cell.column),

@@ -1,13 +1,15 @@
 /* One step of negative sampling. Compiled once a variant.
  *
  * A step takes all its dot products, then the sigmoids, then adds to the rows one by one, so a row that occurs twice
- * loses nothing. The negatives are bound by arithmetic and the pairs by loads and stores, so they share each loop.
+ * loses nothing. The negatives are bound by arithmetic and the pairs by loads and stores, so they share their loops.
  */
 
 #define batch_gradients NAMED(batch_gradients)
 #define update_columns NAMED(update_columns)
 #define train_sides NAMED(train_sides)
 #define train_batch NAMED(train_batch)
+
+#define WIDEST_UPDATE 4
 
 /* Row j of g is for negative j, and the last is for the pairs. */
 INLINE void batch_gradients(ptrdiff_t size, const Batch *batch, const int sides, float rate, Loss *loss,
@@ -34,53 +36,73 @@ INLINE void batch_gradients(ptrdiff_t size, const Batch *batch, const int sides,
             halves[j][(i + r) / 2] = add_neighbours(sums[j][r], sums[j][r + 1]);
     }
     Loss sum = *loss;
+    vec pull = {0};
     for (int i = 0; i < BATCH; i += LANES) UNROLLED for (int j = first; j <= last; j++) {
         int live = j == SHARED ? batch->n_pairs : j < batch->n_negatives ? batch->n_takers : 0;
         vec labels = splat(j == SHARED ? 1.0f : -1.0f);
-        store(g[j] + i, gradients(finish_sums(halves[j] + i / 2), labels, rate, lanes_below(live - i), &sum));
+        vec found = gradients(finish_sums(halves[j] + i / 2), labels, rate, lanes_below(live - i), &sum);
+        store(g[j] + i, found), pull += absolute(found);
     }
     *loss = sum;
     settle_loss(loss);
+    const float limit = rate > LARGEST_PULL ? rate : LARGEST_PULL;
+    if (sum_lanes(pull) > limit) { /* At the usual rates, not even all rows together are pulled so far. */
+        for (int j = 0; j <= SHARED; j++)
+            if (j < first || j > last) memset(g[j], 0, sizeof g[j]);
+        damp(batch, limit, g);
+    }
 }
 
-/* Update `width` vectors of every row from float c on. The negatives, and the pull on them, stay in registers. */
+/* Update `width` vectors of every row from float c on. The negatives, and the pull on them, stay in registers.
+ *
+ * Every change is found from the rows as they were before the step. A word that saw its context after the step's other
+ * pairs had pulled it, but before its negatives pushed it back, would grow by a share of itself in every step. */
 INLINE void update_columns(ptrdiff_t c, const int width, const Batch *batch, const Batch *next, const int sides,
                            const int locked, float g[SHARED + 1][BATCH]) {
 #define FETCH(row) ACROSS(v) if (LANES * v % LINE_FLOATS == 0) __builtin_prefetch(row + c + LANES * v)
-    vec t[SHARED][2], pull[SHARED][2] = {{{0}}};
+    vec on_contexts[BATCH][WIDEST_UPDATE], on_negatives[SHARED][WIDEST_UPDATE], t[SHARED][WIDEST_UPDATE] = {{{0}}};
+    for (int i = 0; i < BATCH; i++) {
+        FETCH(next->takers[i]);
+        if (sides & TAKERS) {
+            vec w[WIDEST_UPDATE];
+            ACROSS(v) w[v] = load(batch->takers[i] + c + LANES * v);
+            UNROLLED for (int j = 0; j < SHARED; j++) ACROSS(v) t[j][v] += g[j][i] * w[v];
+        }
+        if (sides & PAIRS) {
+            const float *word = batch->words[i] + c, factor = g[SHARED][i];
+            ACROSS(v) on_contexts[i][v] = factor * load(word + LANES * v);
+        }
+    }
     if (sides & TAKERS) UNROLLED for (int j = 0; j < SHARED; j++) {
-        ACROSS(v) t[j][v] = load(batch->negatives[j] + c + LANES * v);
+        const float *negative = batch->negatives[j] + c;
+        ACROSS(v) on_negatives[j][v] = t[j][v], t[j][v] = load(negative + LANES * v);
         FETCH(next->negatives[j]);
     }
     for (int i = 0; i < BATCH; i++) {
         float *taker = batch->takers[i] + c, *word = batch->words[i] + c, *context = batch->contexts[i] + c;
-        FETCH(next->takers[i]);
         FETCH(next->words[i]);
         FETCH(next->contexts[i]);
         if (sides & TAKERS) {
-            vec w[2], moved[2];
-            ACROSS(v) w[v] = load(taker + LANES * v), moved[v] = w[v];
-            if (locked) ACROSS(v) moved[v] = splat(0.0f);
+            vec w[WIDEST_UPDATE];
+            ACROSS(v) w[v] = load(taker + LANES * v);
             UNROLLED for (int j = 0; j < SHARED; j++) {
-                vec factor = splat(g[j][i]);
-                ACROSS(v) moved[v] += factor * t[j][v], pull[j][v] += factor * w[v];
+                vec factor = splat(locked ? g[j][i] * batch->taker_locks[i] : g[j][i]);
+                ACROSS(v) w[v] += factor * t[j][v];
             }
-            if (locked) ACROSS(v) moved[v] = w[v] + batch->taker_locks[i] * moved[v];
-            ACROSS(v) store(taker + LANES * v, moved[v]);
+            ACROSS(v) store(taker + LANES * v, w[v]);
         }
         if (sides & PAIRS) {
-            vec to_context = splat(g[SHARED][i]), to_word = to_context;
-            if (locked) to_word *= batch->word_locks[i];
-            ACROSS(v) {
-                vec w = load(word + LANES * v), t = load(context + LANES * v);
-                store(word + LANES * v, w + to_word * t);
-                store(context + LANES * v, t + to_context * w);
-            }
+            vec factor = splat(locked ? g[SHARED][i] * batch->word_locks[i] : g[SHARED][i]);
+            ACROSS(v) store(word + LANES * v, load(word + LANES * v) + factor * load(context + LANES * v));
         }
+    }
+    if (sides & PAIRS) UNROLLED for (int i = 0; i < BATCH; i++) {
+        float *context = batch->contexts[i] + c;
+        ACROSS(v) store(context + LANES * v, load(context + LANES * v) + on_contexts[i][v]);
     }
     if (sides & TAKERS) UNROLLED for (int j = 0; j < SHARED; j++) {
         float *negative = batch->negatives[j] + c;
-        ACROSS(v) store(negative + LANES * v, load(negative + LANES * v) + pull[j][v]);
+        ACROSS(v) store(negative + LANES * v, load(negative + LANES * v) + on_negatives[j][v]);
     }
 #undef FETCH
 }
@@ -90,8 +112,10 @@ INLINE void train_sides(ptrdiff_t size, const Batch *batch, const Batch *next, c
     _Alignas(64) float g[SHARED + 1][BATCH];
     batch_gradients(size, batch, sides, rate, loss, g);
     ptrdiff_t c = 0;
-    if (LANES == 16) for (; c + LANES < size; c += 2 * LANES) update_columns(c, 2, batch, next, sides, locked, g);
-    for (; c < size; c += LANES) update_columns(c, 1, batch, next, sides, locked, g);
+    if (LANES == 16) for (; c + 3 * LANES < size; c += 4 * LANES) update_columns(c, 4, batch, next, sides, locked, g);
+    if (LANES == 16 && c + 2 * LANES < size) update_columns(c, 3, batch, next, sides, locked, g), c = size;
+    for (; c + LANES < size; c += 2 * LANES) update_columns(c, 2, batch, next, sides, locked, g);
+    if (c < size) update_columns(c, 1, batch, next, sides, locked, g);
 }
 
 /* Train `batch`, and start to fetch the rows of `next`. */

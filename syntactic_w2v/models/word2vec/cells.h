@@ -1,6 +1,4 @@
 /* Sorting pairs into the cells of the schedule, and collecting a cell's work. */
-#include <string.h>
-
 #include "job.h"
 
 typedef struct {

@@ -89,7 +89,6 @@ class CpuBackend:
             negative=settings.negative,
             noise=layout.noise.contexts,
             noise_starts=layout.noise.starts,
-            peaks=layout.peaks,
             paths=self.paths,
             stop=threads.stop,
         )

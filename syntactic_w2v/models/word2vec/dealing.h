@@ -1,7 +1,6 @@
 /* Dealing pairs, takers and negatives into batches. */
 #ifndef SW2V_DEALING_H
 #define SW2V_DEALING_H
-#include <string.h>
 
 #include "job.h"
 
@@ -27,33 +26,22 @@ static inline void deal_negatives(const Model *model, Negatives *negatives, int 
     negatives->next += batch->n_negatives = n;
 }
 
-/* A step's gradients are all taken at its start, so a row that occurs in it many times moves by all of them at once.
- * Without subsampling, "the" has a row of cells to itself, and its 80 updates at a rate of 0.025 overshoot until the
- * vectors overflow. Such a cell takes fewer pairs and takers in a step. */
-#define LARGEST_MOVE 0.2 /* The rate, times the number of a step's places that one row is expected to fill. */
-
-static inline int safe_width(const Model *model, double rate) {
-    int width = BATCH;
-    while (width > 1 && rate * width * model->peak > LARGEST_MOVE) width /= 2;
-    return width;
-}
-
 /* A walk over a list in runs of four items, in strides of about its length over the golden ratio. It meets each run
  * once, and any few in a row are spread over the whole list. That does the work of a shuffle for almost nothing.
- * Items that do not fill a batch are left for last. A batch of fewer than four is a run of its own. */
+ * Items that do not fill a batch are left for last. */
 #define TAKEN 4
 typedef struct {
     int64_t length, stride, at, left;
-    int64_t width, n_batches, credit; /* A batch has `width` items, which is a power of two. */
+    int64_t width, n_batches, credit; /* A batch has `width` items, a multiple of TAKEN. */
 } Walk;
 
 static inline int64_t common_divisor(int64_t a, int64_t b) { return b ? common_divisor(b, a % b) : a; }
 
 static inline Walk start_walk(int64_t n, int64_t width, uint64_t random) {
-    int64_t run = width < TAKEN ? width : TAKEN, runs = (n - n % width) / run;
+    int64_t runs = (n - n % width) / TAKEN;
     int64_t stride = (int64_t)(runs * 0.6180339887498949);
     while (runs && common_divisor(runs, stride) != 1) stride++; /* It stops by runs - 1. */
-    return (Walk){run * runs, run * stride, run * (int64_t)random_below(random, (uint32_t)runs), n,
+    return (Walk){TAKEN * runs, TAKEN * stride, TAKEN * (int64_t)random_below(random, (uint32_t)runs), n,
                   width, (n + width - 1) / width, 0};
 }
 
@@ -65,9 +53,7 @@ ALWAYS_INLINE int take_due(Walk *walk, int64_t n_steps, const void *list, size_t
     walk->credit -= n_steps, walk->left -= n;
     if (n < walk->width) memcpy(taken, (const char *)list + walk->length * size, n * size);
     else for (int i = 0; i < n; i += TAKEN) {
-        const char *run = (const char *)list + walk->at * size;
-        if (n < TAKEN) for (int j = 0; j < n; j++) memcpy((char *)taken + j * size, run + j * size, size);
-        else memcpy((char *)taken + i * size, run, TAKEN * size);
+        memcpy((char *)taken + i * size, (const char *)list + walk->at * size, TAKEN * size);
         int64_t beyond = walk->at + (walk->stride - walk->length);
         walk->at = beyond < 0 ? walk->at + walk->stride : beyond;
     }

@@ -3,6 +3,7 @@
 #define SW2V_JOB_H
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 #include "../../native/random.h"
 #include "../../native/schedule.h"
@@ -11,6 +12,11 @@
 
 #define BATCH 16 /* Words that train together and share their negatives. */
 #define SHARED 5 /* Negatives that are held in registers at once. */
+
+/* What keeps training stable: see logistic.h and damping.h. */
+#define FAR_WRONG 6.0f
+#define LARGEST_PULL 0.4f
+#define LARGEST_SPREAD 1.0 /* The rate, times the places that one word fills in a block of bags. */
 
 /* CBOW has a fifth of skip-gram's examples, and loses a point on analogies if 16 of them share their negatives. */
 #define CBOW_SHARING 4
@@ -43,7 +49,6 @@ typedef struct {
     const float *locks;              /* A factor on the updates of each row of `words`, or NULL. */
     ptrdiff_t stride, size;          /* Floats in a row, with and without its padding. */
     int32_t negative, sharing; /* Negatives for each taker, and takers that share them. */
-    float peak;                /* The largest share that one row has of a cell's words, contexts or negatives. */
     Lists paths;  /* Each context's steps down the tree: 2 * node + the branch taken. */
     Lists pieces; /* With subwords, the rows whose mean is each word. */
     const int32_t *stop;
@@ -86,6 +91,18 @@ typedef struct {
     const int32_t *words, *offsets, *contexts;
     int32_t n;
 } Bags;
+
+/* How many of `bags` make the next CBOW block. A word takes the changes of all its bags in a block at once, so the block
+ * ends once a word has come so often that they could overshoot. Words are counted by hash, which errs on the safe side. */
+static inline int32_t cbow_block(Bags bags, double rate) {
+    int32_t counts[512] = {0}, most = 0, n = 0;
+    for (; n < bags.n && most * rate <= LARGEST_SPREAD; n++)
+        for (int32_t i = bags.offsets[n]; i < bags.offsets[n + 1]; i++) {
+            int32_t count = ++counts[(uint32_t)bags.words[i] * 0x9E3779B1u >> 23];
+            most = count > most ? count : most;
+        }
+    return n;
+}
 
 /* How a bag's words predict its context. */
 enum { ONE_BY_ONE, BY_MEAN, BY_SUM };

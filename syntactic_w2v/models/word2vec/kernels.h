@@ -8,6 +8,8 @@
 
 #include "logistic.h"
 
+#include "damping.h"
+
 #include "batch.h"
 
 #include "sampling.h"

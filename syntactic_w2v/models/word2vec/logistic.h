@@ -2,6 +2,9 @@
  *
  * An input row w, a target row t and a label y of +1 or -1 have the loss log(1 + exp(-y w.t)). With
  * g = rate * y * sigmoid(-y w.t), the step is w += g t and t += g w.
+ *
+ * Steps are in proportion to the rows' lengths, so at a high rate long rows that are often wrong would grow without
+ * bound. Beyond -y w.t = FAR_WRONG, g therefore falls as 1 / |w.t|, where word2vec drops it to nothing.
  */
 #include <math.h>
 
@@ -52,5 +55,5 @@ INLINE vec gradients(vec dots, vec labels, float rate, ivec live, Loss *loss) {
     vec e = (vec)((ivec)exp_of_negative(size) & live), denominator = 1.0f + e;
     loss->twice_excess += z + size; /* In this form it keeps a NaN. */
     loss->product *= denominator;
-    return rate * labels * choose(z > 0.0f, splat(1.0f), e) / denominator;
+    return rate * labels * choose(z > 0.0f, splat(1.0f), e) / choose(z > FAR_WRONG, z * (1 / FAR_WRONG), denominator);
 }

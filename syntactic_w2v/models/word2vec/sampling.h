@@ -7,9 +7,8 @@
  * before it trains, which gives its rows time to arrive. */
 ENTRY double train_work(const Model *shared, Work work, Noise noise, Rates rates, uint64_t random) {
     const Model copy = *shared, *model = &copy; /* A local, which stores to the batches cannot alias. */
-    const int width = safe_width(model, fmax(rates.first, rates.last));
-    Walk pairs = start_walk(work.n_pairs, width, random_next(&random));
-    Walk takers = start_walk(work.n_takers, width < model->sharing ? width : model->sharing, random_next(&random));
+    Walk pairs = start_walk(work.n_pairs, BATCH, random_next(&random));
+    Walk takers = start_walk(work.n_takers, model->sharing, random_next(&random));
     int64_t n_steps = pairs.n_batches > takers.n_batches ? pairs.n_batches : takers.n_batches;
     Negatives negatives = {.next = DRAWN, .noise = noise, .random = random};
     Batch batches[2] = {{.n_pairs = 0}}, *now = NULL, *next = batches;

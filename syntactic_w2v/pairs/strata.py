@@ -1,7 +1,7 @@
 """Supplied pairs dealt into parts that each sample the whole, whatever order the rows came in.
 
-Each block of rows is shuffled once. It is then split into *piles* by count: the rows of a pile of rank k have counts
-above 2**(k-1) and up to 2**k. A part takes an equal slice of every pile. The slices go round a pile 2**k times,
+Each block of rows is shuffled once. It is then split into *strata* by count: the rows of a stratum of rank k have counts
+above 2**(k-1) and up to 2**k. A part takes an equal slice of every stratum. The slices go round a stratum 2**k times,
 or once for each part if that is less, and each visit to a row gives that share of its repeats. So a count costs no
 space, and its repeats fall in as many parts as they can.
 
@@ -24,19 +24,18 @@ from .spool import Spool
 from .vocabulary import Vocabulary
 
 _GROUP_BLOCKS = 128
-_ROWS_TO_ESTIMATE = 1024  # From each pile, for the share that survives subsampling.
+_ROWS_TO_ESTIMATE = 1024  # From each stratum, for the share that survives subsampling.
 _VISITS_PER_PAIR = 32  # A part makes at most this many visits for each pair that it should hold.
-_MOST_PARTS = 2**31 - 1
 
 
-class Piles(NamedTuple):
-    """Shuffled rows, and for each group its piles, as rows of (start, length, rank)."""
+class Strata(NamedTuple):
+    """Shuffled rows, and for each group its strata, as rows of (start, length, rank)."""
 
     table: Block
     groups: list[NDArray[np.int64]]
 
 
-def make_piles(block: Callable[[int], Block], n_blocks: int, counted: bool, workers: int) -> Piles:
+def stratify(block: Callable[[int], Block], n_blocks: int, counted: bool, workers: int) -> Strata:
     """Shuffle and spool the blocks, which `block` makes anew at each call."""
     groups: list[list[tuple[int, int, int]]] = [[] for _ in range(math.ceil(n_blocks / _GROUP_BLOCKS))]
     shuffled = in_threads(lambda number: _shuffled(block(number), number), range(n_blocks), workers)
@@ -50,7 +49,7 @@ def make_piles(block: Callable[[int], Block], n_blocks: int, counted: bool, work
                 groups[number % len(groups)].append((start, lengths[rank], rank))
                 start += lengths[rank]
         table = Block(id_spool.values().reshape(-1, 2), count_spool.values() if counted else None)
-    return Piles(table, [np.array(group, np.int64) for group in groups if group])
+    return Strata(table, [np.array(group, np.int64) for group in groups if group])
 
 
 def _shuffled(block: Block, seed: int) -> tuple[Block, list[int]]:
@@ -64,20 +63,17 @@ def _shuffled(block: Block, seed: int) -> tuple[Block, list[int]]:
     return Block(ids.take(order, axis=0), counts[order]), np.bincount(ranks).tolist()
 
 
-class PileStream:
+class StratifiedStream:
     """The `Stream` of supplied pairs."""
 
-    def __init__(self, piles: Piles, words: Vocabulary, contexts: Vocabulary, sampling: Sampling) -> None:
-        self._piles, self._seed = piles, sampling.seed
-        self._words = _fates(words, sampling.words, sampling.sample)
-        self._contexts = _fates(contexts, sampling.contexts, sampling.sample)
-        loads = [sum(self._load(*pile) for pile in group.tolist()) for group in piles.groups]
+    def __init__(self, strata: Strata, words: Vocabulary, contexts: Vocabulary, sampling: Sampling) -> None:
+        self._strata, self._seed = strata, sampling.seed
+        self._words = _mapped(words, sampling.words, sampling.sample)
+        self._contexts = _mapped(contexts, sampling.contexts, sampling.sample)
+        loads = [sum(self._load(*stratum) for stratum in group.tolist()) for group in strata.groups]
+        sampling.check_epoch(sum(loads))
         sizes = [max(1, round(load / sampling.part_size)) for load in loads]
         self.n_parts = sum(sizes)
-        if self.n_parts > _MOST_PARTS:
-            raise ValueError(
-                f"An epoch of {sum(loads):.3g} pairs is too long to train. Scale the counts down."
-            )
         self._first_parts = np.cumsum([0, *sizes])
 
     def pairs(self, epoch: int, part: int) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
@@ -86,8 +82,8 @@ class PileStream:
         group = int(np.searchsorted(self._first_parts, part, side="right")) - 1
         first, end = self._first_parts[group : group + 2].tolist()
         return _rows.deal(
-            *self._piles.table,
-            self._piles.groups[group],
+            *self._strata.table,
+            self._strata.groups[group],
             part - first,
             end - first,
             self._words,
@@ -100,17 +96,17 @@ class PileStream:
         raise ValueError("Supplied pairs do not say which words share a context position. Give a corpus.")
 
     def _load(self, start: int, length: int, rank: int) -> float:
-        """About how many pairs a pile gives in an epoch."""
-        ids, counts = self._piles.table
+        """About how many pairs a stratum gives in an epoch."""
+        ids, counts = self._strata.table
         some = slice(start, start + min(length, _ROWS_TO_ESTIMATE))
         chances = self._words["keep"][ids[some, 0]] * self._contexts["keep"][ids[some, 1]].astype(np.float64)
         per_row = math.fsum((chances if counts is None else chances * counts[some]).tolist()) / len(chances)
         return length * max(per_row, 2**rank / _VISITS_PER_PAIR)
 
 
-def _fates(ours: Vocabulary, theirs: Vocabulary, sample: float) -> np.ndarray:
+def _mapped(ours: Vocabulary, theirs: Vocabulary, sample: float) -> np.ndarray:
     """For each of our keys, its id in a model's vocabulary and its chance to be kept, which is 0 without an id."""
-    fates = np.empty(len(ours), np.dtype([("id", np.int32), ("keep", np.float32)]))
-    fates["id"] = theirs.ids(ours.keys)
-    fates["keep"] = np.append(theirs.keep_probabilities(sample), 0)[fates["id"]]
-    return fates
+    mapped = np.empty(len(ours), np.dtype([("id", np.int32), ("keep", np.float32)]))
+    mapped["id"] = theirs.ids(ours.keys)
+    mapped["keep"] = np.append(theirs.keep_probabilities(sample), 0)[mapped["id"]]
+    return mapped
