@@ -143,3 +143,11 @@ def test_only_one_sentence_is_shown(sentence):
 def test_pairs_print_as_a_table():
     assert repr(show_pairs("rightwindow(2)", ["a", "bb", "c"])) == "a:  bb, c (0.5)\nbb: c"
     assert repr(show_pairs("window", ["a"])) == "window gives no pairs on this sentence."
+
+
+def test_deps_folds_the_prepositions_of_tiger(tmp_path):
+    sentence = "Er PRON 2 sb, wohnt VERB 0 ROOT, IM ADP 2 mo, alten ADJ 5 nk, Haus NOUN 3 nk, ohne ADP 5 mnr, Dach NOUN 6 nk"
+    sentence = treebank(tmp_path, sentence)[0]
+    assert contexts_of("haus", sentence, "deps") == "mo:imI_wohnt nk_alten mnr:ohne_dach"
+    assert contexts_of("wohnt", sentence, "deps") == "sb_er mo:im_haus"
+    assert contexts_of("ohne", sentence, "deps") == ""
