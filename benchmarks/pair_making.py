@@ -20,7 +20,7 @@ from syntactic_w2v.contexts import Context, get_context, list_contexts
 from syntactic_w2v.corpus import open_corpus
 from syntactic_w2v.pairs.source import Sampling, Stream
 
-SAMPLE, PART_SIZE = 1e-3, 250_000  # The model's defaults.
+SAMPLE, SLICE_SIZE = 1e-3, 250_000  # The model's defaults.
 
 
 class EpochClock(CallbackAny2Vec):
@@ -33,20 +33,20 @@ class EpochClock(CallbackAny2Vec):
 
 def counted(corpus: Corpus, context: str, workers: int) -> tuple[Pairs, Stream]:
     pairs = Pairs.from_corpus(corpus, context, workers=workers, progress=False)
-    return pairs, pairs.source.stream(Sampling(pairs.words, pairs.contexts, SAMPLE, 1, PART_SIZE))
+    return pairs, pairs.source.stream(Sampling(pairs.words, pairs.contexts, SAMPLE, 1, SLICE_SIZE))
 
 
-def made(make: Callable[[int, int], Any], n_parts: int, workers: int) -> int:
+def made(make: Callable[[int, int], Any], n_slices: int, workers: int) -> int:
     """Make an epoch's parts and drop them. Returns the number of pairs."""
     with ThreadPoolExecutor(workers) as threads:
-        return sum(threads.map(lambda part: len(make(0, part)[0]), range(n_parts)))
+        return sum(threads.map(lambda part: len(make(0, part)[0]), range(n_slices)))
 
 
 def figures(corpus: Corpus, context: str, workers: int) -> dict[str, float]:
     (pairs, stream), counting = timed(partial(counted, corpus, context, workers))
-    n_pairs, alone = timed(partial(made, stream.pairs, stream.n_parts, 1))
-    _, bags = timed(partial(made, stream.bags, stream.n_parts, 1))
-    making = median(timed(partial(made, stream.pairs, stream.n_parts, workers))[1] for _ in range(3))
+    n_pairs, alone = timed(partial(made, stream.pairs, stream.n_slices, 1))
+    _, bags = timed(partial(made, stream.bags, stream.n_slices, 1))
+    making = median(timed(partial(made, stream.pairs, stream.n_slices, workers))[1] for _ in range(3))
     clock = EpochClock()
     spent: list[float] = []
     make = type(stream).pairs

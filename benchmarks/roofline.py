@@ -22,7 +22,7 @@ from syntactic_w2v.pairs.source import Sampling
 
 from .measure import report, timed
 
-THREADS, NEGATIVE, PART_SIZE = 2, 5, 250_000
+THREADS, NEGATIVE, SLICE_SIZE = 2, 5, 250_000
 
 
 def best_rate(prepare: Callable[[], Callable[[int], float]]) -> float:
@@ -58,7 +58,7 @@ def kernel_figures(pairs: Pairs, size: int, arithmetic: float, bandwidth: float)
     source, random = pairs.source, np.random.default_rng(0)
     sides = source.words, source.contexts
     shape = source.contexts.weights.sum(), *(len(side.keys) for side in sides)
-    blocks, stream = default_blocks(*shape), source.stream(Sampling(*sides, 1e-3, 1, PART_SIZE))
+    blocks, stream = default_blocks(*shape), source.stream(Sampling(*sides, 1e-3, 1, SLICE_SIZE))
     layout = lay_out(*sides, 1e-3, 0.75, blocks)
     words, contexts = (padded_zeros(n_rows, size) for n_rows in shape[1:])
     words[:, :size] = random.uniform(-1 / size, 1 / size, (len(words), size))
@@ -76,8 +76,8 @@ def kernel_figures(pairs: Pairs, size: int, arithmetic: float, bandwidth: float)
         stop=np.zeros(1, np.int32),
     )
     grid = Grid(kernel, layout.rows, layout.columns, layout.noise.groups)
-    n_parts = max(1, default_chunk_size(*shape, blocks) // PART_SIZE)
-    parts = random.permutation(stream.n_parts)[:n_parts].tolist()
+    n_slices = max(1, default_chunk_size(*shape, blocks) // SLICE_SIZE)
+    parts = random.permutation(stream.n_slices)[:n_slices].tolist()
     buckets = [grid.bucket(*stream.pairs(0, part), part) for part in parts]
     share = sum(part.n_pairs for part in buckets) / THREADS
 

@@ -1,6 +1,5 @@
 """Sparse vectors of positive pointwise mutual information."""
 
-import logging
 import math
 from collections.abc import Iterable
 from functools import cached_property
@@ -16,9 +15,7 @@ from ..contexts.registry import ContextLike
 from ..pairs import CorpusLike, PairKeywords, PairOptions, Pairs, PairsLike, make_pairs
 from ..storage import Format
 from .counted import CountModel, Stored
-from .dropped import report_dropped
-
-logger = logging.getLogger(__name__)
+from .options import warn_of_dropped
 
 Words = str | Iterable[str] | None
 
@@ -62,7 +59,7 @@ class PPMI(CountModel):
         pairs = make_pairs(sentences, chosen, pairs=pairs)
         self.settings = pairs.settings | {"shift": shift, "smoothing": smoothing}
         self.dropped_words = list(pairs.dropped_words)
-        report_dropped(logger, self.dropped_words)
+        warn_of_dropped(self.dropped_words)
         self.index_to_key, self.contexts = list(pairs.words.keys), list(pairs.contexts.keys)
         self._word_counts, self._context_counts = pairs.words.counts, pairs.contexts.counts
         self.vectors = _positive_pmi(pairs.counts(**chosen.running), shift, smoothing)

@@ -1,12 +1,11 @@
 """The matrix of summed weights, by an external sort.
 
-Each *run* of consecutive parts is sorted, summed and written to a file. Then each *band* of rows is gathered from
+Each *run* of consecutive slices is sorted, summed and written to a file. Then each *band* of rows is gathered from
 all the runs and summed again. Runs and bands are cut by the data alone, so every sum has one order, whoever takes it.
 """
 
 import math
 import secrets
-import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor
 from dataclasses import dataclass
@@ -19,8 +18,10 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from ..progress import progress_bar
+from ..storage import TemporaryFolder
 from ..tasks import run_tasks
 from . import _cells
+from .extraction import CorpusSource, working_folder
 from .source import Source
 from .supplied import NOT_ON_AN_EXECUTOR
 
@@ -31,8 +32,8 @@ _KEYS_PER_RUN_SENT = 100_000
 
 
 @dataclass(frozen=True)
-class _Plan:
-    """Run i holds the parts from `runs[i]` to `runs[i + 1]`, and band i the rows from `bands[i]` likewise."""
+class _SortPlan:
+    """Run i holds the slices from `runs[i]` to `runs[i + 1]`, and band i the rows from `bands[i]` likewise."""
 
     runs: list[int]
     bands: list[int]
@@ -43,17 +44,20 @@ class _Plan:
 def count_matrix(source: Source, workers: int, executor: Executor | None, progress: bool | None) -> csr_array:
     """The summed weight of each word with each context, in float64, with sorted indices."""
     shape = len(source.words), len(source.contexts)
-    n_runs = min(math.ceil(source.n_pairs / _RUN_PAIRS), source.n_parts)
+    n_runs = min(math.ceil(source.n_pairs / _RUN_PAIRS), source.n_slices)
     if n_runs <= 1 and executor is None:
-        lengths, columns, values = _cells.unpacked(_sum_of_parts(source, 0, source.n_parts), 0, *shape)
+        lengths, columns, values = _cells.unpacked(_sum_of_slices(source, 0, source.n_slices), 0, *shape)
         return _matrix(lengths, columns, values, shape)
 
-    parent = None if executor is None else _shared_folder(source, executor)
-    with tempfile.TemporaryDirectory(
-        prefix="syntactic-w2v-counts-", dir=parent and parent.path, ignore_cleanup_errors=True
-    ) as folder:
-        runs = [run * source.n_parts // n_runs for run in range(n_runs + 1)]
-        plan = _Plan(runs, _bands(source.words.weights, min(n_runs, _MOST_BANDS)), shape[1], Path(folder))
+    if isinstance(source, CorpusSource):
+        folder = working_folder(source.corpus, executor)
+    elif executor is None:
+        folder = TemporaryFolder()
+    else:
+        raise ValueError(NOT_ON_AN_EXECUTOR)
+    with folder:
+        runs = [run * source.n_slices // n_runs for run in range(n_runs + 1)]
+        plan = _SortPlan(runs, _bands(source.words.weights, min(n_runs, _MOST_BANDS)), shape[1], folder.path)
         step = 1 if executor is None else math.ceil(sum(shape) / _KEYS_PER_RUN_SENT)
         shares = [range(run, min(run + step, n_runs)) for run in range(0, n_runs, step)]
 
@@ -75,15 +79,6 @@ def count_matrix(source: Source, workers: int, executor: Executor | None, progre
         return _assembled(plan, bands, shape)
 
 
-def _shared_folder(source: Any, executor: Executor) -> Any:
-    from .extraction import CorpusSource
-    from .extraction.tasks import Runner
-
-    if not isinstance(source, CorpusSource):
-        raise ValueError(NOT_ON_AN_EXECUTOR)
-    return Runner(source.corpus, 1, executor, False).scratch
-
-
 def _bands(weights: NDArray[np.float64], n_bands: int) -> list[int]:
     """Cuts between rows that give about equal weight to each band."""
     totals = np.cumsum(weights)
@@ -91,25 +86,25 @@ def _bands(weights: NDArray[np.float64], n_bands: int) -> list[int]:
     return sorted({0, *cuts.tolist(), len(weights)})
 
 
-def _write_runs(source: Source, plan: _Plan, share: range) -> list[Path]:
+def _write_runs(source: Source, plan: _SortPlan, share: range) -> list[Path]:
     """A run's file holds where each band starts among its cells, and then the cells."""
     first_keys = np.array(plan.bands, np.uint64) << np.uint64(_cells.column_bits(plan.n_columns))
     paths = []
     for run in share:
-        cells = _sum_of_parts(source, plan.runs[run], plan.runs[run + 1])
+        cells = _sum_of_slices(source, plan.runs[run], plan.runs[run + 1])
         starts = np.searchsorted(cells["key"], first_keys).astype(np.int64)
         paths.append(_write(plan.folder / f"run-{run}", starts, cells))
     return paths
 
 
-def _write_band(plan: _Plan, band: int) -> Path:
+def _write_band(plan: _SortPlan, band: int) -> Path:
     """A band's file holds the lengths of its rows, then their columns, then their values."""
     cells = _sum(_read_slice(plan, run, band) for run in range(len(plan.runs) - 1))
     first, end = plan.bands[band : band + 2]
     return _write(plan.folder / f"band-{band}", *_cells.unpacked(cells, first, end - first, plan.n_columns))
 
 
-def _sum_of_parts(source: Source, first: int, end: int) -> np.ndarray:
+def _sum_of_slices(source: Source, first: int, end: int) -> np.ndarray:
     def pieces() -> Iterator[np.ndarray]:
         for words, contexts, weights in map(source.weighted, range(first, end)):
             values = None if weights is None else np.ascontiguousarray(weights, np.float64)
@@ -138,7 +133,7 @@ def _drained(pieces: list[np.ndarray]) -> np.ndarray:
     return joined
 
 
-def _read_slice(plan: _Plan, run: int, band: int) -> np.ndarray:
+def _read_slice(plan: _SortPlan, run: int, band: int) -> np.ndarray:
     with (plan.folder / f"run-{run}").open("rb") as file:
         file.seek(8 * band)
         start, end = _fill(np.empty(2, np.int64), file).tolist()
@@ -146,7 +141,7 @@ def _read_slice(plan: _Plan, run: int, band: int) -> np.ndarray:
         return _fill(np.empty(end - start, _cells.CELL), file)
 
 
-def _assembled(plan: _Plan, bands: list[Path], shape: tuple[int, int]) -> csr_array:
+def _assembled(plan: _SortPlan, bands: list[Path], shape: tuple[int, int]) -> csr_array:
     """Read the bands straight into the matrix, so that there is never a second copy of it."""
     n_cells = (sum(path.stat().st_size for path in bands) - 8 * shape[0]) // 12
     lengths, values = np.empty(shape[0], np.int64), np.empty(n_cells)

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ..progress import progress_bar
-from .rows import BLOCK_ROWS, MOST_PAIRS, Block, Rows, spool_rows
+from .rows import BLOCK_ROWS, MOST_PAIRS, RowBlock, SuppliedRows, spool_rows
 
 _ITEMS_AT_ONCE = 1 << 16
 _MOST_KEYS = 2**31 - 1
@@ -24,7 +24,7 @@ def rows_from_arrays(
     counts: ArrayLike | None,
     word_keys: Iterable[str] | None,
     context_keys: Iterable[str] | None,
-) -> Rows:
+) -> SuppliedRows:
     """Copy the arrays, block by block, so that they may be mapped files and may change afterwards."""
     word_side, context_side = _Ids("word", words, word_keys), _Ids("context", contexts, context_keys)
     lengths = {"words": len(word_side.ids), "contexts": len(context_side.ids)}
@@ -35,10 +35,10 @@ def rows_from_arrays(
         found = ", ".join(f"{length:,} {name}" for name, length in lengths.items())
         raise ValueError(f"The arrays must be of one length; got {found}.")
 
-    def block(start: int) -> Block:
+    def block(start: int) -> RowBlock:
         rows = slice(start, start + BLOCK_ROWS)
         ids = np.stack([word_side.numbered(rows), context_side.numbered(rows)], axis=1)
-        return Block(ids, None if counts is None else _checked_counts(np.asarray(counts)[rows], start))
+        return RowBlock(ids, None if counts is None else _checked_counts(np.asarray(counts)[rows], start))
 
     return spool_rows(map(block, range(0, lengths["words"], BLOCK_ROWS)), word_side.keys, context_side.keys)
 
@@ -108,7 +108,7 @@ def _checked_counts(counts: ArrayLike, first_row: int) -> NDArray[np.float64]:
     return values
 
 
-def rows_from_iterable(pairs: Iterable[Sequence[Any]], progress: bool | None) -> Rows:
+def rows_from_iterable(pairs: Iterable[Sequence[Any]], progress: bool | None) -> SuppliedRows:
     """Read (word, context) or (word, context, count) items, or a mapping from pairs to counts, once."""
     if isinstance(pairs, str | bytes | os.PathLike):
         raise TypeError("Give an iterable of (word, context) pairs. To read a file, use Pairs.from_file.")
@@ -136,7 +136,7 @@ class Numbering(dict[str, int]):
         return self[key]
 
 
-def _blocks(items: Iterator[Any], words: Numbering, contexts: Numbering, bar: Any) -> Iterator[Block]:
+def _blocks(items: Iterator[Any], words: Numbering, contexts: Numbering, bar: Any) -> Iterator[RowBlock]:
     done = 0
     while True:
         ids: list[int] = []
@@ -159,7 +159,7 @@ def _blocks(items: Iterator[Any], words: Numbering, contexts: Numbering, bar: An
                 ) from None
         if not counts:
             break
-        yield Block(np.array(ids, np.int32).reshape(-1, 2), _checked_counts(counts, done))
+        yield RowBlock(np.array(ids, np.int32).reshape(-1, 2), _checked_counts(counts, done))
         done += len(counts)
         bar.update(len(counts))
     if not done:

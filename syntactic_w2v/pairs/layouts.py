@@ -7,7 +7,7 @@ from itertools import product
 import numpy as np
 
 from ._lines import PairLayout
-from .rows import MOST_PAIRS, Rows
+from .rows import MOST_PAIRS, SuppliedRows
 
 NOT_UTF8 = "This line is not UTF-8 text. Save the file as UTF-8, or give a compressed file its suffix."
 COUNT_NAMES = ("count", "weight", "frequency", "freq", "n", "value", "score", "rating", "cooccurrence")
@@ -110,7 +110,7 @@ def doubt_about_opening(first: str, later: Sequence[str]) -> str | None:
     return None
 
 
-def doubt_about_rows(rows: Rows, layout: PairLayout, tabs: bool) -> str | None:
+def doubt_about_rows(rows: SuppliedRows, layout: PairLayout, tabs: bool) -> str | None:
     """Why a file whose every line fits is likely to be of another form. `tabs` says what separates its columns."""
     ids, counts = rows.table
     words = [word for word, total in zip(rows.word_keys, rows.word_totals.tolist(), strict=True) if total]

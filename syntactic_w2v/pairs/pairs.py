@@ -21,7 +21,7 @@ from .extraction import CorpusSource
 from .inputs import rows_from_arrays, rows_from_iterable
 from .options import PairKeywords, PairOptions, with_default_windows
 from .reading import listed, read_rows, read_vocabulary
-from .rows import Rows
+from .rows import SuppliedRows
 from .source import LocatedPairs
 from .supplied import NOT_ON_AN_EXECUTOR, SuppliedSource, selected
 from .vocabulary import Cutoff, Vocabulary
@@ -182,7 +182,7 @@ class Pairs:
 
     def __iter__(self) -> Iterator[tuple[str, str]]:
         word_key, context_key = self.words.keys.__getitem__, self.contexts.keys.__getitem__
-        for words, contexts, _ in map(self.source.weighted, range(self.source.n_parts)):
+        for words, contexts, _ in map(self.source.weighted, range(self.source.n_slices)):
             for start in range(0, len(words), _STRINGS_AT_ONCE):
                 some = slice(start, start + _STRINGS_AT_ONCE)
                 yield from zip(
@@ -206,13 +206,13 @@ class Pairs:
             raise KeyError(self._why_missing(word))
         wanted = self.words.index[word]
 
-        def find(part: int) -> tuple[np.ndarray, np.ndarray | float]:
-            words, contexts, weights = self.source.weighted(part)
+        def find(number: int) -> tuple[np.ndarray, np.ndarray | float]:
+            words, contexts, weights = self.source.weighted(number)
             found = np.flatnonzero(words == wanted)
             return contexts[found], 1.0 if weights is None else weights[found].astype(np.float64)
 
         totals = np.zeros(len(self.contexts))
-        for contexts, weights in in_threads(find, range(self.source.n_parts), thread_count(None)):
+        for contexts, weights in in_threads(find, range(self.source.n_slices), thread_count(None)):
             np.add.at(totals, contexts, weights)
         seen = np.flatnonzero(totals)
         heaviest = seen[np.argsort(-totals[seen], kind="stable")][:topn]
@@ -289,12 +289,16 @@ def make_pairs(
     known_contexts: Container[str] = (),
     new_words: bool = True,
     new_contexts: bool = True,
+    cache: Path | None = None,
 ) -> Pairs:
     """The pairs of a model's data: of a corpus, or else the `pairs` given. An option that cannot apply is an error.
 
     Args:
         known_words, known_contexts: A model's keys, which are kept however rare they are in a corpus.
         new_words, new_contexts: Whether to keep any others.
+        cache: A folder in which the first call leaves a corpus's counts, so that later calls, in any process, need
+            not count. Calls that share one must agree in all that `PairOptions.settings` does not show: the code
+            of a custom context, `trim_rule`, and the four arguments above.
     """
     if (data is None) == (pairs is None):
         but = "" if data is None else ", but not both"
@@ -308,20 +312,7 @@ def make_pairs(
     limits = options.max_final_vocab, options.trim_rule
     words = Cutoff(options.min_count if new_words else None, *limits, known_words)
     contexts = Cutoff(options.context_min_count if new_contexts else None, *limits, known_contexts)
-    source = CorpusSource(
-        corpus,
-        options.context,
-        token=options.token,
-        context_token=options.context_token,
-        keep_punct=options.keep_punct,
-        multiword=options.multiword,
-        select_words=words,
-        select_contexts=contexts,
-        workers=thread_count(options.workers),
-        executor=options.executor,
-        progress=options.progress,
-    )
-    return Pairs(source, options)
+    return Pairs(CorpusSource(corpus, options, words, contexts, cache), options)
 
 
 def _given(pairs: PairsLike, options: PairOptions) -> Pairs:
@@ -362,7 +353,9 @@ def _for_supplied(
     return options.with_min_counts(1)
 
 
-def _supplied(rows: Rows, options: PairOptions, vocabularies: Sequence[dict[str, float]] = ({}, {})) -> Pairs:
+def _supplied(
+    rows: SuppliedRows, options: PairOptions, vocabularies: Sequence[dict[str, float]] = ({}, {})
+) -> Pairs:
     """The rows between the keys that the two vocabulary files list, or without those, between all keys."""
     words, contexts = (
         listed(counts, least) if counts else selected(Cutoff(least))

@@ -27,7 +27,7 @@ from .layouts import (
     layout_of,
     starts_pairs,
 )
-from .rows import MOST_PAIRS, Block, Rows, spool_rows
+from .rows import MOST_PAIRS, RowBlock, SuppliedRows, spool_rows
 from .supplied import Listing, whole_counts
 
 _TEXT_BYTES = 1 << 22
@@ -38,13 +38,13 @@ _LINE = re.compile(rb"([^\r\n]*)(?:\r\n?|\n|\Z)")
 _NO_PAIRS = "There are no pairs in this file. Each line needs a word and a context."
 
 
-def read_rows(path: StrPath, known_words: list[str], workers: int, progress: bool | None) -> Rows:
+def read_rows(path: StrPath, known_words: list[str], workers: int, progress: bool | None) -> SuppliedRows:
     """The rows of a pair file. `known_words` are among their keys even if they never occur."""
     with open_input(path) as stream, progress_bar("Reading pairs", None, "pairs", progress) as bar:
         layout, layout_line, tabs, n_skipped, texts = _from_first_pair(path, _texts(stream))
         reader = _PairReader(layout, known_words)
 
-        def blocks(results: Iterator[_Read]) -> Iterator[Block]:
+        def blocks(results: Iterator[_Read]) -> Iterator[RowBlock]:
             n_lines = n_skipped
             for block, more_lines, faulty in results:
                 n_lines += more_lines
@@ -133,7 +133,7 @@ def _fault(line: bytes, layout: PairLayout, first_line: int) -> str:
 
 
 class _Read(NamedTuple):
-    block: Block
+    block: RowBlock
     n_lines: int
     faulty_line: bytes | None  # The one after those.
 
@@ -155,10 +155,10 @@ class _PairReader:
             own.tables = [self._extended(own.lines, side, own.tables[side]) for side in (False, True)]
         except UnicodeDecodeError:
             lines = enumerate(bytes(text).splitlines())
-            faults = (_Read(Block(ids, counts), n, line) for n, line in lines if not _is_utf8(line))
-            return next(faults, _Read(Block(ids, counts), 0, b"\0"))  # Else an earlier text has the fault.
+            faults = (_Read(RowBlock(ids, counts), n, line) for n, line in lines if not _is_utf8(line))
+            return next(faults, _Read(RowBlock(ids, counts), 0, b"\0"))  # Else an earlier text has the fault.
         faulty = next(_LINE.finditer(text[n_bytes:]))[1] if n_bytes < len(text) else None
-        return _Read(Block(*_rows.renumbered(ids, counts, *own.tables)), n_lines, faulty)
+        return _Read(RowBlock(*_rows.renumbered(ids, counts, *own.tables)), n_lines, faulty)
 
     def _extended(self, lines: LineReader, contexts: bool, table: NDArray[np.int32]) -> NDArray[np.int32]:
         """The shared id of each of a thread's own ids."""

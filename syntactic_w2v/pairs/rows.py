@@ -14,7 +14,7 @@ BLOCK_ROWS = 1 << 19
 MOST_PAIRS = 2**53  # Up to here, float64 counts exactly.
 
 
-class Block(NamedTuple):
+class RowBlock(NamedTuple):
     """Rows of (word id, context id), and their counts, or None where all are 1."""
 
     ids: NDArray[np.int32]
@@ -22,10 +22,10 @@ class Block(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Rows:
+class SuppliedRows:
     """Every row whose count is not 0, mapped from a spool, and each key's summed count."""
 
-    table: Block
+    table: RowBlock
     word_keys: list[str]
     context_keys: list[str]
     word_totals: NDArray[np.float64]
@@ -35,14 +35,14 @@ class Rows:
     def n_blocks(self) -> int:
         return -(-len(self.table.ids) // BLOCK_ROWS)
 
-    def block(self, number: int) -> Block:
+    def block(self, number: int) -> RowBlock:
         """Blocks are cut by row number alone, so that they do not depend on how the rows arrived."""
         rows = slice(number * BLOCK_ROWS, (number + 1) * BLOCK_ROWS)
         ids, counts = self.table
-        return Block(ids[rows], None if counts is None else counts[rows])
+        return RowBlock(ids[rows], None if counts is None else counts[rows])
 
 
-def spool_rows(blocks: Iterable[Block], word_keys: list[str], context_keys: list[str]) -> Rows:
+def spool_rows(blocks: Iterable[RowBlock], word_keys: list[str], context_keys: list[str]) -> SuppliedRows:
     """Read `blocks`, of any sizes, once. The lists of keys may grow meanwhile."""
     word_totals, context_totals = np.zeros(0), np.zeros(0)
     with Spool(np.int32) as id_spool, Spool(np.float64) as count_spool:
@@ -56,12 +56,12 @@ def spool_rows(blocks: Iterable[Block], word_keys: list[str], context_keys: list
             id_spool.append(ids)
         if len(count_spool):
             _fill_with_ones(count_spool, len(id_spool) // 2)
-        table = Block(id_spool.values().reshape(-1, 2), count_spool.values() if len(count_spool) else None)
+        table = RowBlock(id_spool.values().reshape(-1, 2), count_spool.values() if len(count_spool) else None)
     if word_totals.sum() > MOST_PAIRS:
         raise ValueError(
             f"The counts add up to {word_totals.sum():.3g}, and the limit is {MOST_PAIRS:.3g}. Scale them down."
         )
-    return Rows(
+    return SuppliedRows(
         table,
         word_keys,
         context_keys,
@@ -70,13 +70,13 @@ def spool_rows(blocks: Iterable[Block], word_keys: list[str], context_keys: list
     )
 
 
-def _without_zeros(block: Block) -> Block:
+def _without_zeros(block: RowBlock) -> RowBlock:
     ids, counts = block
     if counts is None:
         return block
     if not counts.all():
         ids, counts = ids[counts > 0], counts[counts > 0]
-    return Block(ids, None if (counts == 1).all() else counts)
+    return RowBlock(ids, None if (counts == 1).all() else counts)
 
 
 def _with_room(totals: NDArray[np.float64], size: int) -> NDArray[np.float64]:

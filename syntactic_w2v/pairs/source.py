@@ -58,18 +58,18 @@ class Sampling:
             differ from the source's own. A pair with a key outside them is dropped.
         sample: word2vec's subsampling threshold.
         seed: From 0 to 2**64 - 1.
-        part_size: About how many pairs a part should hold.
+        slice_size: About how many pairs a slice should hold.
     """
 
     words: Vocabulary
     contexts: Vocabulary
     sample: float
     seed: int
-    part_size: int
+    slice_size: int
 
     def check_epoch(self, n_pairs: float) -> None:
         """Refuse an epoch that would take days, or whose order of slices would fill the memory."""
-        most = min(MOST_EPOCH_PAIRS, _MOST_SLICES * self.part_size)
+        most = min(MOST_EPOCH_PAIRS, _MOST_SLICES * self.slice_size)
         if n_pairs > most:
             raise ValueError(
                 f"An epoch of about {n_pairs:.3g} pairs is too long to train; the limit is {most:.3g}. A count or a "
@@ -78,19 +78,19 @@ class Sampling:
 
 
 class Stream(Protocol):
-    """An epoch's pairs, subsampled and with weights turned into repeats, in parts of about equal size.
+    """An epoch's pairs, subsampled and with weights turned into repeats, in slices of about equal size.
 
-    A part is a pure function of the sampling, the epoch and its number. Threads may ask for any parts at once
+    A slice is a pure function of the sampling, the epoch and its number. Threads may ask for any slices at once
     and in any order. Ids are within the vocabularies, and arrays are contiguous and the caller's to keep.
     """
 
-    n_parts: int
+    n_slices: int
 
-    def pairs(self, epoch: int, part: int) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
+    def pairs(self, epoch: int, number: int) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
         """Word ids and context ids."""
 
-    def bags(self, epoch: int, part: int) -> Bags:
-        """The same pairs, grouped. Only for a source that `has_positions`."""
+    def bags(self, epoch: int, number: int) -> Bags:
+        """The same pairs, grouped. Only for the pairs of a corpus."""
 
 
 class Source(Protocol):
@@ -100,7 +100,7 @@ class Source(Protocol):
         words, contexts: The keys that pass selection and have a pair whose other side does too.
         dropped_words: Words that passed selection but were left with no pair.
         n_pairs: Arcs or rows between the two vocabularies.
-        n_parts: How many parts `weighted` has.
+        n_slices: How many slices `weighted` has.
         has_positions: Whether the pairs come from sentences.
     """
 
@@ -108,7 +108,7 @@ class Source(Protocol):
     contexts: Vocabulary
     dropped_words: list[str]
     n_pairs: int
-    n_parts: int
+    n_slices: int
     has_positions: bool
 
     @property
@@ -119,8 +119,8 @@ class Source(Protocol):
     def raw_counts(self) -> tuple[list[str], NDArray[np.int64]]:
         """Every word seen, however rare, in order of first occurrence, and its count."""
 
-    def weighted(self, part: int) -> WeightedPairs:
-        """One part of the pairs, in their own order. Safe in any thread."""
+    def weighted(self, number: int) -> WeightedPairs:
+        """One slice of the pairs, in their own order. Safe in any thread."""
 
     def stream(self, sampling: Sampling) -> Stream:
         """The pairs as a model trains on them."""

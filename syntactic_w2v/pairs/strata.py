@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 
 from ..tasks import in_threads
 from . import _rows
-from .rows import Block
+from .rows import RowBlock
 from .source import Bags, Sampling
 from .spool import Spool
 from .vocabulary import Vocabulary
@@ -31,11 +31,11 @@ _VISITS_PER_PAIR = 32  # A part makes at most this many visits for each pair tha
 class Strata(NamedTuple):
     """Shuffled rows, and for each group its strata, as rows of (start, length, rank)."""
 
-    table: Block
+    table: RowBlock
     groups: list[NDArray[np.int64]]
 
 
-def stratify(block: Callable[[int], Block], n_blocks: int, counted: bool, workers: int) -> Strata:
+def stratify(block: Callable[[int], RowBlock], n_blocks: int, counted: bool, workers: int) -> Strata:
     """Shuffle and spool the blocks, which `block` makes anew at each call."""
     groups: list[list[tuple[int, int, int]]] = [[] for _ in range(math.ceil(n_blocks / _GROUP_BLOCKS))]
     shuffled = in_threads(lambda number: _shuffled(block(number), number), range(n_blocks), workers)
@@ -48,11 +48,11 @@ def stratify(block: Callable[[int], Block], n_blocks: int, counted: bool, worker
             for rank in np.flatnonzero(lengths).tolist():
                 groups[number % len(groups)].append((start, lengths[rank], rank))
                 start += lengths[rank]
-        table = Block(id_spool.values().reshape(-1, 2), count_spool.values() if counted else None)
+        table = RowBlock(id_spool.values().reshape(-1, 2), count_spool.values() if counted else None)
     return Strata(table, [np.array(group, np.int64) for group in groups if group])
 
 
-def _shuffled(block: Block, seed: int) -> tuple[Block, list[int]]:
+def _shuffled(block: RowBlock, seed: int) -> tuple[RowBlock, list[int]]:
     """The block in random order within rising rank, and how many rows each rank has."""
     ids, counts = block
     _rows.shuffle(ids, counts, seed)
@@ -60,7 +60,7 @@ def _shuffled(block: Block, seed: int) -> tuple[Block, list[int]]:
         return block, [len(ids)]
     ranks = np.frexp(np.ceil(counts) - 1)[1].astype(np.uint8)
     order = np.argsort(ranks, kind="stable")
-    return Block(ids.take(order, axis=0), counts[order]), np.bincount(ranks).tolist()
+    return RowBlock(ids.take(order, axis=0), counts[order]), np.bincount(ranks).tolist()
 
 
 class StratifiedStream:
@@ -72,13 +72,13 @@ class StratifiedStream:
         self._contexts = _mapped(contexts, sampling.contexts, sampling.sample)
         loads = [sum(self._load(*stratum) for stratum in group.tolist()) for group in strata.groups]
         sampling.check_epoch(sum(loads))
-        sizes = [max(1, round(load / sampling.part_size)) for load in loads]
-        self.n_parts = sum(sizes)
+        sizes = [max(1, round(load / sampling.slice_size)) for load in loads]
+        self.n_slices = sum(sizes)
         self._first_parts = np.cumsum([0, *sizes])
 
     def pairs(self, epoch: int, part: int) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
-        if not 0 <= part < self.n_parts:
-            raise IndexError(f"There is no part {part} among {self.n_parts}.")
+        if not 0 <= part < self.n_slices:
+            raise IndexError(f"There is no part {part} among {self.n_slices}.")
         group = int(np.searchsorted(self._first_parts, part, side="right")) - 1
         first, end = self._first_parts[group : group + 2].tolist()
         return _rows.deal(

@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _rows
-from .strata import Strata, StratifiedStream, stratify
-from .rows import Block, Rows
+from .rows import RowBlock, SuppliedRows
 from .source import NoPairsError, Sampling, WeightedPairs
-from .vocabulary import Selector, Vocabulary
+from .strata import Strata, StratifiedStream, stratify
+from .vocabulary import Cutoff, Vocabulary
 
 # Given one side's keys and their counts in the rows, gives the counts to train by, and 0 for a key to drop.
 Listing = Callable[[list[str], NDArray[np.int64]], NDArray[np.int64]]
@@ -23,9 +23,9 @@ NOT_ON_AN_EXECUTOR = (
 )
 
 
-def selected(selector: Selector) -> Listing:
-    """The keys that `selector` keeps, with their own counts."""
-    return lambda keys, counts: np.where(selector(keys, counts), counts, 0)
+def selected(cutoff: Cutoff) -> Listing:
+    """The keys that `cutoff` keeps, with their own counts."""
+    return lambda keys, counts: np.where(cutoff(keys, counts), counts, 0)
 
 
 class SuppliedSource:
@@ -33,10 +33,10 @@ class SuppliedSource:
 
     has_positions = False
 
-    def __init__(self, rows: Rows, list_words: Listing, list_contexts: Listing, workers: int) -> None:
+    def __init__(self, rows: SuppliedRows, list_words: Listing, list_contexts: Listing, workers: int) -> None:
         if not rows.n_blocks:
             raise NoPairsError("There are no pairs: every count is 0.")
-        self.rows, self.workers, self.n_parts = rows, workers, rows.n_blocks
+        self.rows, self.workers, self.n_slices = rows, workers, rows.n_blocks
         word_counts = list_words(rows.word_keys, whole_counts(rows.word_totals))
         context_counts = list_contexts(rows.context_keys, whole_counts(rows.context_totals))
         self.n_pairs, word_weights, context_weights = _weigh(rows, word_counts > 0, context_counts > 0)
@@ -58,7 +58,7 @@ class SuppliedSource:
         for side in (self.words, self.contexts):
             digest.update(json.dumps(side.keys).encode())
             digest.update(side.counts.tobytes())
-        for ids, counts in map(self._block, range(self.n_parts)):
+        for ids, counts in map(self._block, range(self.n_slices)):
             digest.update(len(ids).to_bytes(8, "little"))
             digest.update(ids.reshape(-1).data)
             digest.update(b"" if counts is None else counts.data)
@@ -75,8 +75,8 @@ class SuppliedSource:
         words, contexts = _among(self.words, least_word), _among(self.contexts, least_context)
         return SuppliedSource(self.rows, words, contexts, self.workers)
 
-    def weighted(self, part: int) -> WeightedPairs:
-        ids, counts = self._block(part)
+    def weighted(self, number: int) -> WeightedPairs:
+        ids, counts = self._block(number)
         return WeightedPairs(ids[:, 0].copy(), ids[:, 1].copy(), counts)
 
     def stream(self, sampling: Sampling) -> StratifiedStream:
@@ -84,10 +84,10 @@ class SuppliedSource:
 
     @cached_property
     def _strata(self) -> Strata:
-        return stratify(self._block, self.n_parts, self.rows.table.counts is not None, self.workers)
+        return stratify(self._block, self.n_slices, self.rows.table.counts is not None, self.workers)
 
-    def _block(self, number: int) -> Block:
-        return Block(*_rows.renumbered(*self.rows.block(number), self._word_ids, self._context_ids))
+    def _block(self, number: int) -> RowBlock:
+        return RowBlock(*_rows.renumbered(*self.rows.block(number), self._word_ids, self._context_ids))
 
 
 def _among(vocabulary: Vocabulary, least: int) -> Listing:
@@ -101,7 +101,7 @@ def whole_counts(totals: NDArray[np.float64]) -> NDArray[np.int64]:
 
 
 def _weigh(
-    rows: Rows, words: NDArray[np.bool_], contexts: NDArray[np.bool_]
+    rows: SuppliedRows, words: NDArray[np.bool_], contexts: NDArray[np.bool_]
 ) -> tuple[int, NDArray[np.float64], NDArray[np.float64]]:
     """How many rows have both sides chosen, and each key's summed count in those."""
     if words[rows.word_totals > 0].all() and contexts[rows.context_totals > 0].all():

@@ -1,20 +1,11 @@
 """The keys of one side of the pairs, with their counts."""
 
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
-
-# Given every key seen on one side and its count, says which to keep.
-Selector = Callable[[Sequence[str], NDArray[np.int64]], NDArray[np.bool_]]
-
-
-def at_least(min_count: int) -> Selector:
-    """Keep the keys seen `min_count` times or more."""
-    return lambda keys, counts: counts >= min_count
-
 
 TrimRule = Callable[[str, int, int], int]
 
@@ -40,19 +31,17 @@ class Cutoff:
             return least
         return max(least, int(np.sort(counts)[-self.max_size - 1]) + 1)
 
-    def __call__(self, keys: Sequence[str], counts: NDArray[np.int64]) -> NDArray[np.bool_]:
-        """Whether to keep each of the keys."""
-        least = self.least_count(counts)
-        if self.min_count is None:
-            kept = np.zeros(len(counts), bool)
-        elif self.trim_rule is None:
-            kept = counts >= least
-        else:
+    def __call__(self, keys: Iterable[str], counts: NDArray[np.int64]) -> NDArray[np.bool_]:
+        """Whether to keep each key. `keys` is read at most once, and only if the counts do not decide."""
+        least, known = self.least_count(counts), self.known
+        if self.trim_rule is not None and self.min_count is not None:
             from gensim.utils import keep_vocab_item
 
             seen = zip(keys, counts.tolist(), strict=True)
-            kept = np.fromiter((keep_vocab_item(*each, least, self.trim_rule) for each in seen), bool)
-        return kept | np.fromiter(map(self.known.__contains__, keys), bool) if self.known else kept
+            kept = (keep_vocab_item(key, n, least, self.trim_rule) or key in known for key, n in seen)
+            return np.fromiter(kept, bool, len(counts))
+        frequent = (counts >= least) & (self.min_count is not None)
+        return frequent | np.fromiter(map(known.__contains__, keys), bool, len(counts)) if known else frequent
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -105,6 +94,11 @@ class Vocabulary:
             threshold = np.full(len(self), sample * (3 + np.sqrt(5)) / 2)
         ratio = threshold / np.maximum(counts, 1)
         return np.minimum(np.sqrt(ratio) + ratio, 1)
+
+    def take(self, ids: NDArray[np.integer]) -> "Vocabulary":
+        """The keys with these ids, in that order."""
+        keys = list(map(self.keys.__getitem__, ids.tolist()))
+        return Vocabulary(keys, self.counts[ids], self.weights[ids], self.by_token[ids])
 
     def merged(self, other: "Vocabulary") -> "Vocabulary":
         """This vocabulary with `other`'s counts added and its new keys appended. No id changes."""

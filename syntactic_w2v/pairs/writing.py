@@ -98,11 +98,11 @@ class _Writer:
     def rows(self, workers: int) -> Generator[_Lines, None, None]:
         """Runs of lines in the pairs' own order. There is a count if any weight is not 1."""
         source = self._source
-        weights = in_threads(lambda part: source.weighted(part).weights, range(source.n_parts), workers)
+        weights = in_threads(lambda number: source.weighted(number).weights, range(source.n_slices), workers)
         counted = any(each is not None and (each != 1).any() for each in weights)
         weights.close()
         return in_threads(
-            lambda part: self._lines(source.weighted(part), counted), range(source.n_parts), workers
+            lambda number: self._lines(source.weighted(number), counted), range(source.n_slices), workers
         )
 
     def cells(self, matrix: "csr_array", workers: int) -> Generator[_Lines, None, None]:

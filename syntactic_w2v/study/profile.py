@@ -12,11 +12,11 @@ from ..arguments import whole_number
 from ..contexts import get_context
 from ..contexts.context import union
 from ..contexts.registry import ContextLike
-from ..contexts.tokens import choose_tokens
 from ..corpus import open_corpus
 from ..corpus.batch import Batch
 from ..evaluation.tables import Row, Tabular
-from ..pairs.extraction.reader import Reader
+from ..pairs import PairOptions
+from ..pairs.extraction import BatchReader
 from ..tasks import in_threads, thread_count
 
 _FARTHEST_LISTED = 10
@@ -90,7 +90,7 @@ def profile_context(
     """
     context, workers = get_context(context), thread_count(workers)
     corpus = open_corpus(corpus, workers=workers)
-    reader = Reader(corpus, context, choose_tokens(None, None, corpus.parsed), keep_punct, multiword)
+    reader = BatchReader(corpus, PairOptions(context=context, keep_punct=keep_punct, multiword=multiword))
 
     def measure(bounds: tuple[int, int]) -> list[_ArcTotals]:
         return reader.in_pieces(*bounds, lambda batch: _ArcTotals(reader, batch))
@@ -109,7 +109,7 @@ class _ArcTotals:
 
     draws = None
 
-    def __init__(self, reader: Reader, batch: Batch) -> None:
+    def __init__(self, reader: BatchReader, batch: Batch) -> None:
         self.kept = batch.present
         self.offsets, self.labels = Counter[int](), Counter[str]()
         place = np.cumsum(self.kept, dtype=np.int32)

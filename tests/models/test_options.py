@@ -60,9 +60,10 @@ def test_an_executor_is_refused_for_supplied_pairs(train):
         train(pairs=MEALS, executor=pool)
 
 
-def test_dropped_words_are_reported(train, corpus, caplog):
-    model = train(corpus, context="dep1.labelled()", context_min_count=1)
-    assert f"such as {model.dropped_words[0]!r}, have no pair" in caplog.text
+def test_dropped_words_are_reported(train, corpus):
+    with pytest.warns(UserWarning, match="have no pair") as caught:
+        model = train(corpus, context="dep1.labelled()", context_min_count=1)
+    assert f"such as {model.dropped_words[0]!r}, have no pair" in str(caught[0].message)
 
 
 def test_pairs_given_as_sentences_bring_a_warning(train):

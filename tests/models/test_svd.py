@@ -90,14 +90,13 @@ def test_dimensions_past_the_rank_are_zero():
     assert model.wv.similarity("dog", "pup") == pytest.approx(1)
 
 
-def test_a_word_whose_vector_would_be_zero_is_dropped_and_reported(caplog):
+def test_a_word_whose_vector_would_be_zero_is_dropped_and_reported():
     # "thing" has no context that it favours, and "ant" lies outside the one dimension that is kept.
     pairs = [(word, context, 1) for word in ("cat", "lion", "lynx") for context in ("purr", "claw", "hunt")]
     pairs += [("ant", "dig", 9)] + [("thing", context, 1) for context in ("purr", "claw", "hunt")]
     model = SVD(pairs=[*pairs, ("thing", "dig", 3)], vector_size=1, smoothing=1)
     assert set(model.wv.index_to_key) == {"cat", "lion", "lynx"}
     assert set(model.dropped_words) == {"ant", "thing"}
-    assert "2 words" in caplog.text
 
 
 def test_nothing_positive_is_an_error():

@@ -87,8 +87,10 @@ def test_an_executor_gives_the_same_bits(spilling):
 
 
 def test_a_full_disk_names_the_folder_and_leaves_nothing(spilling, monkeypatch):
-    def full(*_):
-        raise OSError(errno.ENOSPC, "No space left on device")
+    def full(path, *arguments, open=Path.open, **options):
+        if path.name.startswith("run-"):
+            raise OSError(errno.ENOSPC, "No space left on device")
+        return open(path, *arguments, **options)
 
     pairs = Pairs.from_arrays(np.arange(10_000) % 50, np.arange(10_000) % 7)
     monkeypatch.setattr(Path, "open", full)

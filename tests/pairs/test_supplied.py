@@ -141,12 +141,12 @@ def test_a_full_disk_names_the_folder(monkeypatch):
         Pairs.from_iterable(SMALL)
 
 
-def parts_of(pairs, epoch=0, sample=0, part_size=1000, model=None):
+def parts_of(pairs, epoch=0, sample=0, slice_size=1000, model=None):
     model = model or pairs
-    stream = pairs.source.stream(Sampling(model.words, model.contexts, sample, 1, part_size))
+    stream = pairs.source.stream(Sampling(model.words, model.contexts, sample, 1, slice_size))
     return [
         [(model.words.keys[word], model.contexts.keys[context]) for word, context in zip(*ids, strict=True)]
-        for ids in (stream.pairs(epoch, part) for part in range(stream.n_parts))
+        for ids in (stream.pairs(epoch, part) for part in range(stream.n_slices))
     ]
 
 
@@ -154,12 +154,12 @@ def drawn(pairs, *arguments, **options):
     return [pair for part in parts_of(pairs, *arguments, **options) for pair in part]
 
 
-@pytest.mark.parametrize("part_size", [7, 1000, 10**6])
-def test_an_epoch_repeats_each_row_as_often_as_its_count(monkeypatch, part_size):
+@pytest.mark.parametrize("slice_size", [7, 1000, 10**6])
+def test_an_epoch_repeats_each_row_as_often_as_its_count(monkeypatch, slice_size):
     monkeypatch.setattr(rows, "BLOCK_ROWS", 16)
     monkeypatch.setattr(strata, "_GROUP_BLOCKS", 3)
     counts = {(f"w{number}", f"c{number % 9}"): 1 + 3000 // (1 + number) ** 2 for number in range(150)}
-    assert Counter(drawn(Pairs.from_iterable(counts), part_size=part_size)) == counts
+    assert Counter(drawn(Pairs.from_iterable(counts), slice_size=slice_size)) == counts
 
 
 def test_every_part_samples_the_whole_of_a_sorted_file():
@@ -201,7 +201,7 @@ def test_counts_past_2_to_the_31_take_no_room():
     assert pairs.words.counts.tolist() == [2**33 + 1, 1]
     assert cells_of(pairs) == {("0", "0"): 2**33 + 1, ("1", "1"): 1}
     stream = pairs.source.stream(Sampling(pairs.words, pairs.contexts, 0, 1, 2**16))
-    assert stream.n_parts == 2**17
+    assert stream.n_slices == 2**17
     assert len(stream.pairs(0, 2**17 - 1)[0]) == pytest.approx(2**16, abs=2)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 def rows_of(pairs):
     """Each (word, context, weight), in order."""
-    parts = map(pairs.source.weighted, range(pairs.source.n_parts))
+    parts = map(pairs.source.weighted, range(pairs.source.n_slices))
     weights = np.concatenate([np.ones(len(words)) if each is None else each for words, _, each in parts])
     return [(*pair, weight) for pair, weight in zip(pairs, weights.tolist(), strict=True)]
 

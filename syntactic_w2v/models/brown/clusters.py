@@ -1,6 +1,5 @@
 """Pairs to a bit string for each word."""
 
-import logging
 from typing import Any, NamedTuple, Unpack
 
 import numpy as np
@@ -13,10 +12,8 @@ from ...pairs import CorpusLike, PairKeywords, PairOptions, Pairs, PairsLike, ma
 from ...progress import progress_bar
 from ...storage import Format, StrPath, open_output
 from ..counted import CountModel, Stored
-from ..dropped import report_dropped
+from ..options import warn_of_dropped
 from ._merges import greedy_merges
-
-logger = logging.getLogger(__name__)
 
 BIGRAMS = "rightwindow(1, uniform)"
 _MOST_CLUSTERS = 10_000
@@ -67,7 +64,7 @@ class BrownClusters(CountModel):
         self.paths = dict(zip(table.words, paths, strict=True))
         self.counts = dict(zip(table.words, table.counts.tolist(), strict=True))
         self.dropped_words = [word for word in pairs.dropped_words if word not in self.paths]
-        report_dropped(logger, self.dropped_words)
+        warn_of_dropped(self.dropped_words)
         self.mutual_information = _mutual_information(table, np.unique(paths, return_inverse=True)[1])
 
     @property

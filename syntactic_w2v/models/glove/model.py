@@ -1,6 +1,5 @@
 """The GloVe model and its epochs."""
 
-import logging
 import math
 from collections.abc import Iterable
 from typing import Any, Unpack
@@ -19,13 +18,10 @@ from ...progress import progress_bar
 from ...storage import Format
 from ...tasks import thread_count
 from ..counted import FactorModel, Stored
-from ..dropped import report_dropped
 from ..keyed import keyed_vectors
-from ..options import MAX_VECTOR_SIZE, checked_callbacks, chosen_seed
+from ..options import MAX_VECTOR_SIZE, checked_callbacks, chosen_seed, warn_of_dropped
 from ._kernel import Epoch, Grid
 from .parameters import Parameters
-
-logger = logging.getLogger(__name__)
 
 _WORDS, _CONTEXTS, _SHUFFLES = range(3)  # The random streams under a seed.
 
@@ -83,7 +79,7 @@ class GloVe(FactorModel):
         pairs = make_pairs(sentences, chosen, pairs=pairs)
         self.settings = pairs.settings | own
         self.dropped_words = list(pairs.dropped_words)
-        report_dropped(logger, self.dropped_words)
+        warn_of_dropped(self.dropped_words)
         self.losses: list[float] = []
         grid, n_counts = self._lay_out(pairs.counts(**chosen.running))
         self._train(pairs, grid, n_counts, callbacks, thread_count(chosen.workers), chosen.progress)

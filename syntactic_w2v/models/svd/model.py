@@ -1,6 +1,5 @@
 """The SVD model."""
 
-import logging
 from itertools import compress
 from typing import Any, Self, Unpack
 
@@ -9,16 +8,15 @@ from gensim.models import KeyedVectors
 
 from ...arguments import finite_number, whole_number
 from ...contexts.registry import ContextLike
+from ...errors import warn
 from ...pairs import CorpusLike, PairKeywords, Pairs, PairsLike
 from ...storage import Format
 from ...tasks import thread_count
 from ..counted import FactorModel, Stored
 from ..keyed import keyed_vectors
-from ..options import MAX_VECTOR_SIZE, chosen_seed
+from ..options import MAX_VECTOR_SIZE, DroppedWordsWarning, chosen_seed
 from ..ppmi import PPMI
 from .solver import largest_triplets
-
-logger = logging.getLogger(__name__)
 
 _LEAST_SHARE_KEPT = 1e-5  # Of a row's length. Below this, its direction is the solver's rounding error.
 
@@ -103,9 +101,8 @@ class SVD(FactorModel):
         lost = [word for word in ppmi.index_to_key if word not in self.wv.key_to_index]
         self.dropped_words = ppmi.dropped_words + lost
         if lost:
-            logger.warning(
-                "%d words, such as %r, would have zero vectors: see dropped_words.", len(lost), lost[0]
-            )
+            message = f"{len(lost):,} words, such as {lost[0]!r}, would have zero vectors: see dropped_words."
+            warn(message, DroppedWordsWarning)
 
     def _stored(self) -> Stored:
         content, arrays = super()._stored()

@@ -47,7 +47,7 @@ class CpuBackend:
         self.stream = pairs.source.stream(
             Sampling(words, contexts, settings.sample, settings.seed, slice_size)
         )
-        self.n_slices, self.has_positions = self.stream.n_parts, pairs.corpus is not None
+        self.n_slices, self.has_positions = self.stream.n_slices, pairs.corpus is not None
         self.blocks = settings.blocks or 1
         self.layout = lay_out(words, contexts, settings.sample, settings.ns_exponent, self.blocks)
         self.paths = huffman_paths(contexts.weights) if settings.hs else None

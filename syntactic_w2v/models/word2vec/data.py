@@ -16,7 +16,7 @@ from ...corpus.opening import is_stored
 from ...pairs import KEY_OPTIONS, NoPairsError, PairOptions, Pairs, Vocabulary, make_pairs
 from ...pairs.vocabulary import Cutoff, TrimRule
 from ...storage import StrPath
-from .embeddings import Embeddings, counted_words, subset
+from .embeddings import Embeddings, counted_words
 from .settings import Settings
 
 logger = logging.getLogger(__name__)
@@ -162,4 +162,4 @@ def frequent_words(counts: Mapping[str, int] | None, cutoff: Cutoff) -> tuple[Vo
     kept = np.flatnonzero(cutoff(seen.keys, seen.counts))
     if not len(kept):
         raise ValueError(f"No word has a count of min_count={cutoff.min_count} or more. Lower min_count.")
-    return seen, subset(seen, kept[np.argsort(-seen.counts[kept], kind="stable")])
+    return seen, seen.take(kept[np.argsort(-seen.counts[kept], kind="stable")])

@@ -111,8 +111,8 @@ class Embeddings:
             counts = words.counts - np.append(had.counts, 0)[had.ids(words.keys)]
             weights = counts * (contexts.weights[plain].sum() / contexts.counts[plain].sum())
             mirrored = Vocabulary(words.keys, counts, weights, np.ones(len(words), bool))
-            labelled = subset(contexts, np.flatnonzero(~plain))
-            contexts = subset(mirrored, np.flatnonzero(counts > 0)).merged(labelled)
+            labelled = contexts.take(np.flatnonzero(~plain))
+            contexts = mirrored.take(np.flatnonzero(counts > 0)).merged(labelled)
         self.add_contexts(contexts, had)
 
     def clear_vectors(self) -> None:
@@ -217,11 +217,6 @@ def vocabulary_of(keyed: KeyedVectors) -> Vocabulary:
 def locks_of(keyed: KeyedVectors, name: str = "vectors_lockf") -> NDArray[np.float32]:
     """The factors on the rows' updates, which KeyedVectors from a file do not have."""
     return np.asarray(getattr(keyed, name, 1), np.float32).reshape(-1)
-
-
-def subset(vocabulary: Vocabulary, ids: NDArray[np.integer]) -> Vocabulary:
-    keys = [vocabulary.keys[position] for position in ids]
-    return Vocabulary(keys, vocabulary.counts[ids], vocabulary.weights[ids], vocabulary.by_token[ids])
 
 
 def counted_words(keys: Sequence[str], counts: NDArray[np.int64]) -> Vocabulary:

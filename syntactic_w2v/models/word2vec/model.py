@@ -30,7 +30,7 @@ from ..options import Callback, checked_callbacks, chosen_seed
 from ._huffman import huffman_paths
 from .checkpoints import DEFAULT_INTERVAL, check_checkpoint
 from .data import TrainingData, frequent_words, size_of
-from .embeddings import Embeddings, counted_words, subset, vocabulary_of
+from .embeddings import Embeddings, counted_words, vocabulary_of
 from .noise import noise_masses
 from .prediction import likeliest_contexts, sentence_scores
 from .run import TrainingRun
@@ -337,7 +337,7 @@ class SyntacticWord2Vec(Word2Vec):
             self.raw_vocab = dict(zip(seen, counts.tolist(), strict=True)) if keep_raw_vocab else {}
             if not (settings.sorted_vocab or update):
                 ids = words.ids(seen)
-                words = subset(words, ids[ids >= 0])
+                words = words.take(ids[ids >= 0])
             self._add_keys(words, pairs, update)
         return report
 

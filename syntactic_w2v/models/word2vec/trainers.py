@@ -35,20 +35,22 @@ class Epoch:
     rates: tuple[float, float]
 
     def order(self) -> list[int]:
-        return np.random.RandomState(self.seed_for(_ORDER, 0) >> 32).permutation(self.stream.n_parts).tolist()
+        return (
+            np.random.RandomState(self.seed_for(_ORDER, 0) >> 32).permutation(self.stream.n_slices).tolist()
+        )
 
     def seed_for(self, purpose: int, place: int) -> int:
         return derived_seed(self.seed, self.number, purpose, place)
 
     def rates_over(self, places: range) -> tuple[float, float]:
-        first, fall = self.rates[0], (self.rates[1] - self.rates[0]) / self.stream.n_parts
+        first, fall = self.rates[0], (self.rates[1] - self.rates[0]) / self.stream.n_slices
         return first + fall * places.start, first + fall * places.stop
 
     def stretches(self, most: int, start: int) -> list[range]:
         """Equal runs of at most `most` places, from `start` on."""
-        n_parts = self.stream.n_parts
-        count = -(-n_parts // most)
-        cuts = [max(n_parts * cut // count, start) for cut in range(count + 1)]
+        n_slices = self.stream.n_slices
+        count = -(-n_slices // most)
+        cuts = [max(n_slices * cut // count, start) for cut in range(count + 1)]
         return [range(first, last) for first, last in pairwise(cuts) if first < last]
 
 

@@ -1,4 +1,4 @@
-"""A row is an id or a `State`, and a threshold: the chance to survive times 2**31, less 1.
+"""A row is an id or a `Masked`, and a threshold: the chance to survive times 2**31, less 1.
 
 `places` are the positions of contexts.
 """
@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 _Ints = NDArray[np.int32]
 _Floats = NDArray[np.float64]
 
-class State(IntEnum):
+class Masked(IntEnum):
     """Why a position has no id. A word that is `UNUSED` still takes up a place in a window."""
 
     RARE = -3
@@ -25,7 +25,7 @@ def count_tokens(ids: _Ints, present: NDArray[np.uint8], counts: NDArray[np.int6
     """Add the present ids to `counts`."""
 
 def states(ids: _Ints, present: NDArray[np.uint8], table: _Ints, key: int) -> _Ints:
-    """Each position's id or `State` after subsampling, in one array for each side that `table` has.
+    """Each position's id or `Masked` after subsampling, in one array for each side that `table` has.
 
     `table[id + 1]` holds a row for each side. `table[0]` is for the positions that are not present.
     """

@@ -14,7 +14,7 @@ import numpy as np
 from ...contexts.arcs import MAX_ARCS, TooManyArcs
 
 
-cpdef enum State:
+cpdef enum Masked:
     RARE = -3
     SKIPPED = -2
     UNUSED = -1

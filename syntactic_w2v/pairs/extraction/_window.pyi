@@ -4,7 +4,7 @@ from numpy.typing import NDArray
 _Ints = NDArray[np.int32]
 _Floats = NDArray[np.float64]
 
-class Neighbours:
+class WindowPairs:
     """A batch's ids with the gaps closed, under a window in which distance `d` weighs `profile[d - 1]`.
 
     Attributes:

@@ -8,14 +8,14 @@ from ...native.random cimport random_at
 import numpy as np
 
 from ...contexts.arcs import MAX_ARCS, TooManyArcs
-from ._encoding import State
+from ._encoding import Masked
 
 cdef enum:
     BLOCK = 8  # Runs are copied in whole blocks, past their end, so that a random length costs no branch.
     BUCKET_BITS = 8
 
 
-cdef class Neighbours:
+cdef class WindowPairs:
     cdef int32_t[::1] words, contexts, places, starts
     # Whether each sentence has a hole: a word that takes up a place, but has no id on one side.
     cdef uint8_t[::1] holes
@@ -43,7 +43,7 @@ cdef class Neighbours:
         cdef int32_t* places = &self.places[0]
         cdef Py_ssize_t sentence, stop, position = 0, count = 0
         cdef int64_t length, radius, total = 0
-        cdef int32_t word, context, kept, signs, skipped = State.SKIPPED
+        cdef int32_t word, context, kept, signs, skipped = Masked.SKIPPED
         with nogil:
             for sentence in range(n_sentences):
                 stop, signs = min(offsets[sentence + 1], n), 0

@@ -1,28 +1,44 @@
-"""The passes that find a corpus's two vocabularies.
+"""The passes that find a corpus's two vocabularies, in threads or on an executor.
 
 The first counts tokens, which says what is rare. The second counts pairs. If there are labelled contexts, the
 rare ones are only known then, and a third counts the pairs that are left without them.
 """
 
-from dataclasses import dataclass
-from functools import reduce
+import hashlib
+import json
+import tempfile
+from collections.abc import Callable, Iterator
+from concurrent.futures import Executor
+from contextlib import ExitStack, closing
+from dataclasses import replace
+from functools import partial, reduce
+from itertools import chain, pairwise
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ...contexts.arcs import as_bytes
 from ...contexts.tokens import Token
+from ...corpus import Corpus
+from ...corpus.batch import Batch
 from ...corpus.column import column_of
 from ...errors import warn
+from ...progress import progress_bar
+from ...storage import Format, TemporaryFolder, atomic_path, load_archive, save_archive
+from ...tasks import check_wanted, run_tasks, thread_count
+from ..options import PairOptions
 from ..source import NoPairsError
-from ..vocabulary import Selector, Vocabulary
-from .labelled import Keys
-from .lexicon import Lexicon, Selection
-from .reader import Reader
-from .sides import Sides
-from .spool import Spool
-from .tally import PairJob, Tally, tally_pairs, tally_tokens
-from .tasks import Runner
+from ..vocabulary import Cutoff, Vocabulary
+from ._encoding import add_up, count_tokens
+from .encoder import CorpusKeys, EncodedPairs, Encoder
+from .lexicon import FrequentTypes, LabelledCodes, LabelledTable, Lexicon
+from .reader import ArcRecord, BatchReader, as_chains
+
+# What a task found, in a form that can go through a file.
+_Sums = tuple[dict[str, Any], dict[str, np.ndarray]]
+_SUMS = Format("counting result", 1)
 
 # A task's result is as long as the vocabularies, so a task must be longer still, or time would not be linear.
 _TASK_WORDS = 500_000
@@ -30,94 +46,248 @@ _WORDS_PER_KEY = 4
 _TOKEN_BATCH_WORDS = 128_000
 
 
-@dataclass(frozen=True)
-class Census:
-    """What counting found.
+class PairTotals:
+    """Sums over pairs.
 
     Attributes:
-        batch_weights: The summed weight of the pairs in each batch.
+        words, contexts: The weight of each id.
+        labelled, labelled_counts: The labelled contexts found, and how many pairs each has.
+        term_arcs: Above 0 for each term that gave an arc, before any mask.
+        batches: The weight of each batch.
         heaviest: The largest weight of a pair.
     """
 
-    sides: Sides
-    dropped_words: list[str]
-    n_pairs: int
-    batch_weights: NDArray[np.float64]
-    heaviest: float
-    spool: Spool | None
+    def __init__(self, encoder: Encoder) -> None:
+        self.words, self.contexts = np.zeros(encoder.n_words), np.zeros(encoder.n_contexts)
+        self.labelled, self.labelled_counts = LabelledCodes(), np.zeros(0)
+        self.term_arcs = np.zeros(len(encoder.reader.terms), np.int64)
+        self.batches: list[float] = []
+        self.records: list[ArcRecord] = []
+        self.n_pairs, self.heaviest = 0, 0.0
+
+    def add_batch(self, batch: Batch, encoder: Encoder, find_labelled: bool) -> None:
+        if window := encoder.reader.window:
+            window_pairs = encoder.window_pairs(batch, window)
+            self._note(*window_pairs.add_up(self.words, self.contexts), 1.0)
+            self.term_arcs += window_pairs.n_arcs
+            return
+        # Nothing is added until all is encoded, since a batch with too many arcs is tried again in halves.
+        for pairs in list(encoder.encode(batch, new_codes=self.labelled if find_labelled else None)):
+            self._add_pairs(pairs, find_labelled)
+        for number in np.flatnonzero(self.term_arcs == 0).tolist():
+            if number in batch.arcs:
+                self.term_arcs[number] = len(batch.arcs[number].words)
+            else:
+                chains = as_chains([encoder.reader.terms[number]])
+                self.term_arcs[number] = any((rule.parents(batch) >= 0).any() for rule, _, _ in chains)
+
+    def sums(self) -> _Sums:
+        codes = self.labelled.codes.codes
+        content = {name: getattr(self, name) for name in ("batches", "records", "n_pairs", "heaviest")}
+        arrays = {name: getattr(self, name) for name in ("words", "contexts", "term_arcs")}
+        return (
+            content | {"labels": list(self.labelled.labels)},
+            arrays | {"codes": codes, "counts": self.labelled_counts[: len(codes)]},
+        )
+
+    def add_sums(self, content: dict[str, Any], arrays: dict[str, np.ndarray]) -> None:
+        self.words += arrays["words"]
+        self.contexts += arrays["contexts"]
+        self.term_arcs += arrays["term_arcs"]
+        self._count_labelled(self.labelled.absorb(content["labels"], arrays["codes"]), arrays["counts"])
+        self.batches += content["batches"]
+        self.records += content["records"]
+        self.n_pairs += content["n_pairs"]
+        self.heaviest = max(self.heaviest, content["heaviest"])
+
+    def _add_pairs(self, pairs: EncodedPairs, find_labelled: bool) -> None:
+        add_up(pairs.words, pairs.weights, self.words)
+        if pairs.labelled and find_labelled:
+            self._count_labelled(pairs.contexts, None)
+        else:
+            add_up(pairs.contexts, pairs.weights, self.contexts)
+        if pairs.weights is None:
+            self._note(len(pairs.words), len(pairs.words), 1.0)
+        else:
+            self._note(len(pairs.words), float(pairs.weights.sum()), float(pairs.weights.max(initial=0)))
+
+    def _note(self, n_pairs: int, weight: float, heaviest: float) -> None:
+        self.n_pairs += n_pairs
+        self.batches[-1] += weight
+        self.heaviest = max(self.heaviest, heaviest)
+
+    def _count_labelled(self, numbers: NDArray[np.int32], counts: NDArray[np.float64] | None) -> None:
+        if (size := len(self.labelled.codes)) > len(self.labelled_counts):
+            self.labelled_counts = np.pad(self.labelled_counts, (0, size))
+        add_up(numbers, counts, self.labelled_counts)
 
 
-def take_census(reader: Reader, select_words: Selector, select_contexts: Selector, runner: Runner) -> Census:
-    sides = _select_tokens(reader, select_words, select_contexts, runner)
-    folder = runner.scratch.path if any(term.rule.worth_keeping for term in reader.terms) else None
-    tally = _count_pairs("Counting pairs", sides, True, folder, runner)
-    spool = None if folder is None else Spool(folder, tally.records)
-    term_arcs, has_labels = tally.term_arcs, len(tally.labelled.codes) > 0
-    if has_labels:
-        sides = sides.with_labelled(_with_labelled(sides, tally, select_contexts))
-        del tally
-        tally = _count_pairs("Counting frequent pairs", sides, False, spool, runner)
-    _check_pairs(reader, tally.n_pairs, term_arcs)
-    lonely = np.flatnonzero(tally.words == 0)
-    dropped = [
-        sides.words.keys[word] for word in lonely[np.argsort(-sides.words.counts[lonely], kind="stable")]
-    ]
-    sides = sides.narrowed(tally.words, tally.contexts)
-    return Census(sides, dropped, tally.n_pairs, np.array(tally.batches), tally.heaviest, spool)
+def count_corpus(
+    reader: BatchReader,
+    words: Cutoff,
+    contexts: Cutoff,
+    options: PairOptions,
+    arcs_folder: Path | None,
+    cache: Path | None,
+) -> tuple[CorpusKeys, PairTotals]:
+    """The keys that pass the cutoffs, and the sums over their pairs.
+
+    Slow arcs are saved in `arcs_folder`. Each pass's sums are read from `cache` if they are there, or else put there.
+    """
+    made = json.dumps([reader.corpus.fingerprint, reader.options.settings])
+    name = hashlib.sha256(made.encode()).hexdigest()[:32]
+    first, second, third = (cache and cache / f"{name}-{number}.zip" for number in range(3))
+    lexicons = _count_tokens(reader, options, first)
+    word_types = FrequentTypes(lexicons[reader.word_token], words)
+    if not word_types.vocabulary:
+        raise NoPairsError(_no_words(word_types.lexicon))
+    context_types = {token: FrequentTypes(lexicons[token], contexts) for token in reader.groups}
+    plain = reduce(Vocabulary.merged, [types.vocabulary for types in context_types.values()])
+    keys = CorpusKeys(word_types, context_types, word_types.vocabulary, plain)
+
+    totals = _count_pairs("Counting pairs", reader, keys, options, arcs_folder, second)
+    reader.saved_arcs, term_arcs = totals.records, totals.term_arcs
+    if len(totals.labelled.codes):
+        frequent, labels = _frequent_contexts(keys, totals, contexts), frozenset(totals.labelled.labels)
+        del totals
+        labelled = LabelledTable.of(frequent.keys, keys.context_lexicons)
+        keys = replace(keys, contexts=frequent, labelled=labelled, labels=labels)
+        totals = _count_pairs("Counting frequent pairs", reader, keys, options, None, third)
+    _check_pairs(reader, totals.n_pairs, term_arcs)
+    return keys, totals
 
 
-def _select_tokens(
-    reader: Reader, select_words: Selector, select_contexts: Selector, runner: Runner
-) -> Sides:
-    lexicons = _count_tokens(reader, runner)
-    words = Selection.make(lexicons[reader.word_token], select_words)
-    if not words.vocabulary:
-        raise NoPairsError(_no_words(words.lexicon))
-    contexts = {token: Selection.make(lexicons[token], select_contexts) for token in reader.groups}
-    merged = reduce(Vocabulary.merged, [selection.vocabulary for selection in contexts.values()])
-    return Sides(reader, words, contexts, words.vocabulary, merged)
+def working_folder(corpus: Corpus, executor: Executor | None) -> TemporaryFolder:
+    """A temporary folder that the executor's workers, if any, can see."""
+    beside = corpus.path.parent if executor is not None and corpus.path else None
+    try:
+        return TemporaryFolder(beside, shared=True)
+    except PermissionError as error:
+        raise PermissionError(
+            f"Counting needs a temporary folder in {beside or tempfile.gettempdir()}, which cannot be "
+            "written. With an executor, save the corpus in a folder that its workers can write to."
+        ) from error
 
 
-def _count_tokens(reader: Reader, runner: Runner) -> dict[Token, Lexicon]:
+def _count_tokens(reader: BatchReader, options: PairOptions, cached: Path | None) -> dict[Token, Lexicon]:
     first = reader.batch(0, 0)
     values = {token.column: first.column(token.column).names for token in reader.tokens}
-    counts = {column: np.zeros(len(names), np.int64) for column, names in values.items()}
-    bounds = reader.corpus.bounds(_TOKEN_BATCH_WORDS)
-    n_batches = _n_batches(sum(map(len, values.values())), _TOKEN_BATCH_WORDS)
-    for result in runner.run("Counting words", tally_tokens, reader, bounds, n_batches):
-        for column, totals in counts.items():
-            totals += result.arrays[column]
+    sizes = {column: len(names) for column, names in values.items()}
+    if cached and cached.exists():
+        _, counts = load_archive(cached, _SUMS)
+    else:
+        counts = {column: np.zeros(size, np.int64) for column, size in sizes.items()}
+        task, n_keys = partial(_sum_tokens, reader, sizes), sum(sizes.values())
+        for _, arrays in _run("Counting words", task, reader.corpus, _TOKEN_BATCH_WORDS, n_keys, options):
+            for column, totals in counts.items():
+                totals += arrays[column]
+        if cached:
+            save_archive(cached, _SUMS, {}, counts)
     return {token: Lexicon(token, values[token.column], counts[token.column]) for token in reader.tokens}
 
 
+def _sum_tokens(reader: BatchReader, sizes: dict[str, int], bounds: list[int]) -> _Sums:
+    counts = {column: np.zeros(size, np.int64) for column, size in sizes.items()}
+    for start, stop in pairwise(bounds):
+        check_wanted()
+        batch = reader.batch(start, stop)
+        for column, totals in counts.items():
+            count_tokens(batch.column(column).ids, as_bytes(batch.present), totals)
+    return {}, counts
+
+
 def _count_pairs(
-    description: str, sides: Sides, discover: bool, spool: Spool | Path | None, runner: Runner
-) -> Tally:
-    reader = sides.reader
-    job = PairJob(sides.own_encoder, len(sides.words), len(sides.contexts), discover, spool)
-    n_batches = _n_batches(job.n_words + job.n_contexts, reader.batch_words)
-    bounds = reader.corpus.bounds(reader.batch_words)
-    return Tally(job).add_results(runner.run(description, tally_pairs, job, bounds, n_batches))
+    description: str,
+    reader: BatchReader,
+    keys: CorpusKeys,
+    options: PairOptions,
+    arcs_folder: Path | None,
+    cached: Path | None,
+) -> PairTotals:
+    encoder = Encoder(reader, keys, keys.words, keys.contexts)
+    task, totals = partial(_sum_pairs, encoder, keys.labelled is None, arcs_folder), PairTotals(encoder)
+    if cached and cached.exists():
+        totals.add_sums(*load_archive(cached, _SUMS))
+        return totals
+    n_keys = len(keys.words) + len(keys.contexts)
+    for sums in _run(description, task, reader.corpus, reader.batch_words, n_keys, options):
+        totals.add_sums(*sums)
+    if cached:
+        save_archive(cached, _SUMS, *totals.sums())
+    return totals
 
 
-def _n_batches(n_keys: int, batch_words: int) -> int:
-    """How many batches make a task."""
-    return -(-max(_TASK_WORDS, _WORDS_PER_KEY * n_keys) // batch_words)
+def _sum_pairs(encoder: Encoder, find_labelled: bool, arcs_folder: Path | None, bounds: list[int]) -> _Sums:
+    totals, reader = PairTotals(encoder), encoder.reader
+    path = arcs_folder and arcs_folder / f"{bounds[0]}.arcs"
+
+    def count(batch: Batch) -> None:
+        totals.add_batch(batch, encoder, find_labelled)
+        if path:
+            totals.records.append(reader.save_arcs(batch, file, path))
+
+    with ExitStack() as stack:
+        if path:
+            file = stack.enter_context(stack.enter_context(atomic_path(path)).open("wb"))
+        for start, stop in pairwise(bounds):
+            check_wanted()
+            totals.batches.append(0.0)
+            reader.in_pieces(start, stop, count)
+    return totals.sums()
 
 
-def _with_labelled(sides: Sides, tally: Tally, select: Selector) -> Vocabulary:
-    """The contexts that `select` keeps, of the plain ones that have a pair and the labelled ones."""
-    plain = np.flatnonzero(tally.contexts)
-    keys = Keys([sides.contexts.keys[context] for context in plain], tally.labelled, sides.context_lexicons)
-    labelled_counts = tally.labelled_counts[: len(tally.labelled.codes)].astype(np.int64)
-    counts = np.concatenate([sides.contexts.counts[plain], labelled_counts])
-    chosen = np.flatnonzero(select(keys, counts))
+def _run(
+    description: str,
+    task: Callable[[list[int]], _Sums],
+    corpus: Corpus,
+    batch_words: int,
+    n_keys: int,
+    options: PairOptions,
+) -> Iterator[_Sums]:
+    """`task` on the bounds of each run of batches, in order, so that nothing depends on who ran it."""
+    bounds = corpus.bounds(batch_words).tolist()
+    step = -(-max(_TASK_WORDS, _WORDS_PER_KEY * n_keys) // batch_words)
+    shares = [bounds[start : start + step + 1] for start in range(0, len(bounds) - 1, step)]
+    with ExitStack() as stack:
+        bar = stack.enter_context(progress_bar(description, bounds[-1], "sentences", options.progress))
+        results: Any
+        if options.executor is None:
+            results = run_tasks(task, shares, workers=min(thread_count(options.workers), len(shares)))
+        else:
+            folder = stack.enter_context(working_folder(corpus, options.executor)).path
+            results = run_tasks(
+                partial(_to_file, task, folder), shares, executor=options.executor, folder=folder
+            )
+        for share, result in stack.enter_context(closing(results)):
+            yield result if options.executor is None else _from_file(result)
+            bar.update(share[-1] - share[0])
+
+
+def _to_file(task: Callable[[list[int]], _Sums], folder: Path, share: list[int]) -> Path:
+    path = folder / f"{share[0]}.zip"
+    save_archive(path, _SUMS, *task(share))
+    return path
+
+
+def _from_file(path: Path) -> _Sums:
+    sums = load_archive(path, _SUMS)
+    path.unlink()
+    return sums
+
+
+def _frequent_contexts(keys: CorpusKeys, totals: PairTotals, cutoff: Cutoff) -> Vocabulary:
+    """The contexts that `cutoff` keeps, of the plain ones that have a pair and the labelled ones."""
+    plain, n_labelled = keys.contexts.take(np.flatnonzero(totals.contexts)), len(totals.labelled.codes)
+    spell = partial(totals.labelled.keys, lexicons=keys.context_lexicons)
+    counts = np.concatenate([plain.counts, totals.labelled_counts[:n_labelled].astype(np.int64)])
+    chosen = np.flatnonzero(cutoff(chain(plain.keys, spell(np.arange(n_labelled))), counts))
+    is_plain = chosen < len(plain)
     # Contexts that are spelled alike are one: the label "a" on the token "b_c", and "a_b" on "c".
-    merged = column_of(keys.take(chosen))
-    totals, by_token = np.zeros(len(merged.names), np.int64), np.zeros(len(merged.names), bool)
-    np.add.at(totals, merged.ids, counts[chosen])
-    by_token[merged.ids[chosen < len(plain)]] = True
-    return Vocabulary(list(merged.names), totals, np.zeros(len(totals)), by_token)
+    merged = column_of([*plain.take(chosen[is_plain]).keys, *spell(chosen[~is_plain] - len(plain))])
+    summed, by_token = np.zeros(len(merged.names), np.int64), np.zeros(len(merged.names), bool)
+    np.add.at(summed, merged.ids, counts[chosen])
+    by_token[merged.ids[is_plain]] = True
+    return Vocabulary(list(merged.names), summed, np.zeros(len(summed)), by_token)
 
 
 def _no_words(lexicon: Lexicon) -> str:
@@ -130,7 +300,7 @@ def _no_words(lexicon: Lexicon) -> str:
     )
 
 
-def _check_pairs(reader: Reader, n_pairs: int, term_arcs: NDArray[np.int64]) -> None:
+def _check_pairs(reader: BatchReader, n_pairs: int, term_arcs: NDArray[np.int64]) -> None:
     context = repr(str(reader.context))
     advice = "Try it on a sentence with show_pairs, and check any names in it against the corpus's."
     if n_pairs == 0 and term_arcs.any():

@@ -1,7 +1,7 @@
 """From a batch's arcs to pairs of ids, with rare and subsampled words masked."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -14,18 +14,65 @@ from ...contexts.rules import Window
 from ...contexts.tokens import Token
 from ...corpus.batch import Batch
 from ...corpus.column import Column
+from ..vocabulary import Vocabulary
 from . import _encoding
-from ._encoding import State, subkey
-from ._window import Neighbours
-from .labelled import Discovered, Known
-from .reader import Reader
+from ._encoding import Masked, subkey
+from ._window import WindowPairs
+from .lexicon import FrequentTypes, LabelledCodes, LabelledTable, Lexicon, first_types, thresholds
+from .reader import BatchReader
 
 Ints = NDArray[np.int32]
 
-_TOKEN_DRAWS, _LABEL_DRAWS, _WEIGHT_DRAWS = range(3)
+# One number for each position, which decides the repeats of all the arcs that have it as context. Under a dynamic
+# window that is word2vec's own scheme, in which each centre word draws one radius.
+Draws = Callable[[], NDArray[np.float64]]
+
+TOKEN_DRAWS, LABEL_DRAWS, WEIGHT_DRAWS = range(3)  # The random streams under a batch's key.
 
 
-class Encoded(NamedTuple):
+@dataclass(frozen=True)
+class CorpusKeys:
+    """A corpus's frequent tokens on each side, and the two vocabularies that have come of them so far.
+
+    Attributes:
+        labelled: The labelled contexts among `contexts`, unless no labelled arc was seen.
+        labels: Those of the arcs that were seen.
+    """
+
+    word_types: FrequentTypes
+    context_types: dict[Token, FrequentTypes]
+    words: Vocabulary
+    contexts: Vocabulary
+    labelled: LabelledTable | None = None
+    labels: frozenset[str] = frozenset()
+
+    @property
+    def context_lexicons(self) -> list[Lexicon]:
+        return [types.lexicon for types in self.context_types.values()]
+
+    def narrowed(
+        self, word_weights: NDArray[np.float64], context_weights: NDArray[np.float64]
+    ) -> "CorpusKeys":
+        """With only the keys that have some weight, most frequent first."""
+        words, word_order = _narrowed(self.words, word_weights)
+        contexts, order = _narrowed(self.contexts, context_weights)
+        new_ids = np.full(len(self.contexts), -1)
+        new_ids[order] = np.arange(len(order))
+        for lexicon in self.context_lexicons:
+            lexicon.remember(contexts.keys, lexicon.find(self.contexts.keys)[order])
+        lexicon = self.word_types.lexicon
+        lexicon.remember(words.keys, lexicon.find(self.words.keys)[word_order])
+        labelled = self.labelled and self.labelled.renumbered(new_ids)
+        return replace(self, words=words, contexts=contexts, labelled=labelled)
+
+
+def _narrowed(vocabulary: Vocabulary, weights: NDArray[np.float64]) -> tuple[Vocabulary, NDArray[np.intp]]:
+    used = np.flatnonzero(weights)
+    order = used[np.argsort(-vocabulary.counts[used], kind="stable")]
+    return replace(vocabulary, weights=weights).take(order), order
+
+
+class EncodedPairs(NamedTuple):
     """Pairs of ids, with the position of each context in the batch."""
 
     words: Ints
@@ -36,112 +83,134 @@ class Encoded(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Chance:
-    """The randomness of one batch in one epoch, which takes `n_laps` over the corpus."""
+class _MaskedIds:
+    """Each position's id on both sides, or why it has none. This is the `Mask` that a context's rules see."""
 
-    key: int
-    n_words: int
-    lap: int
-    n_laps: int
-
-    @property
-    def draw_key(self) -> int:
-        return subkey(self.key, _WEIGHT_DRAWS)
-
-    @cached_property
-    def draws(self) -> NDArray[np.float64]:
-        """One number for each position, which decides the repeats of all the arcs that have it as context.
-
-        Under a dynamic window that is word2vec's own scheme, in which each centre word draws one radius.
-        """
-        return _encoding.draws(self.n_words, self.draw_key, self.lap, self.n_laps)
-
-
-@dataclass(frozen=True)
-class _Mask:
     words: Ints
     contexts: Ints
-    chance: Chance | None
+    drawn: Draws | None
 
     @cached_property
     def kept(self) -> NDArray[np.bool_]:
         best = self.words if self.words is self.contexts else np.maximum(self.words, self.contexts)
-        return best > State.SKIPPED.value
+        return best > Masked.SKIPPED.value
 
     @property
     def draws(self) -> NDArray[np.float64] | None:
-        return self.chance.draws if self.chance and self.chance.n_laps == 1 else None
+        return self.drawn() if self.drawn else None
 
 
-@dataclass(frozen=True)
 class Encoder:
-    """The tables that give ids.
+    """Gives a corpus's pairs the ids of two vocabularies, which need not be its own, and subsamples them."""
 
-    Attributes:
-        tables: For each context token, a table for each column that it and the words are read from. Together
-            they hold the words' side and then the contexts', or just one side if the two are alike.
-        types: For each context token, what stands in codes for each id in its column: its type or, once the
-            labelled contexts are known, its region.
-        labelled: If `Discovered`, labelled contexts get its numbers as their ids.
-    """
+    def __init__(
+        self,
+        reader: BatchReader,
+        keys: CorpusKeys,
+        words: Vocabulary,
+        contexts: Vocabulary,
+        sample: float = 0,
+    ) -> None:
+        self.reader, self.n_words, self.n_contexts = reader, len(words), len(contexts)
+        if keys.labelled is not None and contexts.keys == keys.contexts.keys:
+            self._labelled = keys.labelled
+        else:
+            self._labelled = LabelledTable.of(contexts.keys if keys.labelled else [], keys.context_lexicons)
+        # Nearly all labelled contexts are too rare to be subsampled, and share the last threshold.
+        chances = contexts.keep_probabilities(sample)
+        n_thinned = np.flatnonzero(chances < 1).max(initial=-1) + 1
+        self._thresholds = thresholds(np.concatenate([[0], chances[:n_thinned], [1]])).astype(np.int32)
 
-    reader: Reader
-    tables: dict[Token, dict[str, Ints]]
-    types: dict[Token, Ints]
-    labelled: Discovered | Known
+        # For each context token, a table for each column that it and the words are read from. Together they hold
+        # the words' side and then the contexts', or just one side if the two are alike.
+        self._tables: dict[Token, dict[str, Ints]] = {}
+        # What stands in codes for each id in a token's column: its type or, once the labelled contexts are known,
+        # its region.
+        self._types: dict[Token, Ints] = {}
+        word_column, word_table = reader.word_token.column, keys.word_types.table(keys.words, words, sample)
+        for lexicon, first in zip(keys.context_lexicons, first_types(keys.context_lexicons), strict=True):
+            token = lexicon.token
+            table = keys.context_types[token].table(keys.contexts, contexts, sample)
+            if token.column != word_column:
+                self._tables[token] = {word_column: word_table, token.column: table}
+            else:
+                # Side by side, so that a word costs one cache miss.
+                alike = np.array_equal(table, word_table)
+                self._tables[token] = {word_column: table if alike else np.hstack([word_table, table])}
+            types = np.where(lexicon.types < 0, lexicon.types, lexicon.types + first)
+            self._types[token] = self._labelled.regions[types] if keys.labelled else types
 
     def encode(
-        self, batch: Batch, key: int = 0, chance: Chance | None = None, *, located: bool = False
-    ) -> Iterator[Encoded]:
-        """The pairs that survive subsampling by `key`. Given `chance`, windows may have used its draws."""
+        self,
+        batch: Batch,
+        key: int = 0,
+        draws: Draws | None = None,
+        *,
+        new_codes: LabelledCodes | None = None,
+        located: bool = False,
+    ) -> Iterator[EncodedPairs]:
+        """The pairs that survive subsampling by `key`.
+
+        Args:
+            draws: Lets windows leave out the arcs that weigh too little to be used.
+            new_codes: Takes every labelled context that occurs, and gives its id.
+            located: Give each word as its position, and not as its id.
+        """
         for token, terms in self.reader.groups.items():
-            mask = self._mask(batch, token, subkey(key, _TOKEN_DRAWS), chance)
+            mask = _MaskedIds(*self._ids(batch, token, key), draws)
             if located:
-                mask = _Mask(
-                    np.where(mask.words < 0, mask.words, np.arange(batch.n_words, dtype=np.int32)),
-                    mask.contexts,
-                    chance,
-                )
-            if steps := self.reader.chains[token]:
-                chains = [(rule.parents(batch), up, down) for rule, up, down in steps]
-                yield Encoded(*_encoding.chain_pairs(chains, mask.words, mask.contexts), None, False)
+                positions = np.arange(batch.n_words, dtype=np.int32)
+                mask = replace(mask, words=np.where(mask.words < 0, mask.words, positions))
+            if reaches := self.reader.chains[token]:
+                chains = [(rule.parents(batch), up, down) for rule, up, down in reaches]
+                yield EncodedPairs(*_encoding.chain_pairs(chains, mask.words, mask.contexts), None, False)
                 continue
             for arcs in union(terms, batch, mask):
                 if arcs.labels is None:
                     found = _encoding.plain_pairs(*arcs[:2], arcs.weights, mask.words, mask.contexts)
-                    yield Encoded(*found, labelled=False)
+                    yield EncodedPairs(*found, labelled=False)
                 else:
-                    types = self.types[token].take(batch.column(token.column).ids)
-                    yield self._labelled(arcs, arcs.labels, mask, types, subkey(key, _LABEL_DRAWS))
+                    types = self._types[token].take(batch.column(token.column).ids)
+                    yield self._with_labels(arcs, arcs.labels, mask, types, key, new_codes)
+
+    def window_pairs(self, batch: Batch, window: Window, key: int = 0) -> WindowPairs:
+        """For a context that is `window` alone, the short way to what `encode` gives."""
+        (token,) = self._tables
+        words, contexts = self._ids(batch, token, key)
+        return WindowPairs(words, contexts, batch.offsets, window.profile, window.left, window.right)
 
     def word_ids(self, batch: Batch) -> Ints:
-        return self._mask(batch, next(iter(self.tables)), 0, None).words
+        """Each position's word id, or why it has none. Only for an encoder that does not subsample."""
+        return self._ids(batch, next(iter(self._tables)), 0)[0]
 
-    def neighbours(self, batch: Batch, window: Window, key: int = 0) -> Neighbours:
-        """For a context that is `window` alone, the short way to what `encode` gives."""
-        (token,) = self.tables
-        mask = self._mask(batch, token, subkey(key, _TOKEN_DRAWS), None)
-        offsets = batch.offsets
-        return Neighbours(mask.words, mask.contexts, offsets, window.profile, window.left, window.right)
-
-    def _mask(self, batch: Batch, token: Token, key: int, chance: Chance | None) -> _Mask:
+    def _ids(self, batch: Batch, token: Token, key: int) -> tuple[Ints, Ints]:
         # Both sides of a position share one draw, so that a word is subsampled as a whole.
+        present, key = as_bytes(batch.present), subkey(key, TOKEN_DRAWS)
         sides = [
             side
-            for column, table in self.tables[token].items()
-            for side in _encoding.states(batch.column(column).ids, as_bytes(batch.present), table, key)
+            for column, table in self._tables[token].items()
+            for side in _encoding.states(batch.column(column).ids, present, table, key)
         ]
-        return _Mask(sides[0], sides[-1], chance)
+        return sides[0], sides[-1]
 
-    def _labelled(self, arcs: ArcTable, labels: Column, mask: _Mask, types: Ints, key: int) -> Encoded:
-        numbers = self.labelled.label_numbers(labels.names)
+    def _with_labels(
+        self,
+        arcs: ArcTable,
+        labels: Column,
+        mask: _MaskedIds,
+        types: Ints,
+        key: int,
+        new_codes: LabelledCodes | None,
+    ) -> EncodedPairs:
+        numbers = (new_codes or self._labelled).label_numbers(labels.names)
         words, codes, places, weights = _encoding.labelled_pairs(
             *arcs[:2], arcs.weights, labels.ids, numbers, mask.words, mask.contexts, types
         )
-        if isinstance(self.labelled, Discovered):
-            contexts = self.labelled.codes.add(codes)
+        if new_codes is not None:
+            contexts = new_codes.codes.add(codes)
         else:
-            known = self.labelled
-            contexts = _encoding.thin(words, codes, places, weights, known.slots, known.thresholds, key)
+            slots, key = self._labelled.slots, subkey(key, LABEL_DRAWS)
+            contexts = _encoding.thin(words, codes, places, weights, slots, self._thresholds, key)
         left = slice(len(contexts))
-        return Encoded(words[left], contexts, places[left], None if weights is None else weights[left], True)
+        weights = None if weights is None else weights[left]
+        return EncodedPairs(words[left], contexts, places[left], weights, labelled=True)

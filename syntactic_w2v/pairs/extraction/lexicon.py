@@ -1,8 +1,10 @@
-"""The different tokens of a corpus, with their counts."""
+"""A corpus's keys as integers: its different tokens, and its labelled contexts.
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from itertools import compress, count, repeat
+A labelled context is one 64-bit code: its label's number, then its token's type.
+"""
+
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, compress, count, repeat
 from typing import Any
 
 import numpy as np
@@ -10,8 +12,10 @@ from numpy.typing import NDArray
 
 from ...contexts.tokens import Token
 from ...native._codes import Codes
-from ..vocabulary import Selector, Vocabulary
-from ._encoding import State
+from ..vocabulary import Cutoff, Vocabulary
+from ._encoding import Masked, fill_slots
+
+_SPELLED_AT_ONCE = 100_000
 
 
 class Lexicon:
@@ -61,38 +65,29 @@ def _first_places(strings: list[Any]) -> NDArray[np.intp]:
     return firsts
 
 
-@dataclass(frozen=True)
-class Selection:
+class FrequentTypes:
     """The types of a lexicon that are frequent enough for one side."""
 
-    lexicon: Lexicon
-    types: NDArray[np.intp]
-    vocabulary: Vocabulary
-
-    @classmethod
-    def make(cls, lexicon: Lexicon, select: Selector) -> "Selection":
-        types = np.flatnonzero(select(lexicon.keys, lexicon.counts))
-        keys = list(map(lexicon.keys.__getitem__, types.tolist()))
-        lexicon.remember(keys, types)
-        return cls(
-            lexicon,
-            types,
-            Vocabulary(keys, lexicon.counts[types], np.zeros(len(keys)), np.ones(len(keys), bool)),
-        )
+    def __init__(self, lexicon: Lexicon, cutoff: Cutoff) -> None:
+        self.lexicon, self.types = lexicon, np.flatnonzero(cutoff(lexicon.keys, lexicon.counts))
+        keys = list(map(lexicon.keys.__getitem__, self.types.tolist()))
+        lexicon.remember(keys, self.types)
+        counts = lexicon.counts[self.types]
+        self.vocabulary = Vocabulary(keys, counts, np.zeros(len(keys)), np.ones(len(keys), bool))
 
     def table(self, own: Vocabulary, wanted: Vocabulary, sample: float) -> NDArray[np.int32]:
         """The table for `states`, which gives the column's ids in `wanted`.
 
-        `own` is what came of this selection. The types that it lacks had no pair, but they took up a place in
+        `own` is the vocabulary that came of these types. Those that it lacks had no pair, but they took up a place in
         windows when the pairs were counted, and still must.
         """
         # The last row is for type -1, and takes whatever is written for keys that the lexicon lacks.
         table = np.zeros((len(self.lexicon.keys) + 1, 2), np.int32)
         own_types = self.lexicon.find(own.keys)
-        table[:, 0] = State.RARE
-        table[self.types, 0] = State.UNUSED
+        table[:, 0] = Masked.RARE
+        table[self.types, 0] = Masked.UNUSED
         table[self.types, 1] = thresholds(self.vocabulary.keep_probabilities(sample))
-        table[own_types, 0] = State.RARE
+        table[own_types, 0] = Masked.RARE
         wanted_types = own_types if wanted is own else self.lexicon.find(wanted.keys)
         table[wanted_types, 0] = np.arange(len(wanted))
         table[wanted_types, 1] = thresholds(wanted.keep_probabilities(sample))
@@ -100,10 +95,96 @@ class Selection:
         lookalike = np.zeros(len(table), bool)
         lookalike[own_types] = True
         lookalike[self.types], lookalike[-1] = False, True
-        table[lookalike] = State.RARE, 0
+        table[lookalike] = Masked.RARE, 0
         return table.take(np.append(-1, self.lexicon.types), axis=0)
 
 
 def thresholds(probabilities: NDArray[np.float64]) -> NDArray[np.int64]:
     """Chances to survive, as the kernels take them."""
     return np.ceil(probabilities * 2**31).astype(np.int64) - 1
+
+
+def first_types(lexicons: Sequence[Lexicon]) -> list[int]:
+    """What is added to each lexicon's types in a code, so that those of different tokens are told apart."""
+    return [0, *accumulate(len(lexicon.keys) for lexicon in lexicons[:-1])]
+
+
+class LabelledCodes:
+    """Any labelled contexts that occur, numbered in order of arrival."""
+
+    def __init__(self) -> None:
+        self.labels: dict[str, int] = {}
+        self.codes = Codes()
+
+    def label_numbers(self, names: Sequence[str]) -> NDArray[np.int32]:
+        return np.array([self.labels.setdefault(name, len(self.labels)) for name in names], np.int32)
+
+    def absorb(self, labels: Sequence[str], codes: NDArray[np.int64]) -> NDArray[np.int32]:
+        """The numbers here of what another found."""
+        renumbered = self.label_numbers(labels).astype(np.int64)[codes >> 32]
+        return self.codes.add(renumbered << 32 | codes & 0xFFFFFFFF)
+
+    def keys(self, numbers: NDArray[np.intp], lexicons: Sequence[Lexicon]) -> Iterator[str]:
+        """These contexts spelled, a few at a time, since there may be many millions."""
+        labels = [f"{label}_" for label in self.labels]
+        tokens, codes = [key for lexicon in lexicons for key in lexicon.keys], self.codes.codes
+        for start in range(0, len(numbers), _SPELLED_AT_ONCE):
+            some = codes[numbers[start : start + _SPELLED_AT_ONCE]]
+            yield from map(
+                str.__add__,
+                map(labels.__getitem__, (some >> 32).tolist()),
+                map(tokens.__getitem__, (some & 0xFFFFFFFF).tolist()),
+            )
+
+
+class LabelledTable:
+    """The ids of a vocabulary's labelled contexts by their codes, as `thin` takes them.
+
+    Each token has a small hash table of its labels, its region of the slots. Frequent tokens' regions lie
+    together, so most look-ups stay in the cache.
+
+    Attributes:
+        regions: Each type's region, or -1 if it has no labelled context. The last is for type -1.
+    """
+
+    def __init__(
+        self, labels: dict[str, int], codes: NDArray[np.int64], ids: NDArray[np.int64], n_types: int
+    ) -> None:
+        self._labels, self._codes, self._ids = labels, codes, ids
+        types = codes & 0xFFFFFFFF
+        counts = np.bincount(types, minlength=n_types + 1)
+        used = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
+        sizes = 1 << np.ceil(np.log2(2.5 * counts[used])).astype(np.int64)
+        self.regions = np.full(n_types + 1, -1, np.int32)
+        self.regions[used] = np.cumsum(sizes) - sizes // 2
+        order = np.argsort(ids)
+        self.slots = fill_slots((codes - types + self.regions[types])[order], ids[order], max(sizes.sum(), 1))
+
+    @classmethod
+    def of(cls, keys: Sequence[str], lexicons: Sequence[Lexicon]) -> "LabelledTable":
+        """With every way to read a key as `label_token`. Both halves may hold underscores, so there can be several."""
+        found, codes, ids = LabelledCodes(), [np.zeros(0, np.int64)], [np.zeros(0, np.int64)]
+        cuts = {position: key.find("_") for position, key in enumerate(keys) if "_" in key}
+        while cuts:
+            labels = found.label_numbers([keys[position][:cut] for position, cut in cuts.items()])
+            tokens = [keys[position][cut + 1 :] for position, cut in cuts.items()]
+            for lexicon, first in zip(lexicons, first_types(lexicons), strict=True):
+                types = lexicon.find(tokens)
+                known = types >= 0
+                codes.append(labels[known].astype(np.int64) << 32 | types[known] + first)
+                ids.append(np.fromiter(cuts, np.int64, len(cuts))[known])
+            cuts = {
+                position: cut + 1 + token.find("_")
+                for (position, cut), token in zip(cuts.items(), tokens, strict=True)
+                if "_" in token
+            }
+        n_types = sum(len(lexicon.keys) for lexicon in lexicons)
+        return cls(found.labels, np.concatenate(codes), np.concatenate(ids), n_types)
+
+    def renumbered(self, new_ids: NDArray[np.int64]) -> "LabelledTable":
+        """Without the contexts whose new id is -1."""
+        ids = new_ids[self._ids]
+        return LabelledTable(self._labels, self._codes[ids >= 0], ids[ids >= 0], len(self.regions) - 1)
+
+    def label_numbers(self, names: Sequence[str]) -> NDArray[np.int32]:
+        return np.fromiter(map(self._labels.get, names, repeat(-1)), np.int32, len(names))

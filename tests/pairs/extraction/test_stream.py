@@ -12,7 +12,7 @@ from syntactic_w2v.pairs.source import Sampling
 from syntactic_w2v.pairs.vocabulary import Vocabulary
 from tests.contexts.reference import CONTEXTS, Tree
 from tests.contexts.treebanks import treebank
-from tests.extraction.drawing import epoch_of, spelled, stream_of
+from tests.pairs.extraction.drawing import epoch_of, spelled, stream_of
 
 SENTENCES = [
     "the DET 2 det, dog NOUN 3 nsubj, saw VERB 0 root, the DET 5 det, cat NOUN 3 obj, . PUNCT 3 punct",
@@ -79,7 +79,7 @@ def expectation(sentences, context):
 )
 def test_frequencies_are_the_weights_times_the_subsampling(repeated, spelling):
     pairs = Pairs.from_corpus(repeated, spelling)
-    stream = stream_of(pairs, SAMPLE, part_size=1_500)
+    stream = stream_of(pairs, SAMPLE, slice_size=1_500)
     epochs = [epoch_of(stream, epoch) for epoch in range(EPOCHS)]
     drawn = spelled(np.hstack(epochs), pairs.words, pairs.contexts)
     expected = expectation(repeated[:3], CONTEXTS[spelling])
@@ -94,32 +94,32 @@ def test_frequencies_are_the_weights_times_the_subsampling(repeated, spelling):
 @pytest.mark.parametrize("spelling", ["dep2h", "deps", "roles", "window(3, uniform)", "allsib + srl1"])
 def test_without_subsampling_an_epoch_is_every_pair_once(corpus, small_batches, spelling):
     pairs = Pairs.from_corpus(corpus, spelling, min_count=2)
-    for part_size in (1, 130, 10**6):
-        drawn = epoch_of(stream_of(pairs, part_size=part_size))
+    for slice_size in (1, 130, 10**6):
+        drawn = epoch_of(stream_of(pairs, slice_size=slice_size))
         assert spelled(drawn, pairs.words, pairs.contexts) == Counter(pairs)
 
 
 def test_repeats_are_spread_over_the_epoch(repeated):
     pairs = Pairs.from_corpus(repeated, "3 * head")
-    stream = stream_of(pairs, part_size=len(pairs))
-    assert stream.n_parts == 3
+    stream = stream_of(pairs, slice_size=len(pairs))
+    assert stream.n_slices == 3
     for part in range(3):
         assert spelled(np.array(stream.pairs(0, part)), pairs.words, pairs.contexts) == Counter(pairs)
 
 
 @pytest.mark.parametrize("spelling", ["window", "dep2h", "deps"])
-def test_parts_have_about_the_size_asked_for(repeated, spelling):
-    stream = stream_of(Pairs.from_corpus(repeated, spelling), SAMPLE, part_size=400)
-    sizes = [len(stream.pairs(0, part)[0]) for part in range(stream.n_parts)]
+def test_slices_have_about_the_size_asked_for(repeated, spelling):
+    stream = stream_of(Pairs.from_corpus(repeated, spelling), SAMPLE, slice_size=400)
+    sizes = [len(stream.pairs(0, part)[0]) for part in range(stream.n_slices)]
     assert 270 < min(sizes) <= max(sizes) < 530
-    with pytest.raises(IndexError, match="no part"):
-        stream.pairs(0, stream.n_parts)
+    with pytest.raises(IndexError, match="no slice"):
+        stream.pairs(0, stream.n_slices)
 
 
-def test_a_part_depends_on_the_seed_and_the_epoch_alone(corpus):
+def test_a_slice_depends_on_the_seed_and_the_epoch_alone(corpus):
     pairs = Pairs.from_corpus(corpus, "window + deps")
     first, again, other = (stream_of(pairs, SAMPLE, seed, 100) for seed in (2**64 - 1, 2**64 - 1, 0))
-    backwards = [again.pairs(3, part) for part in reversed(range(again.n_parts))]
+    backwards = [again.pairs(3, part) for part in reversed(range(again.n_slices))]
     assert np.array_equal(epoch_of(first, 3), np.hstack(backwards[::-1]))
     assert not np.array_equal(epoch_of(first, 3), epoch_of(first, 4))
     assert not np.array_equal(epoch_of(first, 3), epoch_of(other, 3))
@@ -138,8 +138,8 @@ def test_the_short_way_for_a_lone_window_draws_what_its_arcs_would(corpus, spell
 
 @pytest.mark.parametrize("spelling", ["window", "dep2h", "positional", "2.5 * sib1 + deps + roles"])
 def test_bags_hold_the_same_pairs(corpus, small_batches, spelling):
-    stream = stream_of(Pairs.from_corpus(corpus, spelling, min_count=2), SAMPLE, part_size=150)
-    for part in range(stream.n_parts):
+    stream = stream_of(Pairs.from_corpus(corpus, spelling, min_count=2), SAMPLE, slice_size=150)
+    for part in range(stream.n_slices):
         words, offsets, contexts = stream.bags(0, part)
         assert all(
             array.dtype == np.int32 and array.flags.c_contiguous for array in (words, offsets, contexts)
@@ -203,7 +203,7 @@ def test_a_function_of_one_sentence_runs_once_and_leaves_no_files(
 
     pairs = Pairs.from_corpus(corpus, slow_head, min_count=2)
     expected = Counter(Pairs.from_corpus(corpus, "head.labelled()", min_count=2))
-    assert spelled(epoch_of(stream_of(pairs, part_size=50)), pairs.words, pairs.contexts) == expected
+    assert spelled(epoch_of(stream_of(pairs, slice_size=50)), pairs.words, pairs.contexts) == expected
     assert len(calls) == len(corpus)
     assert list(tmp_path.iterdir())
     del pairs

@@ -9,7 +9,7 @@ from syntactic_w2v import Corpus, Pairs
 from syntactic_w2v.corpus import writer
 from tests.contexts.reference import CONTEXTS, Tree
 from tests.contexts.treebanks import conllu, treebank
-from tests.extraction.drawing import epoch_of, stream_of
+from tests.pairs.extraction.drawing import epoch_of, stream_of
 
 
 def expected_pairs(corpus, context, min_count, context_min_count):
@@ -130,7 +130,7 @@ def everything(pairs):
     sides = [
         (side.keys, side.counts.tolist(), side.weights.tolist()) for side in (pairs.words, pairs.contexts)
     ]
-    drawn = epoch_of(stream_of(pairs, sample=0.02, part_size=70)).tolist()
+    drawn = epoch_of(stream_of(pairs, sample=0.02, slice_size=70)).tolist()
     return sides, list(pairs), pairs.dropped_words, pairs.source.fingerprint, drawn
 
 

@@ -8,7 +8,7 @@ from syntactic_w2v import Arcs, Pairs, SyntacticWord2Vec
 from syntactic_w2v.contexts import _trees
 from syntactic_w2v.pairs.extraction import _encoding
 from tests.contexts.treebanks import treebank
-from tests.extraction.drawing import epoch_of, spelled, stream_of
+from tests.pairs.extraction.drawing import epoch_of, spelled, stream_of
 
 LONG = 100_000
 
@@ -69,7 +69,7 @@ def test_a_batch_with_too_many_arcs_is_taken_in_halves(tmp_path, monkeypatch, co
 
 def test_the_heaviest_weight_is_dealt_out_in_parts_of_the_usual_size():
     stream = stream_of(Pairs.from_corpus([["a", "b"] * 500], "1000000 * window(1)"))
-    assert stream.n_parts == pytest.approx(1998e6 / 250_000, rel=0.01)
+    assert stream.n_slices == pytest.approx(1998e6 / 250_000, rel=0.01)
     assert len(stream.pairs(0, 17)[0]) == pytest.approx(250_000, rel=0.01)
 
 

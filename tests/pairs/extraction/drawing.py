@@ -7,13 +7,13 @@ import numpy as np
 from syntactic_w2v.pairs.source import Sampling
 
 
-def stream_of(pairs, sample=0.0, seed=1, part_size=250_000):
-    return pairs.source.stream(Sampling(pairs.words, pairs.contexts, sample, seed, part_size))
+def stream_of(pairs, sample=0.0, seed=1, slice_size=250_000):
+    return pairs.source.stream(Sampling(pairs.words, pairs.contexts, sample, seed, slice_size))
 
 
 def epoch_of(stream, epoch=0):
     """An epoch's word ids and context ids, as two rows."""
-    return np.hstack([stream.pairs(epoch, part) for part in range(stream.n_parts)])
+    return np.hstack([stream.pairs(epoch, part) for part in range(stream.n_slices)])
 
 
 def spelled(ids, words, contexts):
