@@ -3,7 +3,7 @@ import json
 import numpy as np
 import pytest
 
-from syntactic_w2v import export_vectors
+from syntactic_w2v import SyntacticWord2Vec, export_vectors
 from tests.vectors.samples import keyed
 
 
@@ -44,6 +44,29 @@ def test_stanza_finds_words_with_spaces_and_capitals(tmp_path):
     pretrain = Pretrain(str(tmp_path / "v.pt"))
     rows = pretrain.vocab.map(["Học sinh", "Hà Nội", "Bill", "gnu"])
     assert pretrain.emb[rows, 0].tolist() == [1, 2, 4, 0]
+
+
+def test_real_treebanks_lose_no_words(shared_data, tmp_path):
+    import spacy
+    from stanza.models.common.pretrain import Pretrain
+
+    english, vietnamese = (
+        shared_data / "treebanks" / name for name in ("en_ewt-ud-dev.conllu", "vi_vtb-ud-test.conllu")
+    )
+    words = SyntacticWord2Vec(english, vector_size=4, epochs=1).wv
+    export_vectors(words, tmp_path / "en", target="spacy")
+    lines = [line[9:] for line in english.read_text().splitlines() if line.startswith("# text = ")]
+    found = [
+        token.has_vector for token in spacy.load(tmp_path / "en")(" ".join(lines)) if token.lower_ in words
+    ]
+    assert np.mean(found) > 0.999
+
+    words = SyntacticWord2Vec(vietnamese, vector_size=4, epochs=1).wv
+    export_vectors(words, tmp_path / "vi.pt", target="stanza")
+    pretrain = Pretrain(str(tmp_path / "vi.pt"))
+    assert np.array_equal(
+        pretrain.emb[pretrain.vocab.map(map(str.capitalize, words.index_to_key))], words.vectors
+    )
 
 
 def test_tensorboard_serves_each_label_with_its_vector(tmp_path):
