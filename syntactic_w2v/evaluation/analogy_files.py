@@ -108,12 +108,13 @@ def _read_lines(path: Path) -> _Categories:
     for position, line in enumerate(lines[:_HEADER_LINES]):
         if _is_section(line):
             break
-        if max(map(len, line.cells)) == 1 and len(line.cells) in [len(row.cells) for row in lines[:position]]:
-            continue  # Below the first question, letters and digits are words.
+        # Below the first question, "source target" and "a b c d" are words. A table may have a second header row.
+        is_table = len(line.cells) > 2 and max(map(len, line.cells)) > 1
+        if [len(row.cells) for row in lines[:position]].count(len(line.cells)) > is_table:
+            continue
         headings = [heading_key(cell) for cell in line.cells]
-        body = (
-            row for row in lines[position + 1 :] if row.cells != line.cells
-        )  # Joined files repeat a header.
+        # Joined files repeat their header.
+        body = (row for row in lines[position + 1 :] if row.cells != line.cells)
         if tuple(headings) in _WORD_HEADINGS or _is_pair_header(line) or is_numbered_header(line):
             lines = list(body)
             break
@@ -188,7 +189,7 @@ def _cross(path: Path, lines: list[Line]) -> list[Sequence[Any]]:
             raise InputError(
                 path,
                 line.number,
-                "Expected a word and its answers, as on the other lines: `ant<tab>insect/bug`.",
+                "Expected a word and its answers, as in `ant<tab>insect/bug`. Start a title with '# '.",
             )
         pairs.append((line.cells[0], answers))
     return [(a, examples[0], c, answers) for (a, examples), (c, answers) in permutations(pairs, 2)]

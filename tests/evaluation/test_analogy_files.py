@@ -142,6 +142,10 @@ def test_letters_among_questions_are_words(tmp_path, above):
     assert load_analogies(write(tmp_path / "letters.txt", above + "a b c d\n"))[-1].a == "a"
 
 
+def test_a_pair_below_the_first_is_never_a_header(tmp_path):
+    assert len(load_analogies(write(tmp_path / "opposites.txt", "up down\nsource target\nin out\n"))) == 6
+
+
 def test_answers_may_be_listed_with_commas(tmp_path):
     assert load_analogies(write(tmp_path / "kinds.txt", "cat\tpet\nant\tinsect, bug\n"))[0].answers == (
         "insect",
