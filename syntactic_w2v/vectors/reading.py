@@ -29,9 +29,8 @@ from ..storage.streams import is_compressed
 LONGEST_LINE = 1 << 20
 
 _ZIP, _FASTTEXT = b"PK\x03\x04", struct.pack("<i", 793712314)
-_FASTTEXT_SETTINGS = struct.Struct(
-    "<i20x5i12x3i8x"
-)  # The size, loss, model, buckets, n-gram lengths and counts.
+# The size, loss, model, buckets, n-gram lengths, and numbers of entries, words and labels.
+_FASTTEXT_SETTINGS = struct.Struct("<i20x5i12x3i8x")
 _NUMBER = re.compile(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?")
 _COMPRESSED = {b"\x1f\x8b": ".gz", b"BZh9": ".bz2", b"\xfd7zXZ": ".xz", b"\x28\xb5\x2f\xfd": ".zst"}
 _NOT_VECTORS = re.compile(r"(^|/)(\.|__MACOSX|readme|licen)|/$", re.IGNORECASE)
@@ -128,10 +127,8 @@ def _binary_rows(path: Path, n_words: int, size: int) -> Iterator[tuple[str, byt
                     raise ValueError(f"its header promises {n_words:,} words, and it has {number:,}")
                 pending, at = pending[at:] + more, 0
             word, at = pending[at:space].lstrip(b"\n"), space + 1 + 4 * size
-            yield (
-                word.decode(errors="replace"),
-                pending[space + 1 : at],
-            )  # word2vec cuts a long word at any byte.
+            # word2vec cuts a long word at any byte.
+            yield word.decode(errors="replace"), pending[space + 1 : at]
         if (pending[at:] + stream.read(LONGEST_LINE)).strip():
             raise ValueError(f"it goes on past the {n_words:,} words that its header promises")
 

@@ -70,9 +70,8 @@ def _write_tensorboard(
         with (folder / "vectors.tsv").open("wb") as stream:
             for start in range(0, len(keys), _ROWS_AT_ONCE):
                 text, offsets = decimal_rows(vectors[start : start + _ROWS_AT_ONCE])
-                text[offsets] = ord(
-                    "\n"
-                )  # Each number follows a space, so a row's first ends the row before.
+                # Each number follows a space, so a row's first space can end the row before.
+                text[offsets] = ord("\n")
                 stream.write(text[1 : offsets[-1] + 1].tobytes().replace(b" ", b"\t"))
     return names
 
