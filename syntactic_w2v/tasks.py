@@ -10,7 +10,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor, as_completed
 from contextlib import closing
-from contextvars import ContextVar
+from contextvars import ContextVar, copy_context
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -24,6 +24,7 @@ R = TypeVar("R")
 
 _AHEAD = 256  # An executor does not say how many workers it has.
 _is_wanted: ContextVar[Callable[[], bool]] = ContextVar("is_wanted", default=lambda: True)
+_is_sending: ContextVar[bool] = ContextVar("is_sending", default=False)
 
 
 class Needs(NamedTuple):
@@ -70,6 +71,11 @@ def check_wanted() -> None:
     """For a long task to call now and then. Raises if its caller has stopped, by an error or Ctrl-C."""
     if not _is_wanted.get()():
         raise CancelledError
+
+
+def is_sending() -> bool:
+    """Whether what is being pickled goes to an executor's workers, and so will outlive its pickle."""
+    return _is_sending.get()
 
 
 def in_threads(function: Callable[[T], R], items: Iterable[T], workers: int) -> Generator[R, None, None]:
@@ -169,7 +175,9 @@ def _on_executor(
             f"executor must be a concurrent.futures.Executor; got {executor!r:.80}. For a Dask client, cluster "
             "or address, pass syntactic_w2v.cluster.DaskExecutor(...) of it."
         )
-    content = cloudpickle.dumps(function)
+    sending = copy_context()
+    sending.run(_is_sending.set, True)
+    content = sending.run(cloudpickle.dumps, function)
     path = folder.absolute() / f".tasks-{secrets.token_hex(8)}"
     ticket = _Ticket(path, hashlib.sha256(content).hexdigest(), release())
 

@@ -2,10 +2,7 @@
 
 import re
 
-from syntactic_w2v.corpus.corpus import assemble
-from syntactic_w2v.corpus.parts import part_info
 from tests.conftest import ROOT
-from tests.corpus.samples import RICH
 
 SAVED = ROOT / "tests" / "saved"
 FORMATS = {
@@ -29,10 +26,3 @@ def test_the_manual_lists_every_format_with_its_version():
     page = (ROOT / "docs" / "formats.md").read_text(encoding="utf-8")
     rows = re.findall(r"^\| `([^`]+)` \| (\d+) \|", page, re.MULTILINE)
     assert {name: int(version) for name, version in rows} == FORMATS
-
-
-def test_a_parsed_shard_of_version_1_becomes_a_corpus(tmp_path):
-    part = SAVED / "corpus-part-1.part"
-    assert part_info(part)["n_documents"] == 2
-    assemble([part], None).to_conllu(tmp_path / "written.conllu")
-    assert (tmp_path / "written.conllu").read_text(encoding="utf-8") == RICH

@@ -1,15 +1,31 @@
 """The data that `input_options` name."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import click
 
-from ..corpus import Corpus, open_corpus, open_plain_text
-from ..corpus.inputs import find_files
-from ..corpus.opening import is_saved
+from ..corpus import Corpus, open_plain_text
+from ..corpus.faults import Remedies
+from ..corpus.inputs import find_treebanks
+from ..corpus.opening import is_saved, open_view
 from ..pairs import Pairs
+from ..storage import StrPath
 from .options import taken
+
+_REMEDIES = Remedies(
+    skip=" To drop such sentences, compile it first: syntactic-w2v compile --on-error skip.",
+    columns="pass --columns '{}'",
+    otherwise=" If it is not a treebank, give plain text as --text, and a pair file as --pairs.",
+)
+
+
+def open_treebanks(paths: Sequence[StrPath], reading: dict[str, Any], options: dict[str, Any]) -> Corpus:
+    """A saved corpus or treebanks, by the `treebank_options` in `reading` and the workers in `options`."""
+    source = paths[0] if len(paths) == 1 else list(map(Path, paths))
+    running: dict[str, Any] = {name: options.get(name) for name in ("workers", "progress")}
+    return Corpus(open_view(source, **reading, **running, remedies=_REMEDIES))
 
 
 class Input:
@@ -23,6 +39,7 @@ class Input:
         paths = options.pop("paths")
         self._text, self._pairs = options.pop("text", None), options.pop("pairs", None)
         self._vocabularies = taken(options, ("word_vocabulary", "context_vocabulary"))
+        self._reading = taken(options, ("lang", "columns"))
         self.is_pair_file = self._pairs is not None
         if bool(paths) + (self._text is not None) + self.is_pair_file != 1:
             raise click.UsageError("Give one of: a corpus, --text FILE, --pairs FILE.")
@@ -31,7 +48,11 @@ class Input:
                 "--word-vocabulary and --context-vocabulary are read, and go with --pairs."
             )
         self._saved = Path(paths[0]).expanduser() if len(paths) == 1 and is_saved(paths[0]) else None
-        self._conllu = find_files(paths) if paths and not self._saved else []
+        self._conllu = find_treebanks(paths) if paths and not self._saved else []
+        if self._reading.get("columns") and not self._conllu:
+            raise click.UsageError("--columns describes a treebank's files, and goes with those.")
+        if self._reading.get("lang") and self.is_pair_file:
+            raise click.UsageError("--lang goes with a corpus. Pairs are taken as they are written.")
         if "executor" in options and not self._saved:
             raise click.UsageError(
                 "--scheduler needs a compiled corpus. Make one with: syntactic-w2v compile"
@@ -43,8 +64,8 @@ class Input:
         """Read it. A pair file takes the minimum counts out of `options`."""
         running: dict[str, Any] = {name: options.get(name) for name in ("workers", "progress")}
         if self._text is not None:
-            return open_plain_text(self._text, **running)
+            return open_plain_text(self._text, lang=self._reading.get("lang"), **running)
         if self._pairs is None:
-            return open_corpus(self._saved or self._conllu, **running)
+            return open_treebanks([self._saved] if self._saved else self._conllu, self._reading, options)
         least = taken(options, ("min_count", "context_min_count"))
         return Pairs.from_file(self._pairs, **self._vocabularies, **least, **running)

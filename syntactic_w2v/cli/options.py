@@ -85,8 +85,19 @@ count_options: Callable[[Any], Any] = _together(
     ),
 )
 
+treebank_options: Callable[[Any], Any] = _together(
+    click.option(
+        "--columns",
+        metavar="LAYOUT",
+        help="For treebanks that are not CoNLL-U: nlp4j, clearnlp, corenlp, conllx, conll2009, vertical, up1, "
+        "or names as in ID,FORM,_,HEAD,DEPREL.",
+    ),
+    click.option("--lang", metavar="CODE", help="The corpus's language, such as tr. It decides lower case."),
+)
+
 input_options: Callable[[Any], Any] = _together(
     click.argument("paths", nargs=-1),
+    treebank_options,
     click.option(
         "--text",
         metavar="FILE",

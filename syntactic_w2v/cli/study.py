@@ -8,7 +8,15 @@ from typing import Any
 import click
 
 from .notices import plain_warnings
-from .options import count_options, given, parse_groups, token_options, worker_options
+from .options import (
+    count_options,
+    given,
+    parse_groups,
+    taken,
+    token_options,
+    treebank_options,
+    worker_options,
+)
 from .scheduler import scheduler_option
 
 _QUOTED_OR_PUNCTUATION = re.compile(r"""'[^']*'|"[^"]*"|[][(),]""")
@@ -105,6 +113,7 @@ def _several(*names: str, metavar: str, help: str, callback: Any = _items) -> An
 @click.option("--analyses/--no-analyses", default=True, help="Score each epoch, and analyse the offsets.")
 @click.option("--report/--no-report", default=True, help="Write report.html, which needs the report extra.")
 @click.option("--coverage-only", is_flag=True, help="Print the coverage, and stop before training.")
+@treebank_options
 @worker_options
 @scheduler_option
 @plain_warnings()
@@ -121,6 +130,7 @@ def command(
     An option that takes a list may also be repeated.
     """
     from ..study import run_study
+    from .inputs import open_treebanks
 
     def show_coverage(table: object) -> None:
         click.echo(f"{table}\n")
@@ -130,9 +140,10 @@ def command(
     options = given({name: None if value == () else value for name, value in options.items()})
     if twice := settings.keys() & options.keys():
         raise click.UsageError(f"{min(twice)} has an option of its own. Give it only once.")
+    paths, reading = list(map(Path, corpus)), taken(options, ("lang", "columns"))
     try:
         study = run_study(
-            corpus[0] if len(corpus) == 1 else list(map(Path, corpus)),
+            open_treebanks(paths, reading, options) if reading else paths[0] if len(paths) == 1 else paths,
             settings=settings,
             case_insensitive=not case_sensitive,
             on_coverage=show_coverage,

@@ -1,9 +1,10 @@
-"""Sentences as integer columns: CoNLL-U in and out, and the mapped store."""
+"""Sentences as integer columns: treebanks in and out, the mapped store, and selections from it."""
 
 from .batch import Edges as Edges
 from .corpus import Corpus
-from .opening import open_corpus as open_corpus
-from .opening import open_plain_text as open_plain_text
+from .corpus import open_corpus as open_corpus
+from .corpus import open_plain_text as open_plain_text
+from .opening import CorpusLike as CorpusLike
 from .sentence import Sentence, Word
 
 __all__ = ["Corpus", "Sentence", "Word"]

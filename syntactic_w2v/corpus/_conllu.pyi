@@ -1,11 +1,15 @@
 from .blocks import Block
+from .layouts import ColumnLayout
 
 class ConlluReader:
     n_words: int
+    n_kept: int
     n_skipped: int
     tree_line: int
     treeless_line: int
+    stripped_line: int
     fault: tuple[str, int, str, int] | None
-    def __init__(self, *, skip: bool = False, need_trees: bool = False) -> None: ...
-    def feed(self, data: bytes) -> None: ...
+    declarations: list[tuple[int, str]]
+    def __init__(self, *, need_trees: bool = False, skip_stripped: bool = False) -> None: ...
+    def feed(self, data: bytes, layout: ColumnLayout = ...) -> None: ...
     def block(self) -> Block: ...

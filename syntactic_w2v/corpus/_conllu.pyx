@@ -1,9 +1,9 @@
-"""CoNLL-U bytes to integer columns. A sentence is checked whole before any of it is kept."""
+"""CoNLL-U, or another layout of its columns, to integer arrays. A sentence is checked whole before any of it is kept."""
 
 cimport cython
 from libc.stdint cimport int32_t, uint8_t, uint32_t, uint64_t
 from libc.stdlib cimport free
-from libc.string cimport memchr, memcpy
+from libc.string cimport memchr, memcmp, memcpy
 
 from ._buffers cimport (
     Buffer, Table, Text, append, contents, decode_character, find_cycle, free_table, push, reserve,
@@ -11,9 +11,17 @@ from ._buffers cimport (
 )
 
 from .blocks import Block, Flag
+from .layouts import CONLLU, markup_document
 
-cdef enum:  # The fields of a line.
-    ID, FORM, LEMMA, UPOS, XPOS, FEATS, HEAD, DEPREL, DEPS, MISC, N_FIELDS
+cdef extern from "Python.h":
+    bint Py_UNICODE_ISSPACE(uint32_t code) nogil
+
+cdef enum:  # As in layouts.FIELDS. PRED is a frame and all the cells after it.
+    ID, FORM, LEMMA, UPOS, XPOS, FEATS, HEAD, DEPREL, DEPS, MISC, PRED, SHEADS, N_FIELDS
+
+cdef enum:
+    MAX_COLUMNS = 256
+    STRIPPED_RUN = 20  # This many sentences of nothing but `_` in a row are not text.
 
 cdef enum:  # As in ARRAYS, below.
     LENGTH, A_FORM, A_LEMMA, A_UPOS, A_XPOS, A_FEATS, A_HEAD, A_RELATION, A_FLAGS
@@ -33,6 +41,7 @@ ARRAYS = """length form lemma upos xpos feats head relation flags
 TABLES = "form lemma upos xpos feats relation enhanced roles frame".split()
 
 cdef int NO_LEMMA = Flag.NO_LEMMA, HAS_ROLES = Flag.HAS_ROLES, HAS_TREE = Flag.HAS_TREE
+cdef int NO_SPACE = Flag.NO_SPACE, NEW_PARAGRAPH = Flag.NEW_PARAGRAPH
 
 cdef enum Kind:
     WORD, RANGE, EMPTY_NODE
@@ -41,8 +50,7 @@ cdef struct Row:
     Kind kind
     Py_ssize_t line
     int32_t last  # Of a range.
-    const uint8_t* starts[N_FIELDS + 1]  # Each field ends one byte before the next starts.
-    Text propbank  # What follows the tenth field.
+    Text fields[N_FIELDS]
 
 cdef struct Dependency:
     int32_t head
@@ -52,24 +60,35 @@ cdef struct Dependency:
 
 @cython.final
 cdef class ConlluReader:
-    """Gathers the sentences of any number of `feed` calls into one block.
+    """Gathers the sound sentences of any number of `feed` calls into one block, and leaves out the faulty.
 
-    After each call, `fault` is the first thing wrong as (kind, line, text, number), or None, and `tree_line`
-    and `treeless_line` are where the first sentence of each sort was kept, or 0.
+    The attributes tell of the last call. `fault` is the first thing wrong as (kind, line, text, number), or
+    None. `tree_line` and `treeless_line` are where the first sentence of each sort was kept, or 0.
+    `stripped_line` is where the words seem to have been replaced by `_`, or 0. `declarations` holds the line
+    and the names of each `# global.columns`.
     """
 
     cdef Buffer arrays[N_ARRAYS]
     cdef Table tables[N_TABLES]
-    cdef Buffer rows, heads, seen, predicates  # Of the sentence in hand.
+    cdef bint need_trees, skip_stripped
+    # The layout. A field's column, then the one to take where that is blank, or -1.
+    cdef int columns[N_FIELDS][2]
+    cdef int least, most
+    cdef bint standard
+    # The sentence in hand. `kept` has, for each number of its words from 0, how many are not white space.
+    cdef Buffer rows, heads, seen, predicates, kept, comments
     cdef Py_ssize_t size, range_end, n_begun
-    cdef bint skip, need_trees, failed
-    cdef bint all_utf8, any_return  # Of all the text in hand, which spares checking each line.
-    cdef readonly Py_ssize_t n_words, n_skipped, tree_line, treeless_line
+    cdef bint failed, in_document, past_header, new_paragraph
+    # The text in hand.
+    cdef bint all_utf8, any_return
+    cdef Py_ssize_t n_blank, blank_line  # The latest run of sentences that hold only `_`.
+    cdef readonly Py_ssize_t n_words, n_kept, n_skipped, tree_line, treeless_line, stripped_line
     cdef readonly object fault
+    cdef readonly list declarations
 
-    def __init__(self, *, skip=False, need_trees=False):
-        self.skip = skip
+    def __init__(self, *, need_trees=False, skip_stripped=False):
         self.need_trees = need_trees
+        self.skip_stripped = skip_stripped
 
     def __dealloc__(self):
         cdef int i
@@ -81,16 +100,27 @@ cdef class ConlluReader:
         free(self.heads.data)
         free(self.seen.data)
         free(self.predicates.data)
+        free(self.kept.data)
+        free(self.comments.data)
 
-    def feed(self, const uint8_t[::1] data):
-        """Read whole sentences. Unless skipping, stop at the first fault."""
+    def feed(self, const uint8_t[::1] data, layout=CONLLU):
+        """Read whole sentences."""
         if data.shape[0] + self.n_words >= 2**31:
             raise ValueError("CoNLL-U must be read in pieces of less than 2 GB.")
-        self.fault = None
-        self.tree_line = self.treeless_line = 0
+        if len(layout.names) > MAX_COLUMNS:
+            raise ValueError(f"At most {MAX_COLUMNS} columns can be named; got {len(layout.names)}.")
+        self.standard = layout == CONLLU
+        self.least, self.most = layout.least, layout.most
+        for i, positions in enumerate(layout.positions):
+            self.columns[<int>i][0], self.columns[<int>i][1] = positions
+        self.fault, self.declarations = None, []
+        self.n_kept = self.n_skipped = self.n_blank = 0
+        self.tree_line = self.treeless_line = self.stripped_line = 0
         if data.shape[0]:
             with nogil:
                 self.read(&data[0], &data[0] + data.shape[0])
+        if self.n_blank and self.n_blank == self.n_kept:
+            self.stripped_line = self.blank_line
 
     def block(self):
         return Block.from_bytes(
@@ -103,7 +133,7 @@ cdef class ConlluReader:
         cdef const uint8_t* newline
         cdef Text line
         self.all_utf8, self.any_return = is_utf8(Text(at, end - at)), memchr(at, c"\r", end - at) != NULL
-        while at < end and (self.skip or not self.failed):
+        while at < end:
             newline = <const uint8_t*>memchr(at, c"\n", end - at)
             line = Text(at, (newline if newline else end) - at)
             at = newline + 1 if newline else end
@@ -112,25 +142,28 @@ cdef class ConlluReader:
                 line = after(line, 3)
             while line.size and line.start[line.size - 1] == c"\r":
                 line.size -= 1
-            if trimmed(line).size:
-                self.read_line(line, number)
-            else:
+            if not trimmed(line).size:
                 self.end_sentence()
-        return self.end_sentence()
+                self.in_document = False
+            elif not self.standard and is_markup(trimmed(line)):
+                self.read_markup(trimmed(line))
+            else:
+                self.read_line(line, number)
+        self.end_sentence()
+        self.in_document = False
+        return 0
 
-    cdef int fail(self, const char* kind, Py_ssize_t line, Text text, Py_ssize_t number) except -1 with gil:
-        if self.fault is None:
-            shown = (<const char*>text.start)[: min(text.size, 40)].decode("utf-8", "replace")
-            self.fault = (kind.decode("ascii"), line, shown, number)
+    cdef int fail(self, const char* kind, Py_ssize_t line, Text text, Py_ssize_t number) except -1 nogil:
+        if not self.n_skipped:
+            with gil:
+                shown = (<const char*>text.start)[: min(text.size, 40)].decode("utf-8", "replace")
+                self.fault = (kind.decode("ascii"), line, shown, number)
         self.failed = True
         return 0
 
-    # Checking
+    # Lines
 
     cdef int read_line(self, Text line, Py_ssize_t number) except -1 nogil:
-        cdef Row row
-        cdef int n_fields = 1
-        cdef Py_ssize_t i = 0
         self.n_begun += starts_with(line, "1\t", 2)
         if self.failed:
             return 0
@@ -138,38 +171,75 @@ cdef class ConlluReader:
             return self.fail("encoding", number, line, 0)
         if self.any_return and memchr(line.start, c"\r", line.size):
             return self.fail("return", number, line, 0)
-        if line.start[0] == c"#":
-            return self.read_comment(line)
+        if line.start[0] == c"#" and (
+            self.columns[ID][0] == 0 or (starts_with(line, "# ", 2) and not holds(trimmed(line), c"\t"))
+        ):
+            return self.read_comment(trimmed(after(line, 1)), number)
 
+        reserve(&self.rows, self.rows.size + sizeof(Row))
+        cdef Row* row = <Row*>(self.rows.data + self.rows.size)
         row.line = number
-        row.starts[0] = line.start
-        while i < line.size and n_fields <= N_FIELDS:  # No branch on the byte: tabs cannot be predicted.
-            row.starts[n_fields] = line.start + i + 1
-            n_fields += line.start[i] == c"\t"
-            i += 1
-        if n_fields < N_FIELDS:
-            return self.fail("columns", number, line, n_fields)
-        if n_fields == N_FIELDS:
-            row.starts[N_FIELDS] = row.starts[MISC]  # MISC is never read.
-        row.propbank = trimmed(after(line, i))
-        self.read_id(&row)
-        if not self.failed and row.kind != EMPTY_NODE and field(&row, FORM).size == 0:
+        if self.standard:
+            self.split_conllu(line, row)
+        else:
+            self.split_columns(line, row)
+        if not self.failed:
+            self.read_id(row)
+        if not self.failed and row.kind != EMPTY_NODE and row.fields[FORM].size == 0:
             return self.fail("form", number, line, 0)
-        return append(&self.rows, &row, sizeof(row))
+        self.rows.size += sizeof(Row)
+        return 0
 
-    cdef int read_comment(self, Text line) except -1 nogil:
-        """A document starts at the next word that is kept, so it outlives a skipped first sentence."""
-        cdef Text text = trimmed(after(line, 1))
-        if not starts_with(text, "newdoc", 6) or (text.size > 6 and text.start[6] not in b" \t_="):
-            return 0
-        cdef const uint8_t* equals = <const uint8_t*>memchr(text.start, c"=", text.size)
-        text = trimmed(after(text, equals + 1 - text.start if equals else text.size))
-        return self.keep_text(DOCUMENT_WORD, text)
+    cdef inline int split_conllu(self, Text line, Row* row) except -1 nogil:
+        cdef const uint8_t* starts[PRED + 1]  # Each field ends one byte before the next starts.
+        cdef int n = 1, k
+        cdef Py_ssize_t i = 0
+        starts[0] = line.start
+        while i < line.size and n <= PRED:  # No branch on the byte: tabs cannot be predicted.
+            starts[n] = line.start + i + 1
+            n += line.start[i] == c"\t"
+            i += 1
+        if n < PRED:
+            return self.fail("columns", row.line, line, n)
+        if n == PRED:
+            starts[PRED] = line.start + line.size + 1
+        for k in range(PRED):
+            row.fields[k] = Text(starts[k], starts[k + 1] - starts[k] - 1)
+        row.fields[PRED] = trimmed(after(line, i))
+        row.fields[SHEADS] = Text(line.start, 0)
+        return 0
+
+    cdef int split_columns(self, Text line, Row* row) except -1 nogil:
+        cdef Text cells[MAX_COLUMNS]
+        cdef Text rest = line
+        cdef Py_ssize_t n = 0, n_filled = 0, n_tabs = 0, i
+        cdef int k, column
+        for i in range(line.size):
+            n_tabs += line.start[i] == c"\t"
+            if line.start[i] not in b" \t":
+                n_filled = n_tabs + 1
+        if n_tabs + 1 < self.least or n_filled > self.most:
+            return self.fail("columns", row.line, line, n_filled)
+        while rest.size and n < MAX_COLUMNS:
+            cells[n] = take_cell(&rest, c"\t")
+            n += 1
+        for k in range(N_FIELDS):
+            row.fields[k] = Text(line.start, 0)
+            for i in range(2):
+                column = self.columns[k][i]
+                if 0 <= column < n and is_blank(row.fields[k]):
+                    row.fields[k] = cells[column]
+        if 0 <= self.columns[PRED][0] < n:
+            row.fields[PRED] = trimmed(after(line, cells[self.columns[PRED][0]].start - line.start))
+        row.fields[SHEADS] = trimmed(row.fields[SHEADS])
+        return 0
 
     cdef int read_id(self, Row* row) except -1 nogil:
-        cdef Text whole = field(row, ID), rest = whole
+        cdef Text whole = row.fields[ID], rest = whole
         cdef int32_t first = take_number(&rest), second = 0
         row.kind = WORD
+        if self.columns[ID][0] < 0:
+            first = <int32_t>self.size + 1
         if rest.size and rest.start[0] in b"-.":
             row.kind = RANGE if rest.start[0] == c"-" else EMPTY_NODE
             rest = after(rest, 1)
@@ -187,6 +257,71 @@ cdef class ConlluReader:
         self.size += row.kind == WORD
         return 0
 
+    cdef int read_comment(self, Text text, Py_ssize_t number) except -1 nogil:
+        """A document starts at the next word that is kept, so it outlives a skipped first sentence.
+
+        Its fields are the `key = value` comments beside its `# newdoc`, up to the sentence's own.
+        """
+        cdef bint has_value = holds(text, c"=")
+        cdef Text value = text
+        cdef Text key = trimmed(take_cell(&value, c"="))
+        cdef bint names_document = is_word(key, "newdoc", 6)
+        if is_word(key, "sent_id", 7) or equals(key, "text", 4):
+            self.past_header = True
+        elif is_word(key, "newpar", 6):
+            self.new_paragraph = True
+        elif equals(key, "global.columns", 14):
+            with gil:
+                self.declarations.append((number, (<const char*>value.start)[: value.size].decode()))
+        elif names_document and (key.size == 6 or not has_value or equals(trimmed(after(key, 7)), "id", 2)):
+            self.begin_document(trimmed(value))
+        elif has_value and not starts_with(key, "global.", 7):
+            if names_document and not self.in_document:
+                self.begin_document(Text(text.start, 0))
+            if names_document or starts_with(key, "meta::", 6) or not self.past_header:
+                append(&self.comments, b"\n", 1)
+                append(&self.comments, text.start, text.size)
+                if self.in_document:
+                    self.extend_text(DOCUMENT_WORD, Text(<const uint8_t*>"\n", 1))
+                    self.extend_text(DOCUMENT_WORD, text)
+        return 0
+
+    cdef int begin_document(self, Text name) except -1 nogil:
+        self.in_document, self.past_header = True, False
+        self.keep_text(DOCUMENT_WORD, name)
+        return self.extend_text(DOCUMENT_WORD, Text(self.comments.data, self.comments.size))
+
+    cdef int read_markup(self, Text tag) except -1 nogil:
+        """A line of a vertical file, such as `<s>` or `<doc id="a">`."""
+        cdef bint closes = tag.start[1] == c"/"
+        cdef Text name = Text(tag.start + 1 + closes, 0)
+        while name.start[name.size] not in b" />":
+            name.size += 1
+        if equals(name, "g", 1) and self.rows.size:
+            (<Row*>(self.rows.data + self.rows.size) - 1).fields[MISC] = Text(<const uint8_t*>"SpaceAfter=No", 13)
+        elif equals(name, "s", 1) or equals(name, "sentence", 8):
+            self.end_sentence()
+        elif equals(name, "p", 1) or equals(name, "paragraph", 9):
+            self.end_sentence()
+            self.new_paragraph = not closes
+        elif equals(name, "doc", 3) or equals(name, "text", 4) or equals(name, "article", 7):
+            self.end_sentence()
+            if closes:
+                self.in_document = False
+            else:
+                self.read_document_tag(tag)
+        return 0
+
+    cdef int read_document_tag(self, Text tag) except -1 with gil:
+        """A `<text>` directly inside a `<doc>` only adds its fields."""
+        cdef bytes name, fields
+        name, fields = markup_document((<const char*>tag.start)[: tag.size])
+        if not self.in_document:
+            self.begin_document(Text(<const uint8_t*>name, len(name)))
+        return self.extend_text(DOCUMENT_WORD, Text(<const uint8_t*>fields, len(fields)))
+
+    # Checking
+
     cdef int end_sentence(self) except -1 nogil:
         cdef Row* rows = <Row*>self.rows.data
         cdef Py_ssize_t n_rows = self.rows.size // sizeof(Row)
@@ -194,13 +329,17 @@ cdef class ConlluReader:
             self.check_heads(rows, n_rows)
         if n_rows and not self.failed:
             self.check_graphs(rows, n_rows)
+        if n_rows and not self.failed:
+            self.check_forms(rows, n_rows)
         if self.failed:
             self.n_skipped += max(self.n_begun, 1)
-        elif n_rows:
+        elif n_rows and self.number_of(self.size):
             self.keep(rows, n_rows)
-        self.rows.size = self.heads.size = self.predicates.size = 0
+        if n_rows:
+            self.in_document = self.new_paragraph = False
+        self.rows.size = self.heads.size = self.predicates.size = self.kept.size = self.comments.size = 0
         self.size = self.range_end = self.n_begun = 0
-        self.failed = False
+        self.failed = self.past_header = False
         return 0
 
     cdef int check_heads(self, Row* rows, Py_ssize_t n_rows) except -1 nogil:
@@ -209,38 +348,39 @@ cdef class ConlluReader:
         cdef Text text
         cdef int32_t head
         if self.size == 0:
-            return self.fail("words", rows.line, field(rows, ID), 0)
+            return self.fail("words", rows.line, rows.fields[ID], 0)
         for i in range(n_rows):
             if rows[i].kind == RANGE and rows[i].last > self.size:
-                return self.fail("range", rows[i].line, field(rows + i, ID), 0)
+                return self.fail("range", rows[i].line, rows[i].fields[ID], 0)
             if rows[i].kind != WORD:
                 continue
-            text = field(rows + i, HEAD)
+            text = rows[i].fields[HEAD]
             if is_blank(text):
                 headless = headless if headless else rows + i
                 continue
             head = take_number(&text)
             if head < 0 or text.size:
-                return self.fail("head", rows[i].line, field(rows + i, HEAD), 0)
+                return self.fail("head", rows[i].line, rows[i].fields[HEAD], 0)
             if head > self.size:
-                return self.fail("outside", rows[i].line, field(rows + i, HEAD), self.size)
+                return self.fail("outside", rows[i].line, rows[i].fields[HEAD], self.size)
             push(&self.heads, head)
         if headless:
             if self.heads.size or self.need_trees:
-                return self.fail("headless", headless.line, field(headless, HEAD), 0)
+                return self.fail("headless", headless.line, headless.fields[HEAD], 0)
             return 0
         reserve(&self.seen, self.heads.size)
         cycle = find_cycle(<int32_t*>self.heads.data, <int32_t*>self.seen.data, self.size)
         i = 0
+        head = <int32_t>cycle
         while cycle:
             cycle -= rows[i].kind == WORD
             if cycle == 0:
-                return self.fail("cycle", rows[i].line, field(rows + i, ID), 0)
+                return self.fail("cycle", rows[i].line, rows[i].fields[ID], head)
             i += 1
         return 0
 
     cdef int check_graphs(self, Row* rows, Py_ssize_t n_rows) except -1 nogil:
-        """Check DEPS and the PropBank columns, and list the predicates."""
+        """Check DEPS and the roles, and list the predicates."""
         cdef Py_ssize_t i, n_predicates
         cdef int32_t word = 0
         cdef Text rest
@@ -249,100 +389,238 @@ cdef class ConlluReader:
             if rows[i].kind != WORD:
                 continue
             word += 1
-            rest = dependencies(rows + i)
+            rest = listed(rows[i].fields[DEPS])
             while rest.size:
-                if not take_dependency(&rest, &dependency) or dependency.head > self.size:
-                    return self.fail("deps", rows[i].line, field(rows + i, DEPS), self.size)
-            rest = rows[i].propbank
+                if not take_dependency(&rest, c"|", &dependency) or dependency.head > self.size:
+                    return self.fail("deps", rows[i].line, rows[i].fields[DEPS], self.size)
+            rest = rows[i].fields[PRED]
             if not is_blank(take_cell(&rest, c"\t")):
                 push(&self.predicates, word)
         n_predicates = self.predicates.size // sizeof(int32_t)
         for i in range(n_rows):
-            if rows[i].kind == WORD and not has_role_cells(rows[i].propbank, n_predicates):
-                return self.fail("roles", rows[i].line, rows[i].propbank, n_predicates)
+            if rows[i].kind == WORD and not has_role_cells(rows[i].fields[PRED], n_predicates):
+                return self.fail("roles", rows[i].line, rows[i].fields[PRED], n_predicates)
+        return self.check_semantic_heads(rows, n_rows) if self.columns[SHEADS][0] >= 0 else 0
+
+    cdef int check_semantic_heads(self, Row* rows, Py_ssize_t n_rows) except -1 nogil:
+        """Check NLP4J's lists of roles, and mark in `seen` each word that one names."""
+        cdef Py_ssize_t i
+        cdef Text rest
+        cdef Dependency role
+        reserve(&self.seen, self.size * sizeof(int32_t))
+        cdef int32_t* is_predicate = <int32_t*>self.seen.data
+        for i in range(self.size):
+            is_predicate[i] = False
+        for i in range(n_rows):
+            rest = listed(rows[i].fields[SHEADS])
+            while rest.size:
+                if not take_dependency(&rest, c";", &role) or role.node or not 0 < role.head <= self.size:
+                    return self.fail("sheads", rows[i].line, rows[i].fields[SHEADS], self.size)
+                is_predicate[role.head - 1] = True
+        return 0
+
+    cdef int check_forms(self, Row* rows, Py_ssize_t n_rows) except -1 nogil:
+        """Number the words that are not white space, and notice sentences that hold only `_`."""
+        cdef Py_ssize_t i
+        cdef int32_t n = 0
+        cdef bint all_blank = True
+        cdef Row* empty_node = NULL
+        push(&self.kept, 0)
+        for i in range(n_rows):
+            if rows[i].kind == WORD:
+                n += not is_space(rows[i].fields[FORM])
+                all_blank &= is_blank(rows[i].fields[FORM])
+                push(&self.kept, n)
+            elif rows[i].kind == EMPTY_NODE:
+                empty_node = rows + i
+        if n < self.size and empty_node:
+            return self.fail("space", empty_node.line, empty_node.fields[ID], 0)
+        if all_blank and self.skip_stripped:
+            return self.fail("stripped", rows.line, rows.fields[ID], 0)
+        self.blank_line = self.blank_line if self.n_blank else rows.line
+        self.n_blank = self.n_blank + 1 if all_blank else 0
+        if self.n_blank == STRIPPED_RUN and not self.stripped_line:
+            self.stripped_line = self.blank_line
         return 0
 
     # Keeping
 
+    cdef inline int32_t number_of(self, Py_ssize_t word) noexcept nogil:
+        """What a word's number, or 0, becomes without the white space."""
+        return (<int32_t*>self.kept.data)[word]
+
+    cdef inline bint is_dropped(self, Py_ssize_t word) noexcept nogil:
+        return word > 0 and self.number_of(word) == self.number_of(word - 1)
+
+    cdef inline int32_t kept_head(self, int32_t word) noexcept nogil:
+        """The nearest word above that is not white space. Shortens the way for the next word."""
+        cdef int32_t* heads = <int32_t*>self.heads.data
+        cdef int32_t top = heads[word - 1], above
+        while self.is_dropped(top):
+            top = heads[top - 1]
+        while heads[word - 1] != top:
+            above, heads[word - 1] = heads[word - 1], top
+            word = above
+        return top
+
     cdef int keep(self, Row* rows, Py_ssize_t n_rows) except -1 nogil:
         cdef Py_ssize_t i
-        cdef int32_t word = 0, flags = HAS_TREE if self.heads.size else 0, position
-        cdef const uint8_t* start
+        cdef int k
+        cdef int32_t word = 0, flags = HAS_TREE if self.heads.size else 0, own, size
+        cdef Row* token = NULL  # The latest multiword token.
         for i in range(n_rows):
-            if rows[i].kind == WORD and rows[i].propbank.size:
+            if rows[i].kind == WORD and (rows[i].fields[PRED].size or rows[i].fields[SHEADS].size):
                 flags |= HAS_ROLES
         for i in range(n_rows):
-            position = <int32_t>self.n_words + word
             if rows[i].kind == WORD:
-                self.keep_word(rows + i, (<int32_t*>self.heads.data)[word] if self.heads.size else 0, flags)
-                self.keep_graphs(rows + i, position)
                 word += 1
+                if self.is_dropped(word):
+                    continue
+                own = NEW_PARAGRAPH if self.new_paragraph and self.number_of(word) == 1 else 0
+                if token and word <= token.last:
+                    own |= NO_SPACE if word == token.last and has_no_space(token) else 0
+                elif has_no_space(rows + i) and not (word < self.size and self.is_dropped(word + 1)):
+                    own |= NO_SPACE
+                self.keep_word(rows + i, word, flags | own)
+                self.keep_graphs(rows + i, word)
             elif rows[i].kind == RANGE:
-                push(&self.arrays[MULTIWORD_WORD], position)
-                push(&self.arrays[MULTIWORD_SIZE], rows[i].last - word)
-                self.keep_string(MULTIWORD_FORM, T_FORM, field(rows + i, FORM))
+                token, size = rows + i, self.number_of(rows[i].last) - self.number_of(word)
+                if size:
+                    push(&self.arrays[MULTIWORD_WORD], <int32_t>self.n_words + self.number_of(word))
+                    push(&self.arrays[MULTIWORD_SIZE], size)
+                    self.keep_string(MULTIWORD_FORM, T_FORM, rows[i].fields[FORM])
             else:
-                start = rows[i].starts[ID]
-                self.keep_text(EMPTY_WORD, Text(start, rows[i].starts[MISC] - start - 1))
+                self.keep_text(EMPTY_WORD, rows[i].fields[ID])
+                for k in range(FORM, MISC):
+                    self.extend_text(EMPTY_WORD, Text(<const uint8_t*>"\t", 1))
+                    self.extend_text(EMPTY_WORD, filled(rows[i].fields[k]))
         if self.heads.size:
             self.tree_line = self.tree_line or rows.line
         else:
             self.treeless_line = self.treeless_line or rows.line
-        self.n_words += word
-        return push(&self.arrays[LENGTH], word)
+        self.n_kept += 1
+        self.n_words += self.number_of(word)
+        return push(&self.arrays[LENGTH], self.number_of(word))
 
-    cdef int keep_word(self, Row* row, int32_t head, int32_t flags) except -1 nogil:
-        cdef bint no_lemma = is_blank(field(row, LEMMA))
-        self.keep_string(A_FORM, T_FORM, field(row, FORM))
-        self.keep_string(A_LEMMA, T_LEMMA, field(row, FORM if no_lemma else LEMMA))
-        self.keep_string(A_UPOS, T_UPOS, trimmed(field(row, UPOS)))
-        self.keep_string(A_XPOS, T_XPOS, trimmed(field(row, XPOS)))
-        self.keep_string(A_FEATS, T_FEATS, trimmed(field(row, FEATS)))
-        self.keep_string(A_RELATION, T_RELATION, trimmed(field(row, DEPREL)))
+    cdef int keep_word(self, Row* row, int32_t word, int32_t flags) except -1 nogil:
+        cdef bint no_lemma = is_blank(row.fields[LEMMA])
+        cdef int32_t head = 0
+        cdef Text relation = trimmed(row.fields[DEPREL])
+        if self.heads.size and (<int32_t*>self.heads.data)[word - 1]:
+            head = self.number_of(self.kept_head(word))
+            if head == 0:
+                relation = Text(<const uint8_t*>"root", 4)
+        self.keep_string(A_FORM, T_FORM, row.fields[FORM])
+        self.keep_string(A_LEMMA, T_LEMMA, row.fields[FORM if no_lemma else LEMMA])
+        self.keep_string(A_UPOS, T_UPOS, trimmed(row.fields[UPOS]))
+        self.keep_string(A_XPOS, T_XPOS, trimmed(row.fields[XPOS]))
+        self.keep_string(A_FEATS, T_FEATS, trimmed(row.fields[FEATS]))
+        self.keep_string(A_RELATION, T_RELATION, relation)
         push(&self.arrays[A_HEAD], head)
         return push(&self.arrays[A_FLAGS], flags | (NO_LEMMA if no_lemma else 0))
 
-    cdef int keep_graphs(self, Row* row, int32_t position) except -1 nogil:
-        cdef Text rest = dependencies(row), cell
+    cdef int keep_graphs(self, Row* row, int32_t word) except -1 nogil:
+        cdef int32_t position = <int32_t>self.n_words + self.number_of(word) - 1
+        cdef Text rest = listed(row.fields[DEPS]), frame
         cdef Dependency dependency
         cdef Py_ssize_t i
-        while take_dependency(&rest, &dependency):
-            push(&self.arrays[ENHANCED_WORD], position)
-            push(&self.arrays[ENHANCED_HEAD], dependency.head)
-            push(&self.arrays[ENHANCED_NODE], dependency.node)
-            self.keep_string(ENHANCED_LABEL, T_ENHANCED, dependency.label)
-        rest = row.propbank
-        cell = take_cell(&rest, c"\t")
-        if not is_blank(cell):
-            push(&self.arrays[FRAME_WORD], position)
-            self.keep_string(FRAME_LABEL, T_FRAME, cell)
+        while take_dependency(&rest, c"|", &dependency):
+            if not self.is_dropped(dependency.head):
+                push(&self.arrays[ENHANCED_WORD], position)
+                push(&self.arrays[ENHANCED_HEAD], self.number_of(dependency.head))
+                push(&self.arrays[ENHANCED_NODE], dependency.node)
+                self.keep_string(ENHANCED_LABEL, T_ENHANCED, dependency.label)
+        rest = row.fields[PRED]
+        frame = take_cell(&rest, c"\t")
         for i in range(self.predicates.size // <Py_ssize_t>sizeof(int32_t)):
-            cell = take_cell(&rest, c"\t")
-            if not is_blank(cell):
-                push(&self.arrays[ROLE_WORD], position)
-                push(&self.arrays[ROLE_HEAD], (<int32_t*>self.predicates.data)[i])
-                self.keep_string(ROLE_LABEL, T_ROLES, cell)
+            self.keep_role(position, (<int32_t*>self.predicates.data)[i], take_cell(&rest, c"\t"))
+        if self.columns[SHEADS][0] >= 0:
+            rest = listed(row.fields[SHEADS])
+            while take_dependency(&rest, c";", &dependency):
+                self.keep_role(position, dependency.head, dependency.label)
+            frame = feature(row.fields[FEATS], "pb=", 3)
+            if is_blank(frame) and (<int32_t*>self.seen.data)[word - 1]:
+                frame = row.fields[FORM if is_blank(row.fields[LEMMA]) else LEMMA]
+        if not is_blank(frame):
+            push(&self.arrays[FRAME_WORD], position)
+            self.keep_string(FRAME_LABEL, T_FRAME, frame)
         return 0
 
+    cdef inline int keep_role(self, int32_t position, int32_t predicate, Text label) except -1 nogil:
+        if is_blank(label) or self.is_dropped(predicate):
+            return 0
+        push(&self.arrays[ROLE_WORD], position)
+        push(&self.arrays[ROLE_HEAD], self.number_of(predicate))
+        return self.keep_string(ROLE_LABEL, T_ROLES, label)
+
     cdef inline int keep_string(self, int array, int table, Text text) except -1 nogil:
-        if text.size == 0:
-            text = Text(<const uint8_t*>"_", 1)
-        return push(&self.arrays[array], string_id(&self.tables[table], text))
+        return push(&self.arrays[array], string_id(&self.tables[table], filled(text)))
 
     cdef int keep_text(self, int group, Text text) except -1 nogil:
-        """Add to the word, size and text arrays that start at `group`, for the sentence in hand."""
+        """Add a row to the word, size and text arrays that start at `group`, for the sentence in hand."""
         push(&self.arrays[group], <int32_t>self.n_words)
-        push(&self.arrays[group + 1], <int32_t>text.size)
+        push(&self.arrays[group + 1], 0)
+        return self.extend_text(group, text)
+
+    cdef int extend_text(self, int group, Text text) except -1 nogil:
+        """Add to the text of the group's last row."""
+        cdef Buffer* sizes = &self.arrays[group + 1]
+        (<int32_t*>(sizes.data + sizes.size) - 1)[0] += <int32_t>text.size
         return append(&self.arrays[group + 2], text.start, text.size)
 
 
-cdef inline Text field(const Row* row, int number) noexcept nogil:
-    return Text(row.starts[number], row.starts[number + 1] - row.starts[number] - 1)
-
-
-cdef inline Text dependencies(const Row* row) noexcept nogil:
-    cdef Text text = field(row, DEPS)
+cdef inline Text listed(Text text) noexcept nogil:
+    """Nothing in place of `_`."""
     return after(text, text.size) if is_blank(text) else text
+
+
+cdef inline Text filled(Text text) noexcept nogil:
+    """`_` in place of nothing."""
+    return text if text.size else Text(<const uint8_t*>"_", 1)
+
+
+cdef inline bint equals(Text text, const char* other, Py_ssize_t size) noexcept nogil:
+    return text.size == size and memcmp(text.start, other, size) == 0
+
+
+cdef inline bint is_word(Text text, const char* word, Py_ssize_t size) noexcept nogil:
+    """Whether `text` starts with this whole word."""
+    return starts_with(text, word, size) and (text.size == size or text.start[size] in b" \t_")
+
+
+cdef inline bint holds(Text text, uint8_t byte) noexcept nogil:
+    return memchr(text.start, byte, text.size) != NULL
+
+
+cdef inline bint is_markup(Text line) noexcept nogil:
+    return line.size > 2 and line.start[0] == c"<" and line.start[line.size - 1] == c">" and not holds(line, c"\t")
+
+
+cdef inline bint is_space(Text text) noexcept nogil:
+    cdef uint32_t code
+    cdef int size
+    while text.size:
+        code, size = text.start[0], 1
+        if code >= 0x80:
+            size = decode_character(text.start, text.start + text.size, &code)
+        if 0x20 < code < 0x85 or size == 0 or not Py_UNICODE_ISSPACE(code):
+            return False
+        text = after(text, size)
+    return True
+
+
+cdef inline Text feature(Text features, const char* prefix, Py_ssize_t size) noexcept nogil:
+    """What follows `prefix` in a list such as `a=1|b=2`, or nothing."""
+    cdef Text cell
+    while features.size >= size:
+        cell = take_cell(&features, c"|")
+        if starts_with(cell, prefix, size):
+            return trimmed(after(cell, size))
+    return Text(features.start, 0)
+
+
+cdef inline bint has_no_space(const Row* row) noexcept nogil:
+    return equals(feature(row.fields[MISC], "SpaceAfter=", 11), "No", 2)
 
 
 cdef inline Text after(Text text, Py_ssize_t size) noexcept nogil:
@@ -397,9 +675,9 @@ cdef inline Text take_cell(Text* text, uint8_t separator) noexcept nogil:
     return cell
 
 
-cdef inline bint take_dependency(Text* text, Dependency* found) noexcept nogil:
+cdef inline bint take_dependency(Text* text, uint8_t separator, Dependency* found) noexcept nogil:
     """Take `4:obl:from` or `8.1:obj` from the front of `text`."""
-    cdef Text cell = take_cell(text, c"|")
+    cdef Text cell = take_cell(text, separator)
     found.head = take_number(&cell)
     found.node = 0
     if starts_with(cell, ".", 1):

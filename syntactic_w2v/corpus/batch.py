@@ -11,10 +11,11 @@ from numpy.typing import NDArray
 from ..arguments import one_of
 from ._tables import decode_strings
 from ._trees import depths, head_positions
-from .blocks import GROUPS, TABLE_OF, TOKEN_COLUMNS, Arrays, Flag, offsets_of
+from .blocks import GROUPS, TOKEN_COLUMNS, TOKEN_GROUPS, WORD_ARRAYS, Arrays, Flag, offsets_of
 from .column import Column
-from .sealed import CORPUS
-from .store import Store
+from .manifest import CORPUS
+from .punctuation import find_punctuation
+from .view import CorpusView
 
 
 class Edges(NamedTuple):
@@ -38,16 +39,6 @@ class Multiwords(NamedTuple):
     form: np.ndarray
 
 
-def column_strings(store: Store, column: str) -> list[str]:
-    """The table of `column`. Absent lemmas read as forms, and any other absent column as `_`."""
-    one_of("column", column, set(TABLE_OF.values()))
-    if column == "lemma" and column not in store.columns:
-        column = "form"
-    if column == "form" or store.manifest.parsed:
-        return store.strings(column)
-    return ["_"] if column in TOKEN_COLUMNS else []
-
-
 class Batch:
     """Many whole sentences end to end, as read-only columns with one item for each word, read when first used.
 
@@ -58,24 +49,13 @@ class Batch:
         offsets: Sentence `s` is the words from `offsets[s]` up to `offsets[s + 1]`.
     """
 
-    def __init__(self, store: Store, start: int, stop: int) -> None:
-        self.start, self.stop = start, stop
-        self.n_words = 0
-        self.columns = store.columns
-        self.parsed = store.manifest.parsed
-        self.store = store
+    def __init__(self, view: CorpusView, start: int, stop: int) -> None:
+        self.view, self.start, self.stop = view, start, stop
+        self.columns, self.parsed, self.lang = view.columns, view.parsed, view.lang
+        self._runs = view.runs_of(start, stop)
+        self.offsets: NDArray[np.int64] = _read_only(view.read_offsets(self._runs))
+        self.n_words = int(self.offsets[-1])
         self._arrays: Arrays = {}
-        self._pieces: list[tuple[int, int, int]] = []  # A shard, and the words wanted from it.
-        lengths = [np.zeros(0, np.int64)]
-        starts = store.sentence_starts
-        for number in range(int(starts.searchsorted(start, "right")) - 1, int(starts.searchsorted(stop))):
-            offsets = store.shard(number).offsets[max(start - starts[number], 0) : stop - starts[number] + 1]
-            self._pieces.append((number, int(offsets[0]), int(offsets[-1])))
-            lengths.append(offsets[1:] - offsets[:-1])
-            self.n_words += int(offsets[-1] - offsets[0])
-            if self.n_words >= 2**31:
-                raise ValueError("A batch holds fewer than 2**31 words. Cut the corpus with Corpus.bounds.")
-        self.offsets: NDArray[np.int64] = _read_only(offsets_of(np.concatenate(lengths)))
         self._drops_punct = self._joins = False
         self.arcs: dict[int, Any] = {}  # Those of each term of a context that are worked out or read back.
 
@@ -94,7 +74,7 @@ class Batch:
     @property
     def unjoined(self) -> "Batch":
         """The same sentences, with multiword tokens as their separate words."""
-        return Batch(self.store, self.start, self.stop) if self._joins else self
+        return Batch(self.view, self.start, self.stop) if self._joins else self
 
     def __len__(self) -> int:
         return self.n_words
@@ -161,13 +141,20 @@ class Batch:
         """Each word's value for one feature, such as `Sing` for "Number", or `_`."""
         return self.feats.map(lambda feats: (find_feature(feats, name) or "=_").partition("=")[2])
 
+    @property
+    def is_punct(self) -> NDArray[np.bool_]:
+        """True for words tagged PUNCT and, where a tag is not UD's, for what relation or form show to be such."""
+        return find_punctuation(self.view, self.ids) if self.parsed else np.zeros(self.n_words, bool)
+
+    @property
+    def space_after(self) -> NDArray[np.bool_]:
+        """False where the text had no space after the token that ends at this word."""
+        return self.array("flags") & Flag.NO_SPACE.value == 0
+
     @cached_property
     def present(self) -> NDArray[np.bool_]:
         """False for dropped punctuation, and for words that another stands for."""
-        if self._drops_punct and "PUNCT" in (tags := self.strings("upos")):
-            present = self.ids("upos") != tags.index("PUNCT")
-        else:
-            present = np.ones(self.n_words, bool)
+        present = ~self.is_punct if self._drops_punct else np.ones(self.n_words, bool)
         if self.stand_ins is not None:
             present &= self.stand_ins == np.arange(self.n_words)
         return present
@@ -205,7 +192,7 @@ class Batch:
 
     def strings(self, column: str) -> list[str]:
         """The whole corpus's table for `column`."""
-        return column_strings(self.store, column)
+        return self.view.strings(column)
 
     def ids(self, column: str) -> np.ndarray:
         """Each word's index into `strings(column)`."""
@@ -220,11 +207,7 @@ class Batch:
                 "or use a context that needs none, such as 'window'."
             )
         if "head position" not in self._arrays:
-            heads = self.array("head")
-            try:
-                self._remember("head position", head_positions(heads, self.offsets))
-            except ValueError as error:
-                raise CORPUS.damaged(self.store.folder, error) from error
+            self._remember("head position", head_positions(self.array("head"), self.offsets))
         return self._arrays["head position"]
 
     @property
@@ -260,26 +243,36 @@ class Batch:
     def array(self, name: str) -> np.ndarray:
         """A stored array with a value for each word, as int32."""
         if name not in self._arrays:
-            pieces = [self.store.shard(number).words(name, *words) for number, *words in self._pieces]
-            self._remember(name, _joined(pieces))
+            self._remember(name, self.view.read_words(self._runs, name))
         return self._arrays[name]
 
     def rows(self, group: str) -> Arrays:
         """A stored group's fields as int32, with `word` as a position in the batch."""
-        pieces, position = [], 0
-        for number, start, stop in self._pieces:
-            rows = self.store.shard(number).rows(group, start, stop)
-            pieces.append(rows | {"word": rows["word"] + np.int64(position - start)})
-            position += stop - start
-        return {field: _joined([rows[field] for rows in pieces]) for field in GROUPS[group]}
+        if group == "document":
+            return self.view.read_documents(self.start, self.offsets)
+        rows = self.view.read_rows(self._runs, group)
+        if group == "continued":  # Nothing goes on across a seam.
+            rows["word"] = rows["word"][
+                self.view.goes_on(self.start + self.offsets.searchsorted(rows["word"]))
+            ]
+        return rows
+
+    def arrays(self) -> Arrays:
+        """Everything that is stored, in the layout of a block."""
+        arrays = {name: self.array(name) for name in (WORD_ARRAYS if self.parsed else ["form"])}
+        if self.parsed:
+            arrays["lemma"] = self.ids("lemma")
+        for group in GROUPS if self.parsed else TOKEN_GROUPS:
+            arrays |= {f"{group}.{field}": values for field, values in self.rows(group).items()}
+        return {"length": np.diff(self.offsets), **arrays}
 
     def texts(self, group: str) -> list[tuple[int, str]]:
-        """The documents' ids or the empty nodes' lines, each with the position of its sentence."""
+        """The documents' comments or the empty nodes' lines, each with the position of its sentence."""
         rows = self.rows(group)
         try:
             texts = decode_strings(rows["text"].astype(np.uint8), offsets_of(rows["size"]))
         except ValueError as error:
-            raise CORPUS.damaged(self.store.folder, error) from error
+            raise CORPUS.damaged(self.view.stores[0].folder, error) from error
         return list(zip(rows["word"].tolist(), texts, strict=True))
 
     def _remember(self, name: str, values: np.ndarray) -> None:
@@ -289,11 +282,6 @@ class Batch:
         word = rows["word"][wanted]
         sentence_start = np.repeat(self.offsets[:-1].astype(np.int32), np.diff(self.offsets))
         return Edges(word, sentence_start[word] + rows["head"][wanted] - 1, rows["label"][wanted])
-
-
-def _joined(pieces: list[np.ndarray]) -> np.ndarray:
-    """A copy, so that a batch keeps no file open."""
-    return np.concatenate(pieces, dtype=np.int32, casting="unsafe") if pieces else np.zeros(0, np.int32)
 
 
 def _read_only(array: NDArray[Any]) -> NDArray[Any]:

@@ -11,6 +11,8 @@ from enum import IntFlag
 
 import numpy as np
 
+from ._tables import first_occurrences
+
 Arrays = dict[str, np.ndarray]
 
 TOKEN_COLUMNS = ("form", "lemma", "upos", "xpos", "feats", "relation")
@@ -20,10 +22,12 @@ GROUPS = {
     "roles": ("word", "head", "label"),
     "frame": ("word", "label"),
     "multiword": ("word", "size", "form"),
-    "document": ("word", "size", "text"),
+    "document": ("word", "size", "text"),  # The id, and then a line for each `key = value` comment.
     # Empty nodes, as their first nine fields, at the sentence's first word.
     "empty": ("word", "size", "text"),
 }
+# Token lists have no other group than this: the first word of each sentence that goes on from the one before.
+TOKEN_GROUPS = {"continued": ("word",)}
 # The string table of each array that holds ids.
 TABLE_OF = {
     **{column: column for column in TOKEN_COLUMNS},
@@ -36,6 +40,8 @@ class Flag(IntFlag):
     NO_LEMMA = 1  # LEMMA was `_`, and the lemma array holds the form.
     HAS_ROLES = 2  # The sentence had PropBank columns.
     HAS_TREE = 4  # The sentence had heads. Without them, the head array holds zeros.
+    NO_SPACE = 8  # No space follows the token whose last word this is.
+    NEW_PARAGRAPH = 16  # A paragraph starts at this word.
 
 
 @dataclass(frozen=True)
@@ -57,6 +63,46 @@ class Block:
                 for name, (text, offsets) in tables.items()
             },
         )
+
+    @classmethod
+    def from_ids(cls, arrays: Arrays, strings: Mapping[str, Sequence[str]]) -> "Block":
+        """The block of `arrays`, whose ids index `strings` in any order. Empty groups may be left out."""
+        arrays, tables = with_all_groups(arrays), {}
+        for table in dict.fromkeys(TABLE_OF[name] for name in TABLE_OF if name in arrays):
+            known = strings.get(table, ())
+            used = first_occurrences(ids_in_order(arrays, table), np.zeros(len(known), np.uint8))
+            ids = np.zeros(len(known), np.int32)
+            ids[used] = np.arange(len(used))
+            arrays |= {name: ids[arrays[name]] for name in arrays if TABLE_OF.get(name) == table}
+            tables[table] = encode_strings([known[i] for i in used.tolist()])
+        return cls(arrays, tables)
+
+
+def with_all_groups(arrays: Arrays) -> Arrays:
+    """`arrays`, with no rows for each group that it lacks."""
+    groups = GROUPS if "lemma" in arrays else TOKEN_GROUPS
+    names = (f"{group}.{field}" for group, fields in groups.items() for field in fields)
+    return arrays | {name: np.zeros(0, np.uint8) for name in names if name not in arrays}
+
+
+def ids_in_order(arrays: Arrays, table: str) -> np.ndarray:
+    """The ids into `table` as a file has them, where a multiword token comes before its first word."""
+    ids = np.ascontiguousarray(arrays[table if table in TOKEN_COLUMNS else f"{table}.label"], np.int32)
+    if table == "form" and len(arrays.get("multiword.word", ())):
+        return np.insert(ids, arrays["multiword.word"].astype(np.int64), arrays["multiword.form"])
+    return ids
+
+
+def encode_strings(strings: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
+    """Their UTF-8 end to end, and the offsets that cut it."""
+    encoded = [string.encode("utf-8", "surrogatepass") for string in strings]
+    return np.frombuffer(b"".join(encoded), np.uint8), offsets_of(np.fromiter(map(len, encoded), np.int64))
+
+
+def ranges(starts: np.ndarray, stops: np.ndarray) -> np.ndarray:
+    """The numbers from each start up to its stop, end to end."""
+    offsets = offsets_of(stops - starts)
+    return np.repeat(starts - offsets[:-1], stops - starts) + np.arange(offsets[-1])
 
 
 def offsets_of(sizes: np.ndarray) -> np.ndarray:
@@ -99,17 +145,3 @@ def split(arrays: Arrays, n_sentences: int) -> tuple[Arrays, Arrays]:
         front[name] = values[:cut]
         back[name] = values[cut:] - np.int64(n_words) if field == "word" else values[cut:]
     return front, back
-
-
-def select(arrays: Arrays, sentences: np.ndarray) -> Arrays:
-    """The sentences where the mask `sentences` is true."""
-    words = np.repeat(sentences, arrays["length"])
-    moved = np.cumsum(words) - 1
-    chosen = {}
-    for name, values in arrays.items():
-        group, _, field = name.partition(".")
-        mask = sentences if name == "length" else words[arrays[f"{group}.word"]] if field else words
-        if field == "text":
-            mask = np.repeat(mask, arrays[f"{group}.size"])
-        chosen[name] = moved[values[mask]] if field == "word" else values[mask]
-    return chosen

@@ -1,5 +1,6 @@
 """Files to a corpus: workers read pieces into parts, and one thread merges the parts in order."""
 
+import re
 import shutil
 from collections.abc import Generator, Iterable, Iterator
 from concurrent.futures import Executor
@@ -9,58 +10,83 @@ from functools import partial
 from pathlib import Path
 
 from .. import tasks
+from ..errors import InputError, warn
 from ..progress import progress_bar
+from ..storage import StrPath
 from ._conllu import ConlluReader
 from ._tokens import TokenReader
-from .faults import SKIP_HINT, MixedTreesError
-from .parts import PART_WORDS, Findings, Part, feed, merge
+from .faults import MESSAGES, MixedTreesError, ReadReport, Remedies, feed
+from .folder import build
+from .inputs import kind_of_file
+from .layouts import CONLLU, ColumnLayout, named_layout
+from .parts import PART_WORDS, Part, merge
 from .pieces import PIECE_BYTES, Piece, cut, is_streamed
+from .store import Store
+
+_DECLARATION = re.compile(rb"(?:\xef\xbb\xbf)?(?:\s*#.*\n)*?\s*#\s*global\.columns\s*=(.*)")
+_NOT_PLAIN = {
+    "JSON Lines": "Parse it with Corpus.from_text_files(field=...), or `syntactic-w2v parse --field`.",
+    "a vertical file": 'Read it with Corpus.from_conllu(columns="vertical"), or without --text and with --columns.',
+    "CoNLL": "Give it as the first argument instead.",
+}
 
 
 @dataclass(frozen=True)
-class Reading:
-    """How to read the files."""
+class ReadOptions:
+    """How to read the files. Without a `layout`, each file has the one that it declares, or CoNLL-U's."""
 
     plain: bool = False
+    layout: ColumnLayout | None = None
     skip: bool = False
+    lang: str | None = None
+    remedies: Remedies = Remedies()  # noqa: RUF009
     need_trees: bool = False
-
-    def reader(self) -> ConlluReader | TokenReader:
-        return TokenReader() if self.plain else ConlluReader(skip=self.skip, need_trees=self.need_trees)
 
 
 def compile_files(
     files: list[Path],
-    folder: Path,
-    reading: Reading,
-    workers: int,
-    executor: Executor | None,
-    progress: bool | None,
-) -> Findings:
-    """Write the corpus of `files` into `folder`."""
+    out: StrPath | None,
+    options: ReadOptions,
+    *,
+    workers: int | None = None,
+    executor: Executor | None = None,
+    progress: bool | None = None,
+) -> Store:
+    """The corpus of `files`."""
+    if executor is not None and out is None:
+        raise ValueError("With an executor, give `out`: a folder that its workers can see too.")
+    threads, report = tasks.thread_count(workers), ReadReport()
     if executor is not None:
         files = [file.absolute() for file in files]
     for file in filter(Path.is_file, files):
         file.open("rb").close()  # An unreadable last file should not cost an hour.
     named = f"{files[0]} holds" if len(files) == 1 else f"{files[0]} and the files after it hold"
-    # Tasks of a first attempt may still be running during the second, so each has its own folder.
-    work = folder / ("parts-with-trees" if reading.need_trees else "parts")
-    try:
-        with closing(_read_parts(files, work, reading, workers, executor, progress)) as parts:
-            return merge(parts, folder, f"{named} no sentences.")
-    except MixedTreesError:
-        if not reading.skip or not all(file.is_file() for file in files):
-            raise
-    # Only now is it known that the sentences without heads are the faulty ones.
-    for shard in folder.glob("*.npz"):
-        shard.unlink()
-    return compile_files(files, folder, replace(reading, need_trees=True), workers, executor, progress)
+
+    def write(options: ReadOptions, folder: Path) -> None:
+        # Tasks of a first attempt may still be running during the second, so each has its own folder.
+        work = folder / ("parts-with-trees" if options.need_trees else "parts")
+        try:
+            with closing(_read_parts(files, work, options, threads, executor, progress)) as parts:
+                return report.add(merge(parts, folder, empty=f"{named} no sentences.", lang=options.lang))
+        except MixedTreesError:
+            if not options.skip or not all(file.is_file() for file in files):
+                raise
+        # Only now is it known that the sentences without heads are the faulty ones.
+        for shard in folder.glob("*.npz"):
+            shard.unlink()
+        return write(replace(options, need_trees=True), folder)
+
+    store = build(out, partial(write, options))
+    if n := report.n_skipped:
+        first = report.places["fault"].error(report.message)
+        warn(f"Skipped {n:,} faulty sentence{'s' * (n > 1)}. The first: {first}")
+    return store
 
 
 def _read_parts(
     files: list[Path],
     work: Path,
-    reading: Reading,
+    options: ReadOptions,
     workers: int,
     executor: Executor | None,
     progress: bool | None,
@@ -69,18 +95,20 @@ def _read_parts(
     total = None if streamed else sum(file.stat().st_size for file in files)
     # A task of a streamed file carries its text, so fewer of those may wait.
     ahead = 2 * workers if executor is None or streamed else None
+    report, any_words = ReadReport(), False
     with ExitStack() as stack:
         work.mkdir()
         stack.callback(shutil.rmtree, work, ignore_errors=True)
         bar = stack.enter_context(progress_bar("Reading", total, "bytes", progress))
-        read = partial(read_pieces, reading, work, executor is None)
-        shares = enumerate(_tasks(cut(files, reading.plain)))
+        read = partial(read_pieces, options, work, executor is None)
+        shares = enumerate(_shares(cut(files, options.plain)))
         # With one worker, its thread still reads while this one merges.
         results = tasks.run_tasks(read, shares, workers=workers, executor=executor, folder=work, ahead=ahead)
         for (_, pieces), parts in stack.enter_context(closing(results)):
             for part in map(_taken, parts):
-                if not reading.skip:
-                    part.findings.raise_fault("" if reading.plain else SKIP_HINT)
+                any_words |= len(part.block.arrays["form"]) > 0
+                report.add(part.report)
+                report.check(options.remedies, options.skip, any_words)
                 yield part
             bar.update(sum(piece.size for piece in pieces))
 
@@ -93,7 +121,7 @@ def _taken(part: Part | Path) -> Part:
     return loaded
 
 
-def _tasks(pieces: Iterable[Piece]) -> Iterator[list[Piece]]:
+def _shares(pieces: Iterable[Piece]) -> Iterator[list[Piece]]:
     """Small files share a task."""
     task, cost = [], 0
     for piece in pieces:
@@ -107,7 +135,7 @@ def _tasks(pieces: Iterable[Piece]) -> Iterator[list[Piece]]:
 
 
 def read_pieces(
-    reading: Reading, work: Path, local: bool, share: tuple[int, list[Piece]]
+    options: ReadOptions, work: Path, local: bool, share: tuple[int, list[Piece]]
 ) -> list[Part | Path]:
     """A worker's task: write the parts of its pieces into `work`, up to the first fault unless skipping.
 
@@ -115,21 +143,58 @@ def read_pieces(
     """
     task, pieces = share
     paths: list[Part | Path] = []
-    reader, findings = reading.reader(), Findings()
+
+    def new_reader() -> ConlluReader | TokenReader:
+        if options.plain:
+            return TokenReader()
+        return ConlluReader(need_trees=options.need_trees, skip_stripped=options.skip)
 
     def save() -> None:
-        paths.append(Part(reader.block(), findings).save(work / f"{task}-{len(paths)}.npz"))
+        paths.append(Part(reader.block(), report).save(work / f"{task}-{len(paths)}.npz"))
 
-    for before, data in (chunk for piece in pieces for chunk in piece.read(reading.plain)):
+    reader, report = new_reader(), ReadReport()
+    for piece in (read for whole in pieces for read in whole.read(options.plain)):
         tasks.check_wanted()
         if reader.n_words >= PART_WORDS:
             save()
-            reader, findings = reading.reader(), Findings()
-        findings.add(feed(reader, data, before))
-        if findings.message and not reading.skip:
+            reader, report = new_reader(), ReadReport()
+        if isinstance(reader, TokenReader):
+            _read_plain(reader, piece)
+        else:
+            report.add(_read_treebank(reader, piece, options.layout))
+        if report.message and not options.skip and reader.n_words:
             break
     tasks.check_wanted()
     if local:
-        return [*paths, Part(reader.block(), findings)]
+        return [*paths, Part(reader.block(), report)]
     save()
     return paths
+
+
+def _read_plain(reader: TokenReader, piece: Piece) -> None:
+    assert piece.data is not None
+    if kind := kind_of_file(piece.head.decode("utf-8-sig", "replace").splitlines()):
+        raise InputError(piece.before.path, None, f"This is {kind}, not plain text. {_NOT_PLAIN[kind]}")
+    if fault := reader.feed(piece.data, piece.mid_line):
+        raise piece.before.plus(fault[1]).error(MESSAGES[fault[0]])
+
+
+def _read_treebank(reader: ConlluReader, piece: Piece, given: ColumnLayout | None) -> ReadReport:
+    assert piece.data is not None
+    if given is not None:
+        return feed(reader, piece.data, piece.before, given)
+    declared = _DECLARATION.match(piece.head)
+    layout = _declared(declared[1].decode(errors="replace"), piece.before.path) if declared else CONLLU
+    report = feed(reader, piece.data, piece.before, layout)
+    for line, names in reader.declarations:
+        if _declared(names, piece.before.path) != layout:
+            message = "These columns are not those that the file began with. Split the file at this line."
+            raise piece.before.plus(line).error(message)
+    return report
+
+
+def _declared(names: str, path: str) -> ColumnLayout:
+    try:
+        return named_layout(names.split())
+    except ValueError as error:
+        raise InputError(path, None, f"Its `# global.columns` cannot be read. {error}") from None

@@ -1,46 +1,49 @@
 """The `Corpus` class, and the ways to make one."""
 
+from __future__ import annotations
+
 import operator
 import os
-import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Executor
-from itertools import pairwise
 from pathlib import Path
-from typing import Any, Literal, overload
+from typing import TYPE_CHECKING, Any, Literal, overload
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 from ..arguments import one_of, whole_number
-from ..storage import StrPath, open_output
-from ..tasks import thread_count
-from .batch import Batch, column_strings
-from .compiler import Reading, compile_files
-from .export import check_forms, conllu_text
-from .folder import check_destination, refuse_parsed, replacing
-from .inputs import find_files
-from .parts import Findings, Part, merge, read_part, token_parts
-from .sampling import chosen_blocks
+from ..storage import StrPath
+from . import parts
+from .batch import Batch
+from .compiler import ReadOptions, compile_files
+from .documents import DocumentTable, documents_frame, join_table
+from .export import write_conllu
+from .inputs import find_treebanks, is_named_conllu
+from .layouts import ColumnNames, chosen_layout
+from .opening import CorpusLike, check_lang, is_saved, open_view
+from .parts import compile_tokens, copy_view
 from .sentence import Sentence, read_sentences
 from .store import Store
-from .writer import build
+from .view import CorpusView
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _BATCH_WORDS = 1 << 14  # Turned into strings at a time.
-_EMPTY = "The corpus has no sentences."
 
 
 class Corpus:
     """Sentences as integer columns in mapped files. Immutable, and safe to read from many threads.
 
     Make one with a `from_` method or `load`. Without `out`, it lives in a temporary folder that is
-    removed with it.
+    removed with it. Selecting from it and joining it to another copy no words.
     """
 
-    def __init__(self, store: Store) -> None:
-        if not isinstance(store, Store):
+    def __init__(self, stored: Store | CorpusView) -> None:
+        if not isinstance(stored, Store | CorpusView):
             raise TypeError("Make a Corpus with Corpus.from_conllu, from_text, from_tokens or load.")
-        self._store = store
-        self._bounds: dict[int, np.ndarray] = {}
+        self.view = CorpusView.of(stored) if isinstance(stored, Store) else stored
 
     @classmethod
     def from_conllu(
@@ -48,46 +51,47 @@ class Corpus:
         source: StrPath | Iterable[StrPath],
         *,
         out: StrPath | None = None,
+        lang: str | None = None,
+        columns: ColumnNames | None = None,
         on_error: Literal["raise", "skip"] = "raise",
         workers: int | None = None,
         executor: Executor | None = None,
         progress: bool | None = None,
-    ) -> "Corpus":
-        """Compile CoNLL-U: a file (plain, .gz, .bz2 or .xz), a folder, a glob, or a list of those.
+    ) -> Corpus:
+        """Compile a treebank: a file (plain or compressed), a folder, a glob, or a list of those.
 
-        A faulty sentence is an `InputError` with its file and line. With `on_error="skip"` it is dropped,
-        counted in `n_skipped` and reported in a warning. `workers` threads read, by default one for each
-        core, unless there is an `executor`, whose workers must see the files and `out`.
+        Args:
+            lang: The language's code, which decides how words are put in lower case.
+            columns: For files that are not CoNLL-U: the name of a layout, or a list of column names.
+            on_error: A faulty sentence is an `InputError` with its file and line. With "skip" it is dropped,
+                counted in `n_skipped` and reported in a warning.
+            workers: The threads that read, by default one for each core.
+            executor: Read there instead. Its workers must see the files and `out`.
         """
-        reading = Reading(skip=one_of("on_error", on_error, ("raise", "skip")) == "skip")
-        if executor is not None and out is None:
-            raise ValueError("With an executor, give `out`: a folder that its workers can see too.")
-        files, threads = find_files(source), thread_count(workers)
-        findings = Findings()
-        store = build(
-            out,
-            lambda folder: findings.add(compile_files(files, folder, reading, threads, executor, progress)),
+        options = ReadOptions(
+            layout=None if columns is None else chosen_layout(columns),
+            skip=one_of("on_error", on_error, ("raise", "skip")) == "skip",
+            lang=check_lang(lang),
         )
-        if n := findings.n_skipped:
-            first = findings.places["fault"].error(findings.message)
-            warnings.warn(f"Skipped {n:,} faulty sentence{'s' * (n > 1)}. The first: {first}", stacklevel=2)
-        return cls(store)
+        files = find_treebanks(source)
+        return cls(compile_files(files, out, options, workers=workers, executor=executor, progress=progress))
 
     @classmethod
     def from_tokens(
-        cls, sentences: Iterable[Iterable[str]], *, out: StrPath | None = None, progress: bool | None = False
-    ) -> "Corpus":
+        cls,
+        sentences: Iterable[Iterable[str]],
+        *,
+        out: StrPath | None = None,
+        lang: str | None = None,
+        progress: bool | None = False,
+    ) -> Corpus:
         """A corpus without trees, from lists of any strings, read once. Empty lists are left out."""
         if isinstance(sentences, str | bytes | os.PathLike):
             raise TypeError(
                 f"Expected lists of tokens; got {sentences!r:.80}. "
                 "Use Corpus.from_conllu for a file, or Corpus.from_text for text."
             )
-        iterator = iter(sentences)
-        empty = "The token lists hold no words."
-        if iterator is sentences:
-            empty += " A generator can be read only once: if this one was used before, make a new one."
-        return _from_parts(token_parts(iterator, progress), out, empty)
+        return cls(compile_tokens(sentences, out, check_lang(lang), progress))
 
     @classmethod
     def from_text(
@@ -108,7 +112,7 @@ class Corpus:
         threads: int = 1,
         executor: Executor | None = None,
         progress: bool | None = None,
-    ) -> "Corpus":
+    ) -> Corpus:
         """Parse `texts`, each a document, with the `parser` "stanza" or "spacy", or with your own `pipeline`.
 
         With `out`, a run that was stopped goes on from its finished shards, of `shard_size` characters each.
@@ -132,7 +136,7 @@ class Corpus:
         field: str | None = None,
         document: str = "paragraph",
         **options: Any,
-    ) -> "Corpus":
+    ) -> Corpus:
         """Parse text files, or the `field` of JSON Lines, with the `options` of `from_text`.
 
         `paths` is a file (compressed too), a folder, a glob, or a list of those. `document` says what part of
@@ -143,91 +147,180 @@ class Corpus:
         return from_text_files(paths, lang, field=field, document=document, **options)
 
     @classmethod
-    def from_docs(cls, docs: Iterable[Any], *, out: StrPath | None = None) -> "Corpus":
+    def from_docs(cls, docs: Iterable[Any], *, out: StrPath | None = None) -> Corpus:
         """A corpus of Stanza or spaCy documents that are already parsed."""
         from .parsing import from_docs
 
         return from_docs(docs, out=out)
 
     @classmethod
-    def load(cls, path: StrPath) -> "Corpus":
+    def load(cls, path: StrPath) -> Corpus:
         """Open a saved corpus. Damage is a `FormatError`, now or when the damaged column is first read."""
         return cls(Store(Path(path).expanduser().resolve()))
 
     def save(self, path: StrPath) -> None:
         """Copy the corpus to a folder that is new, empty, or a corpus, which is replaced atomically."""
-        folder = check_destination(path)
-        if folder != self.path:
-            refuse_parsed(path)
-        with replacing(folder) as draft:
-            self._store.copy_to(draft)
+        copy_view(self.view, path)
 
     def to_conllu(self, path: StrPath) -> None:
-        """Write one CoNLL-U file, compressed as its suffix says. MISC and most comments are not kept."""
-        if not self.parsed:
-            check_forms(self.strings("form"))
-        with open_output(path) as stream:
-            for start, stop in pairwise(self.bounds(_BATCH_WORDS).tolist()):
-                stream.write(conllu_text(self.span(start, stop)).encode())
+        """Write one CoNLL-U file, compressed as its suffix says. Sentences are numbered afresh."""
+        write_conllu(self.view, path)
 
-    def sample(self, n: int, *, seed: int | None = 0, out: StrPath | None = None) -> "Corpus":
+    @property
+    def documents(self) -> pd.DataFrame:
+        """A new DataFrame with a row for each document: its `id`, and its comment fields or table's columns."""
+        return documents_frame(self.view)
+
+    def with_documents(self, table: DocumentTable, on: str = "id") -> Corpus:
+        """This corpus, whose documents gain the columns of the row of `table` that has their id in `on`."""
+        self._need_documents()
+        return Corpus(join_table(self.view, table, on))
+
+    def select(self, mask: ArrayLike) -> Corpus:
+        """The corpus of some documents. `mask` has a truth value for each, and a missing value is false."""
+        self._need_documents()
+        given: Any = mask
+        if hasattr(given, "iloc") and not given.index.is_monotonic_increasing:
+            raise ValueError(
+                "The mask's index is out of order. Pass mask.sort_index() if it numbers the documents, or "
+                "mask.to_numpy() if the mask is in their order already."
+            )
+        values = np.asarray(given)
+        if values.dtype == object:
+            values = np.array([_truth(value) for value in values.ravel()]).reshape(values.shape)
+        if values.dtype != bool or values.shape != (self.n_documents,):
+            raise ValueError(
+                f"The mask must have one truth value for each of the {self.n_documents:,} documents; got "
+                f"{values.dtype} of shape {values.shape}. For documents by number, use corpus.take."
+            )
+        if not values.any():
+            raise ValueError("The mask selects no document.")
+        return self.take(np.flatnonzero(values))
+
+    def take(self, numbers: ArrayLike) -> Corpus:
+        """The corpus of the documents with these row numbers, in this order. They may repeat."""
+        self._need_documents()
+        rows, bounds = _numbers("The documents' numbers", numbers, self.n_documents - 1), self.document_bounds
+        return Corpus(self.view.take(bounds[rows], bounds[rows + 1]))
+
+    def take_sentences(self, starts: ArrayLike, stops: ArrayLike) -> Corpus:
+        """The corpus of the sentences from each start up to its stop, in this order. They may repeat."""
+        first, last = _numbers("starts", starts, self.n_sentences), _numbers("stops", stops, self.n_sentences)
+        if len(first) != len(last) or (first > last).any() or (first == last).all():
+            raise ValueError("Each start needs a stop that is not before it, and some stop must be after it.")
+        return Corpus(self.view.take(first, last))
+
+    def resample(self, seed: int | None = 0) -> Corpus:
+        """As many documents as this has, drawn with replacement, in their order here: one bootstrap sample.
+
+        A corpus without documents has its sentences drawn. `seed=None` draws anew.
+        """
+        n = self.n_documents or self.n_sentences
+        drawn = np.sort(np.random.default_rng(seed).integers(n, size=n))
+        return self.take(drawn) if self.n_documents else self.take_sentences(drawn, drawn + 1)
+
+    def sample(self, n: int, *, seed: int | None = 0, out: StrPath | None = None) -> Corpus:
         """A new corpus of `n` different sentences, drawn evenly, in their order here. `seed=None` draws anew."""
         n = whole_number("n", n, 1, self.n_sentences)
         chosen = np.sort(np.random.default_rng(seed).choice(self.n_sentences, n, replace=False))
-        return _from_parts((Part(block, Findings()) for block in chosen_blocks(self._store, chosen)), out)
+        return Corpus(copy_view(self.view.take(chosen, chosen + 1), out, documents=False))
+
+    def __add__(self, other: Corpus) -> Corpus:
+        """The sentences and documents of both."""
+        return (
+            Corpus(CorpusView.join([self.view, other.view])) if isinstance(other, Corpus) else NotImplemented
+        )
+
+    def __radd__(self, other: Literal[0]) -> Corpus:
+        """So that `sum` joins corpora."""
+        return self if isinstance(other, int) and other == 0 else NotImplemented
+
+    def _need_documents(self) -> None:
+        if not self.n_documents:
+            raise ValueError(
+                "This corpus has no documents. Begin each with a `# newdoc` comment, or choose sentences with "
+                "corpus.take_sentences."
+            )
 
     @property
     def n_sentences(self) -> int:
-        return int(self._store.sentence_starts[-1])
+        return self.view.n_sentences
 
     @property
     def n_words(self) -> int:
         """Syntactic words, punctuation included: multiword tokens and empty nodes do not count."""
-        return int(self._store.word_starts[-1])
+        return self.view.n_words
+
+    @property
+    def n_documents(self) -> int:
+        """0 if none is marked. One that has no sentence does not count."""
+        return len(self.document_bounds) - 1
+
+    @property
+    def document_bounds(self) -> NDArray[np.int64]:
+        """Document `d` is the sentences from `document_bounds[d]` up to `document_bounds[d + 1]`."""
+        return self.view.documents.bounds
+
+    @property
+    def document_sizes(self) -> NDArray[np.int64]:
+        """The number of words in each document."""
+        return np.diff(self.view.words_before(self.document_bounds))
 
     @property
     def n_skipped(self) -> int:
         """How many faulty sentences `on_error="skip"` dropped."""
-        return self._store.manifest.n_skipped
+        return self.view.whole.manifest.n_skipped if self.view.whole else 0
 
     @property
     def columns(self) -> frozenset[str]:
         """The columns that hold anything. "head" is among them if there are trees."""
-        return self._store.columns
+        return self.view.columns
 
     @property
     def parsed(self) -> bool:
         """False if the corpus was made from token lists."""
-        return self._store.manifest.parsed
+        return self.view.parsed
+
+    @property
+    def lang(self) -> str | None:
+        """The code of its language, if one was given."""
+        return self.view.lang
+
+    @property
+    def parser(self) -> str | None:
+        """The parser that made it, if this library ran one."""
+        return self.view.parser
 
     @property
     def fingerprint(self) -> str:
-        """A hash of the content, whatever files it came from."""
-        return self._store.fingerprint
+        """A hash of the sentences and the language, whatever files they came from. Saving a selection changes it."""
+        return self.view.fingerprint
 
     @property
     def path(self) -> Path | None:
-        """The folder that the corpus is read from, unless that is temporary."""
-        return None if self._store.owner else self._store.folder
+        """The folder that `load` opens as this corpus. A temporary one or an unsaved selection has none."""
+        return self.folders[0] if self.view.unchanged and self.folders else None
+
+    @property
+    def folders(self) -> tuple[Path, ...]:
+        """The saved corpora that it reads its words from, or none if any of them is temporary."""
+        return self.view.folders
 
     def strings(self, column: str) -> list[str]:
         """The strings of `column`, in order of first occurrence. The list is shared: do not change it."""
-        return column_strings(self._store, column)
+        return self.view.strings(column)
 
     def bounds(self, max_words: int) -> np.ndarray:
         """Sentence numbers, from 0 to `n_sentences`, that cut it into runs of about `max_words` words.
 
         A run starts at the first sentence that starts at or after each multiple of `max_words`.
         """
-        step = min(whole_number("max_words", max_words, 1), self.n_words)
-        if step not in self._bounds:
-            self._bounds[step] = self._store.bounds(step)
-        return self._bounds[step]
+        return self.view.bounds(whole_number("max_words", max_words, 1))
 
     def span(self, start: int, stop: int) -> Batch:
         """The sentences from `start` up to `stop`, as columns."""
         start = whole_number("start", start, 0, self.n_sentences)
-        return Batch(self._store, start, whole_number("stop", stop, start, self.n_sentences))
+        return Batch(self.view, start, whole_number("stop", stop, start, self.n_sentences))
 
     def __len__(self) -> int:
         return self.n_sentences
@@ -253,24 +346,57 @@ class Corpus:
             yield from read_sentences(self.span(start, min(start + step, self.n_sentences)))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self._store,)
+        return type(self), (self.view.unchanged or self.view,)
 
     def __repr__(self) -> str:
         trees = "with" if "head" in self.columns else "without"
         return f"<Corpus of {self.n_sentences:,} sentences and {self.n_words:,} words, {trees} trees>"
 
 
-def assemble(parts: Iterable[StrPath], out: StrPath | None) -> Corpus:
-    """The corpus of the files that `write_part` wrote, in this order."""
-    return Corpus(build(out, lambda folder: merge(map(Part.load, parts), folder, _EMPTY), by_parser=True))
-
-
-def from_conllu_bytes(
-    chunks: Iterable[bytes], out: StrPath | None = None, *, name: str = "CoNLL-U"
+def open_corpus(
+    source: CorpusLike,
+    *,
+    lang: str | None = None,
+    columns: ColumnNames | None = None,
+    workers: int | None = None,
+    progress: bool | None = None,
 ) -> Corpus:
-    """The corpus of `chunks`, each of whole sentences. Errors give `name`, and the line within the chunk."""
-    return _from_parts((read_part(chunk, name) for chunk in chunks), out)
+    """A corpus from a `Corpus`, a saved one, treebanks, a list of `Path`s, `Sentence`s or token lists."""
+    view = open_view(source, lang=lang, columns=columns, workers=workers, progress=progress)
+    return source if isinstance(source, Corpus) and view is source.view else Corpus(view)
 
 
-def _from_parts(parts: Iterable[Part], out: StrPath | None, empty: str = _EMPTY) -> Corpus:
-    return Corpus(build(out, lambda folder: merge(parts, folder, empty)))
+def open_plain_text(
+    path: StrPath, *, lang: str | None = None, workers: int | None = None, progress: bool | None = None
+) -> Corpus:
+    """What `from_tokens` makes of `line.split()` for each line of a file, which may be compressed."""
+    if not isinstance(path, str | os.PathLike):
+        raise TypeError(f"corpus_file must be the path of a plain text file; got {path!r:.80}.")
+    if is_saved(path) or is_named_conllu(path):
+        kind = "a saved corpus" if is_saved(path) else "CoNLL-U"
+        raise ValueError(f"{path} is {kind}, not plain text. Give it as the first argument instead.")
+    options = ReadOptions(plain=True, lang=check_lang(lang))
+    return Corpus(compile_files([Path(path).expanduser()], None, options, workers=workers, progress=progress))
+
+
+def _truth(value: Any) -> Any:
+    """False for None, NaN and pandas's NA."""
+    is_missing = value is None or (value != value) is not False
+    return False if is_missing and not isinstance(value, np.bool_) else value
+
+
+def _numbers(name: str, given: ArrayLike, most: int) -> NDArray[np.int64]:
+    numbers = np.asarray(given)
+    if numbers.ndim != 1 or not len(numbers) or numbers.dtype.kind not in "iu":
+        raise ValueError(f"{name} must be a list of whole numbers, and not empty; got {given!r:.80}.")
+    if numbers.min() < 0 or numbers.max() > most:
+        raise IndexError(f"{name} must be from 0 to {most:,}; got {numbers.min():,} to {numbers.max():,}.")
+    return numbers.astype(np.int64)
+
+
+def assemble(paths: Iterable[StrPath], out: StrPath | None) -> Corpus:
+    return Corpus(parts.assemble(paths, out))
+
+
+def from_conllu_bytes(chunks: Iterable[bytes], out: StrPath | None = None, *, name: str) -> Corpus:
+    return Corpus(parts.compile_bytes(chunks, out, name=name))

@@ -1,15 +1,27 @@
-"""corpus.json: what a corpus holds, and in which files."""
+"""A corpus's files: corpus.json, and the files of integer arrays that it lists.
 
+Those are named for their content, mapped, and checked as each array is first read.
+"""
+
+import hashlib
+import json
+import mmap
+import os
 import re
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from ..errors import FormatError
-from .sealed import CORPUS, Seal, digest_of
+from ..storage import Format, load_archive, save_archive
+from .blocks import narrowed
 
+CORPUS = Format("corpus", 2)
 MANIFEST = "corpus.json"
-DATA_FILE = re.compile(r"(shard|strings)-[0-9a-f]{32}\.npz")
+DATA_FILE = re.compile(r"(shard|strings|documents)-[0-9a-f]{32}\.npz")
 
 
 class ShardEntry(NamedTuple):
@@ -21,23 +33,28 @@ class ShardEntry(NamedTuple):
 
 @dataclass(frozen=True)
 class Manifest:
+    """`strings` and `documents` are each a file's name and size. Version 1 has none of the last three fields."""
+
     parsed: bool
     columns: list[str]
     n_skipped: int
     n_strings: dict[str, int]
-    strings: Seal
+    strings: tuple[str, int]
     shards: list[ShardEntry]
+    lang: str | None = None
+    parser: str | None = None
+    documents: tuple[str, int] | None = None
 
     @property
     def files(self) -> dict[str, int]:
         """The size of each file that the corpus needs."""
-        return {self.strings.name: self.strings.size} | {shard.name: shard.size for shard in self.shards}
+        return dict([self.strings, *(shard[:2] for shard in self.shards), *filter(None, [self.documents])])
 
     @property
     def fingerprint(self) -> str:
-        return digest_of(
-            [self.parsed, self.columns, self.strings.name, [shard.name for shard in self.shards]]
-        )
+        """A hash of all that a model can learn from."""
+        names = [shard.name for shard in self.shards]
+        return digest_of([self.parsed, self.columns, self.strings[0], names, *filter(None, [self.lang])])
 
     def write(self, folder: Path) -> None:
         content = asdict(self)
@@ -55,16 +72,20 @@ class Manifest:
             )
         content = CORPUS.read_json(folder / MANIFEST)
         try:
+            del content["format"], content["version"]
+            if content.pop("checksum") != digest_of(content):
+                raise ValueError("it does not match its checksum")
             manifest = cls(
                 parsed=bool(content["parsed"]),
                 columns=[str(column) for column in content["columns"]],
                 n_skipped=int(content["n_skipped"]),
                 n_strings={table: int(n) for table, n in content["n_strings"].items()},
-                strings=Seal(*content["strings"]),
+                strings=tuple(content["strings"]),
                 shards=[ShardEntry(name, *map(int, counts)) for name, *counts in content["shards"]],
+                lang=content.get("lang"),
+                parser=content.get("parser"),
+                documents=tuple(content["documents"]) if content.get("documents") else None,
             )
-            if digest_of(asdict(manifest)) != content["checksum"]:
-                raise ValueError("it does not match its checksum")
             manifest._check_files(folder)
         except (AttributeError, KeyError, OverflowError, TypeError, ValueError) as error:
             raise CORPUS.damaged(folder / MANIFEST, error) from error
@@ -80,3 +101,87 @@ class Manifest:
                 raise ValueError(f"{name} is missing")
             if (found := (folder / name).stat().st_size) != size:
                 raise ValueError(f"{name} has {found:,} bytes, not {size:,}")
+
+
+def digest_of(content: Any) -> str:
+    """A hash of anything that JSON holds."""
+    return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:32]
+
+
+def write_arrays(folder: Path, kind: str, arrays: Mapping[str, np.ndarray]) -> tuple[str, int]:
+    """Write `arrays` to a new file in `folder`, and return its name and size. Zeros take no room."""
+    stored = {name: narrowed(values) for name, values in arrays.items() if values.any()}
+    index = {
+        name: [len(values), _checksum(stored[name]) if name in stored else None]
+        for name, values in arrays.items()
+    }
+    path = folder / f"{kind}-{digest_of(index)}.npz"
+    save_archive(path, CORPUS, {"arrays": index}, stored)
+    return path.name, path.stat().st_size
+
+
+class ArrayFile:
+    """A file from `write_arrays`. It remembers where its arrays lie and which are sound, but holds nothing open.
+
+    Attributes:
+        index: Each array's length and checksum.
+        checked: The arrays whose checksums hold, and whatever else its reader has checked.
+    """
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.checked: set[str] = set()
+        try:
+            content, arrays = load_archive(path, CORPUS, mmap="r")
+            self._size = path.stat().st_size
+        except FileNotFoundError as error:
+            raise self._missing() from error
+        self.index: dict[str, Any] = content.get("arrays", {})
+        if not path.stem.endswith(f"-{digest_of(self.index)}"):
+            raise self.damaged("it is not the file that the manifest names")
+        self._places: dict[str, tuple[slice, np.dtype]] = {}
+        for name, values in arrays.items():
+            whole = values
+            while isinstance(whole.base, np.ndarray):
+                whole = whole.base
+            if isinstance(whole, np.memmap) and values.ndim == 1 and values.dtype.kind == "u":
+                start = values.ctypes.data - whole.ctypes.data
+                self._places[name] = slice(start, start + values.nbytes), values.dtype
+
+    def mapped(self) -> np.ndarray:
+        """The file's bytes, for `array`. They hold a file descriptor."""
+        try:
+            with self.path.open("rb") as file:
+                if os.fstat(file.fileno()).st_size != self._size:
+                    raise self.damaged("its size changed while it was open")
+                return np.frombuffer(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ), np.uint8)
+        except FileNotFoundError as error:
+            raise self._missing() from error
+
+    def array(self, name: str, mapped: np.ndarray | None = None) -> np.ndarray:
+        if name not in self.index:
+            raise self.damaged(f"it has no {name}")
+        length, checksum = self.index[name]
+        if checksum is None:
+            return np.zeros(length, np.uint8)
+        place, dtype = self._places.get(name, (slice(0), np.dtype(np.uint8)))
+        values = (self.mapped() if mapped is None else mapped)[place].view(dtype)
+        if len(values) != length:
+            raise self.damaged(f"its {name} has the wrong shape or type")
+        if name not in self.checked:
+            if _checksum(values) != checksum:
+                raise self.damaged(f"its {name} does not match its checksum")
+            self.checked.add(name)
+        return values
+
+    def damaged(self, cause: object) -> FormatError:
+        return CORPUS.damaged(self.path, cause)
+
+    def _missing(self) -> FormatError:
+        return FormatError(
+            f"{self.path} is missing: the corpus was replaced, moved or damaged while open. Load it again."
+        )
+
+
+def _checksum(values: np.ndarray) -> str:
+    return f"{values.dtype.str} {hashlib.sha256(np.ascontiguousarray(values).data).hexdigest()[:32]}"

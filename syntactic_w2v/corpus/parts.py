@@ -1,50 +1,33 @@
 """Parts: blocks read independently of each other, on their way to being merged into a corpus."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-from ..arguments import one_of
 from ..progress import progress_bar
 from ..storage import Format, StrPath, load_archive, save_archive
 from ._conllu import ConlluReader
 from ._tokens import TokenReader
-from .blocks import Block, narrowed
-from .faults import MESSAGES, SKIP_HINT, MixedTreesError, Place
-from .writer import Writer
+from .batch import Batch
+from .blocks import TABLE_OF, Arrays, Block, narrowed
+from .documents import DocumentTable, to_parquet, view_parquet
+from .faults import LineNumber, ReadReport, feed
+from .folder import build
+from .store import Store
+from .view import CorpusView
+from .writer import Writer, write_table
 
-PART = Format("part of a corpus", 1)
+PART = Format("part of a corpus", 2)
 PART_WORDS = 1 << 18
-
-
-@dataclass
-class Findings:
-    """What reading found besides sentences: the first place of each sort, and the first fault's message."""
-
-    n_skipped: int = 0
-    places: dict[str, Place] = field(default_factory=dict)  # Of "fault", "tree" and "treeless".
-    message: str = ""
-
-    def add(self, later: "Findings") -> None:
-        self.n_skipped += later.n_skipped
-        self.places = later.places | self.places
-        self.message = self.message or later.message
-
-    def raise_fault(self, hint: str = "") -> None:
-        if "fault" in self.places:
-            raise self.places["fault"].error(self.message + hint)
-
-    def raise_mixture(self) -> None:
-        if "tree" in self.places and "treeless" in self.places:
-            message = f"This sentence has no heads, but the one at {self.places['tree']} has.{SKIP_HINT}"
-            raise MixedTreesError(*self.places["treeless"].error(message).args)
+_EMPTY = "The corpus has no sentences."
 
 
 @dataclass(frozen=True)
 class Part:
     block: Block
-    findings: Findings
+    report: ReadReport = field(default_factory=ReadReport)
 
     def save(self, path: StrPath, info: Mapping[str, Any] | None = None) -> Path:
         arrays = {name: narrowed(values) for name, values in self.block.arrays.items()}
@@ -52,8 +35,8 @@ class Part:
         for name, (text, offsets) in self.block.tables.items():
             arrays |= {f"{name}:text": text, f"{name}:offsets": offsets}
         content = {
-            "info": {**(info or {}), **counts, "n_skipped": self.findings.n_skipped},
-            "findings": vars(self.findings),
+            "info": {**(info or {}), **counts, "n_skipped": self.report.n_skipped},
+            "findings": vars(self.report),
             "tables": list(self.block.tables),
         }
         save_archive(path, PART, content, arrays)
@@ -65,55 +48,24 @@ class Part:
         tables = {
             name: (arrays.pop(f"{name}:text"), arrays.pop(f"{name}:offsets")) for name in content["tables"]
         }
-        findings = Findings(**content["findings"])
-        findings.places = {sort: Place(*place) for sort, place in findings.places.items()}
-        return cls(Block(arrays, tables), findings)
+        report = ReadReport(**content["findings"])
+        report.places = {sort: LineNumber(*place) for sort, place in report.places.items()}
+        return cls(Block(arrays, tables), report)
 
 
-def feed(reader: ConlluReader | TokenReader, data: bytes, before: Place) -> Findings:
-    """Give `reader` the whole sentences that follow the line `before`."""
-    n_skipped = reader.n_skipped
-    reader.feed(data)
-    lines, message = {"tree": reader.tree_line, "treeless": reader.treeless_line}, ""
-    if reader.fault:
-        kind, lines["fault"], text, number = reader.fault
-        message = MESSAGES[kind].format(text=text, n=number, s="s" * (number != 1))
-    places = {sort: before._replace(line=before.line + line) for sort, line in lines.items() if line}
-    return Findings(reader.n_skipped - n_skipped, places, message)
-
-
-def read_part(conllu: bytes, name: str, on_error: str = "raise") -> Part:
+def read_part(conllu: bytes, name: str) -> Part:
     """The sentences of `conllu`, which errors call `name`."""
-    skip = one_of("on_error", on_error, ("raise", "skip")) == "skip"
-    reader = ConlluReader(skip=skip)
-    findings = feed(reader, conllu, Place(name, 0, 0))
-    if not skip:
-        findings.raise_fault()
-    return Part(reader.block(), findings)
-
-
-def token_parts(sentences: Iterator[Iterable[str]], progress: bool | None) -> Iterator[Part]:
-    number = 0
-    with progress_bar("Reading", None, "words", progress) as bar:
-        while True:
-            reader = TokenReader()
-            number += reader.take(sentences, number, PART_WORDS)
-            bar.update(reader.n_words)
-            yield Part(reader.block(), Findings())
-            if reader.n_words < PART_WORDS:
-                return
+    reader = ConlluReader()
+    report = feed(reader, conllu, LineNumber(name, 0, 0))
+    report.raise_fault()
+    return Part(reader.block(), report)
 
 
 def write_part(
-    conllu: bytes,
-    path: StrPath,
-    *,
-    name: str = "parser output",
-    on_error: str = "raise",
-    info: Mapping[str, Any] | None = None,
+    conllu: bytes, path: StrPath, *, name: str = "parser output", info: Mapping[str, Any] | None = None
 ) -> Path:
     """Check `conllu` and save it atomically, with any `info` that JSON holds."""
-    return read_part(conllu, name, on_error).save(path, info)
+    return read_part(conllu, name).save(path, info)
 
 
 def part_info(path: StrPath) -> dict[str, Any]:
@@ -121,15 +73,104 @@ def part_info(path: StrPath) -> dict[str, Any]:
     return load_archive(path, PART)[0]["info"]
 
 
-def merge(parts: Iterable[Part], folder: Path, empty: str) -> Findings:
+def merge(
+    parts: Iterable[Part],
+    folder: Path,
+    *,
+    empty: str = _EMPTY,
+    lang: str | None = None,
+    parser: str | None = None,
+    table: bytes | None = None,
+) -> ReadReport:
     """Write a corpus of `parts` into `folder`. `empty` is the error if they hold no sentence."""
-    writer, findings = Writer(folder), Findings()
+    writer, report = Writer(folder), ReadReport()
     for part in parts:
-        findings.add(part.findings)
-        findings.raise_mixture()
+        report.add(part.report)
+        report.raise_mixture()
         writer.add(part.block)
     if not writer.n_words:
-        findings.raise_fault(" Every sentence was skipped, so there is no corpus.")
+        report.raise_fault(" Every sentence was skipped, so there is no corpus.")
         raise ValueError(empty)
-    writer.finish(findings.n_skipped)
-    return findings
+    writer.finish(report.n_skipped, lang, parser, table)
+    return report
+
+
+def assemble(
+    parts: Iterable[StrPath | Part],
+    out: StrPath | None,
+    *,
+    lang: str | None = None,
+    parser: str | None = None,
+    documents: DocumentTable | None = None,
+) -> Store:
+    """A parser's corpus, of these parts or their files. `documents` has a row for each `# newdoc` in them."""
+    loaded = (part if isinstance(part, Part) else Part.load(part) for part in parts)
+    table = None if documents is None else to_parquet(documents)
+    return build(
+        out, lambda folder: merge(loaded, folder, lang=lang, parser=parser, table=table), by_parser=True
+    )
+
+
+def compile_bytes(
+    chunks: Iterable[bytes],
+    out: StrPath | None = None,
+    *,
+    name: str = "CoNLL-U",
+    lang: str | None = None,
+    parser: str | None = None,
+) -> Store:
+    """The corpus of `chunks`, each of whole sentences. Errors give `name`, and the line within the chunk."""
+    parts = (read_part(chunk, name) for chunk in chunks)
+    return build(out, lambda folder: merge(parts, folder, lang=lang, parser=parser))
+
+
+def compile_tokens(
+    sentences: Iterable[Iterable[str]], out: StrPath | None, lang: str | None, progress: bool | None
+) -> Store:
+    """The corpus of token lists, which are read once."""
+    iterator, empty = iter(sentences), "The token lists hold no words."
+    if iterator is sentences:
+        empty += " A generator can be read only once: if this one was used before, make a new one."
+    return build(out, lambda folder: merge(_token_parts(iterator, progress), folder, empty=empty, lang=lang))
+
+
+def _token_parts(sentences: Iterator[Iterable[str]], progress: bool | None) -> Iterator[Part]:
+    number = 0
+    with progress_bar("Reading", None, "words", progress) as bar:
+        while True:
+            reader = TokenReader()
+            number += reader.take(sentences, number, PART_WORDS)
+            bar.update(reader.n_words)
+            yield Part(reader.block())
+            if reader.n_words < PART_WORDS:
+                return
+
+
+def derive(
+    view: CorpusView, blocks: Iterable[Block], out: StrPath | None, *, documents: bool = True
+) -> Store:
+    """The corpus of `blocks`, with the language and parser of `view`. They keep all its `documents`, or none."""
+    table = view_parquet(view) if documents else None
+    parts = map(Part, blocks)
+    return build(out, lambda folder: merge(parts, folder, lang=view.lang, parser=view.parser, table=table))
+
+
+def copy_view(view: CorpusView, out: StrPath | None, *, documents: bool = True) -> Store:
+    """A stored corpus of the sentences of `view`, with or without their `documents`."""
+    if view.whole is None or not documents:
+        strings = {table: view.strings(table) for table in TABLE_OF.values()}
+        batches = (Batch(view, *ends).arrays() for ends in pairwise(view.bounds(PART_WORDS).tolist()))
+        kept = batches if documents else map(_without_documents, batches)
+        return derive(view, (Block.from_ids(arrays, strings) for arrays in kept), out, documents=documents)
+    [(store, table)] = view.origins
+
+    def write(folder: Path) -> None:
+        store.copy_files(folder)
+        file = write_table(folder, table) or store.manifest.documents
+        replace(store.manifest, lang=view.lang, documents=file).write(folder)
+
+    return build(out, write, by_parser=out is not None and Path(out).expanduser().resolve() == store.folder)
+
+
+def _without_documents(arrays: Arrays) -> Arrays:
+    return {name: values for name, values in arrays.items() if not name.startswith("document.")}

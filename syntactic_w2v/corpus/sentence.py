@@ -6,7 +6,7 @@ from typing import NamedTuple, overload
 
 from .batch import Batch
 from .blocks import TOKEN_COLUMNS
-from .store import Store
+from .view import CorpusView
 
 
 class Word(NamedTuple):
@@ -24,15 +24,27 @@ class Word(NamedTuple):
 class Sentence(Sequence[Word]):
     """A sequence of words, from indexing or iterating over a `Corpus`. `str` joins its forms with spaces."""
 
-    def __init__(self, words: Sequence[Word], store: Store, number: int) -> None:
+    def __init__(self, words: Sequence[Word], view: CorpusView, number: int) -> None:
         self._words = tuple(words)
-        self._store = store
-        self._number = number
+        self.view, self.number = view, number
 
     @property
     def span(self) -> Batch:
         """This sentence as integer columns."""
-        return Batch(self._store, self._number, self._number + 1)
+        return Batch(self.view, self.number, self.number + 1)
+
+    @property
+    def document(self) -> int | None:
+        """Its document's row in `corpus.documents`, or None if the corpus has no documents."""
+        bounds = self.view.documents.bounds
+        return int(bounds.searchsorted(self.number, "right")) - 1 if len(bounds) > 1 else None
+
+    @property
+    def document_id(self) -> str | None:
+        """Its document's id, if that has one."""
+        if (number := self.document) is None:
+            return None
+        return self.view.document_comments(number, number + 1)[0].partition("\n")[0] or None
 
     def __len__(self) -> int:
         return len(self._words)
@@ -71,4 +83,4 @@ def read_sentences(batch: Batch) -> Iterator[Sentence]:
     heads = batch.array("head").tolist() if "head" in batch.columns else [None] * batch.n_words
     words = list(map(Word._make, zip(*fields, heads, relations, strict=True)))
     for number, (first, last) in enumerate(pairwise(batch.offsets.tolist()), batch.start):
-        yield Sentence(words[first:last], batch.store, number)
+        yield Sentence(words[first:last], batch.view, number)

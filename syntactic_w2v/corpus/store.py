@@ -3,93 +3,188 @@
 import functools
 import shutil
 import threading
-from collections import defaultdict
-from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from ..errors import FormatError
-from ..storage import atomic_path
-from ._tables import decode_strings
-from .blocks import offsets_of
-from .folder import TemporaryFolder
-from .manifest import MANIFEST, Manifest
-from .sealed import Known, SealedFile
-from .shard import Shard
+from ..storage import TemporaryFolder, atomic_path
+from ..tasks import is_sending
+from ._tables import decode_strings, gather
+from ._trees import check_trees
+from .blocks import GROUPS, TABLE_OF, TOKEN_GROUPS, Arrays, offsets_of
+from .manifest import MANIFEST, ArrayFile, Manifest, ShardEntry
 
 _OPEN_SHARDS = 32  # Each holds a file descriptor, and macOS allows a process 256.
+
+
+class StoredShard:
+    """One shard's arrays, checked so that no index read from disk is trusted."""
+
+    def __init__(self, file: ArrayFile, entry: ShardEntry, n_strings: dict[str, int]) -> None:
+        self.file, self.n_words = file, entry.n_words
+        self._mapped, self._n_strings = file.mapped(), n_strings
+        lengths = file.array("length", self._mapped)
+        if len(lengths) != entry.n_sentences or lengths.min() < 1 or lengths.max() > self.n_words:
+            raise file.damaged("its sentences do not match the manifest")
+        self._arrays: Arrays = {"length": lengths}
+        self.offsets = offsets_of(lengths)
+        if self.offsets[-1] != self.n_words:
+            raise file.damaged("its words do not match the manifest")
+
+    def array(self, name: str) -> np.ndarray:
+        """All of an array, whose ids `copy` checks. `GROUP.offsets` cuts a group's text into its rows."""
+        if name not in self._arrays:
+            group, _, field = name.partition(".")
+            self._arrays |= self._rows(group) if field else {name: self._words(name)}
+        return self._arrays[name]
+
+    def copy(self, name: str, runs: np.ndarray, ids: np.ndarray | None, out: np.ndarray) -> None:
+        """Copy each run (start, stop, place) of an array to that place in `out`, through `ids` if given."""
+        limit = self._n_strings.get(TABLE_OF[name], 0) if name in TABLE_OF else 2**31
+        if not gather(self.array(name), runs, limit, ids, out):
+            raise self.file.damaged(f"its {name} has an id outside the table")
+
+    def _words(self, name: str) -> np.ndarray:
+        values = self.file.array(name, self._mapped)
+        if len(values) != self.n_words:
+            raise self.file.damaged(f"its {name} has the wrong length")
+        if name == "head" and "trees" not in self.file.checked:
+            try:
+                check_trees(values.astype(np.int32), self.offsets)
+            except ValueError as error:
+                raise self.file.damaged(error) from error
+            self.file.checked.add("trees")
+        return values
+
+    def _rows(self, group: str) -> Arrays:
+        fields, stored = (GROUPS | TOKEN_GROUPS)[group], f"{group}.word" in self.file.index
+        rows = {
+            field: self.file.array(f"{group}.{field}", self._mapped) if stored else np.zeros(0, np.uint8)
+            for field in fields
+        }
+        if f"{group} rows" not in self.file.checked:
+            if not self._rows_fit(group, rows):
+                raise self.file.damaged(f"its {group} rows do not fit its sentences")
+            self.file.checked.add(f"{group} rows")
+        if "text" in rows:
+            rows["offsets"] = offsets_of(rows["size"])
+        rows["word"] = rows["word"].astype(np.uint32, copy=False)  # So that any position can be looked up.
+        return {f"{group}.{field}": values for field, values in rows.items()}
+
+    def _rows_fit(self, group: str, rows: Arrays) -> bool:
+        word = rows["word"]
+        if any(len(values) != len(word) for field, values in rows.items() if field != "text"):
+            return False
+        if (word >= self.n_words).any() or (word[1:] < word[:-1]).any():
+            return False
+        if "text" in rows:
+            return rows["text"].itemsize == 1 and int(rows["size"].sum()) == len(rows["text"])
+        sentence = np.searchsorted(self.offsets, word.astype(np.int64), "right")
+        start, stop = self.offsets[sentence - 1], self.offsets[sentence]
+        if "size" in rows:
+            return bool(((rows["size"] > 0) & (rows["size"] <= stop - word)).all())
+        return "head" not in rows or bool(
+            ((rows["head"] >= (group == "roles")) & (rows["head"] <= stop - start)).all()
+        )
 
 
 class Store:
     """Thread-safe. `owner` keeps a temporary folder for as long as anything reads it."""
 
     def __init__(self, folder: Path, owner: TemporaryFolder | None = None) -> None:
-        self.folder = folder
-        self.owner = owner
+        self.folder, self.owner = folder, owner
         self.manifest = manifest = Manifest.read(folder)
-        self.columns = frozenset(manifest.columns)
+        # Columns after the tenth that name no predicate anywhere are not PropBank's.
+        self.columns = frozenset(manifest.columns) - (set() if manifest.n_strings.get("frame") else {"roles"})
         self.fingerprint = manifest.fingerprint
         self.sentence_starts = offsets_of(np.array([shard.n_sentences for shard in manifest.shards]))
-        self.word_starts = offsets_of(np.array([shard.n_words for shard in manifest.shards]))
         self._strings: dict[str, list[str]] = {}
         self._lock = threading.Lock()
-        known: dict[str, Known] = defaultdict(Known)
 
-        # A closure, not a method: a cycle through `self` would keep a temporary folder until a collection.
+        # Closures, not methods: a cycle through `self` would keep a temporary folder until a collection.
+        @functools.cache
+        def file(name: str) -> ArrayFile:
+            return ArrayFile(folder / name)
+
         @functools.lru_cache(_OPEN_SHARDS)
-        def shard(number: int) -> Shard:
+        def shard(number: int) -> StoredShard:
             entry = manifest.shards[number]
-            return Shard(folder, manifest, entry, known[entry.name])
+            return StoredShard(file(entry.name), entry, manifest.n_strings)
 
-        self.shard = shard
+        self._file, self.shard = file, shard
 
     def strings(self, table: str) -> list[str]:
         with self._lock:
             if table not in self._strings:
-                self._strings[table] = self._read_strings(table)
+                file = self._file(self.manifest.strings[0])
+                text, offsets = file.array(f"{table}.text"), file.array(f"{table}.offsets")
+                strings = _decoded(file, text, offsets)
+                if len(strings) != self.manifest.n_strings.get(table):
+                    raise file.damaged(f"its {table} table does not match the manifest")
+                self._strings[table] = strings
             return self._strings[table]
 
-    def _read_strings(self, table: str) -> list[str]:
-        file = SealedFile(self.folder / self.manifest.strings.name)
-        text, offsets = file[f"{table}.text"], file[f"{table}.offsets"]
-        try:
-            strings = decode_strings(np.ascontiguousarray(text), offsets.astype(np.int64))
-        except ValueError as error:
-            raise file.damaged(error) from error
-        if len(strings) != self.manifest.n_strings.get(table):
-            raise file.damaged(f"its {table} table does not match the manifest")
-        return strings
+    @functools.cached_property
+    def _documents(self) -> tuple[np.ndarray, np.ndarray]:
+        starts = [
+            self.shard(number).offsets.searchsorted(self.shard(number).array("document.word")) + first
+            for number, first in enumerate(self.sentence_starts[:-1])
+        ]
+        return np.concatenate(starts), offsets_of(np.fromiter(map(len, starts), np.int64))
 
-    def bounds(self, step: int) -> np.ndarray:
-        """The first sentence that starts at or after each multiple of `step` words, and then the end."""
-        found = [self.sentence_starts[-1:]]
-        for number, (start, stop) in enumerate(pairwise(self.word_starts.tolist())):
-            if len(marks := np.arange(-start % step, stop - start, step)):
-                within = np.unique(self.shard(number).offsets.searchsorted(marks))
-                found.append(within + self.sentence_starts[number])
-        bounds = np.unique(np.concatenate(found))
-        bounds.flags.writeable = False
-        return bounds
+    @property
+    def document_starts(self) -> np.ndarray:
+        """The first sentence of each stored document. One that has none starts where the next does."""
+        return self._documents[0]
 
-    def copy_to(self, folder: Path) -> None:
+    def document_comments(self, rows: np.ndarray) -> list[str]:
+        """The text of each of these stored documents, and "" for -1."""
+        firsts, texts = self._documents[1], np.full(len(rows), "", object)
+        shards = firsts.searchsorted(rows, "right") - 1
+        for number in np.unique(shards[rows >= 0]).tolist():
+            shard, wanted = self.shard(number), shards == number
+            within = rows[wanted] - firsts[number]
+            offsets = shard.array("document.offsets")[within.min() : within.max() + 2]
+            text = shard.array("document.text")[offsets[0] : offsets[-1]]
+            texts[wanted] = np.array(_decoded(shard.file, text, offsets - offsets[0]), object)[
+                within - within.min()
+            ]
+        return texts.tolist()
+
+    def document_table(self) -> bytes | None:
+        """Parquet with a row for each stored document, if there is such a table."""
+        entry = self.manifest.documents
+        return None if entry is None else self._file(entry[0]).array("parquet").tobytes()
+
+    def copy_files(self, folder: Path) -> None:
+        """Copy all but the manifest."""
         for name in self.manifest.files:
-            # A damaged corpus must not replace a sound one.
-            SealedFile(self.folder / name).check_all()
+            file = ArrayFile(self.folder / name)
+            for array in file.index:  # A damaged corpus must not replace a sound one.
+                file.array(array)
             with atomic_path(folder / name) as draft:
-                shutil.copyfile(self.folder / name, draft)
-        self.manifest.write(folder)
+                shutil.copyfile(file.path, draft)
 
     def __deepcopy__(self, memo: object) -> "Store":
         return self
 
     def __reduce__(self) -> tuple[Any, ...]:
-        if self.owner and len(self.manifest.shards) == 1:
-            return _unpack, (
-                {name: (self.folder / name).read_bytes() for name in [MANIFEST, *self.manifest.files]},
-            )
+        if self.owner and (len(self.manifest.shards) == 1 or not is_sending()):
+            names = [MANIFEST, *self.manifest.files]
+            return _unpack, ({name: (self.folder / name).read_bytes() for name in names},)
         return _reopen, (str(self.folder), self.fingerprint, self.owner is not None)
+
+
+def _decoded(file: ArrayFile, text: np.ndarray, offsets: np.ndarray) -> list[str]:
+    try:
+        return decode_strings(text, offsets.astype(np.int64))
+    except ValueError as error:
+        raise file.damaged(error) from error
+
+
+# Users' pickles name these two functions.
 
 
 def _unpack(files: dict[str, bytes]) -> Store:

@@ -4,26 +4,34 @@ Ids are given, and shards are cut, by the sentences alone: how they were divided
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
 
-from ..storage import StrPath
 from ._tables import StringTable
-from .blocks import TABLE_OF, Arrays, Block, Flag, concatenate, narrowed, offsets_of, split
-from .folder import TemporaryFolder, check_destination, refuse_parsed, replacing
-from .manifest import Manifest, ShardEntry
-from .sealed import write_sealed
-from .store import Store
+from .blocks import (
+    TABLE_OF,
+    Arrays,
+    Block,
+    Flag,
+    concatenate,
+    narrowed,
+    offsets_of,
+    ranges,
+    split,
+    with_all_groups,
+)
+from .manifest import Manifest, ShardEntry, write_arrays
 
 SHARD_WORDS = 1 << 20
+LONGEST_LINE = 1 << 17  # A longer list of tokens is stored as several sentences, each going on from the last.
 
 
 class Writer:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self.n_words = 0
+        self.n_words = self.n_documents = 0
         self._tables: dict[str, StringTable] = defaultdict(StringTable)
         self._shards: list[ShardEntry] = []
         self._columns = {"form"}
@@ -35,65 +43,81 @@ class Writer:
         self._waiting.append(
             {
                 name: ids[TABLE_OF[name]].take(values) if name in TABLE_OF else values
-                for name, values in block.arrays.items()
+                for name, values in with_all_groups(block.arrays).items()
             }
         )
         self.n_words += len(block.arrays["form"])
+        self.n_documents += len(block.arrays.get("document.word", ()))
         self._n_waiting += len(block.arrays["form"])
-        while self._n_waiting >= SHARD_WORDS:
+        # A shard never ends with the last line in hand, which the next block may continue.
+        while self._n_waiting > SHARD_WORDS + (0 if "lemma" in self._tables else LONGEST_LINE):
             self._write_shard()
 
-    def finish(self, n_skipped: int = 0) -> None:
-        """Write the last shard, the tables and the manifest. There must be a word."""
-        if self._n_waiting:
+    def finish(self, n_skipped: int, lang: str | None, parser: str | None, table: bytes | None) -> None:
+        """Write the last shards, the tables and the manifest. There must be a word."""
+        while self._n_waiting:
             self._write_shard()
         arrays, n_strings = {}, {}
-        for name, table in self._tables.items():
-            text, offsets = arrays[f"{name}.text"], arrays[f"{name}.offsets"] = table.contents()
+        for name, strings in self._tables.items():
+            text, offsets = arrays[f"{name}.text"], arrays[f"{name}.offsets"] = strings.contents()
             n_strings[name] = len(offsets) - 1
             if name in ("upos", "xpos", "feats", "relation") and not np.array_equal(text, [ord("_")]):
                 self._columns.add(name)
-        strings = write_sealed(self.folder, "strings", arrays)
-        parsed = "lemma" in self._tables
-        Manifest(parsed, sorted(self._columns), n_skipped, n_strings, strings, self._shards).write(
-            self.folder
-        )
+        Manifest(
+            parsed="lemma" in self._tables,
+            columns=sorted(self._columns),
+            n_skipped=n_skipped,
+            n_strings=n_strings,
+            strings=write_arrays(self.folder, "strings", arrays),
+            shards=self._shards,
+            lang=lang,
+            parser=parser,
+            documents=write_table(self.folder, table),
+        ).write(self.folder)
 
     def _write_shard(self) -> None:
         arrays = concatenate(self._waiting) if len(self._waiting) > 1 else self._waiting[0]
+        if "continued.word" in arrays:
+            arrays = _with_even_cuts(arrays)
         offsets = offsets_of(arrays["length"])
         shard, rest = split(arrays, int(np.searchsorted(offsets, min(SHARD_WORDS, self._n_waiting))))
         self._waiting, self._n_waiting = [rest], len(rest["form"])
         self._columns.update(_columns_in(shard))
-        seal = write_sealed(self.folder, "shard", shard)
-        self._shards.append(ShardEntry(*seal, len(shard["length"]), len(shard["form"])))
+        name, size = write_arrays(self.folder, "shard", shard)
+        self._shards.append(ShardEntry(name, size, len(shard["length"]), len(shard["form"])))
+
+
+def write_table(folder: Path, table: bytes | None) -> tuple[str, int] | None:
+    """Store the Parquet of a corpus's documents, if it has any."""
+    return (
+        None
+        if table is None
+        else write_arrays(folder, "documents", {"parquet": np.frombuffer(table, np.uint8)})
+    )
+
+
+def _with_even_cuts(arrays: Arrays) -> Arrays:
+    """Token lists with each line cut after every `LONGEST_LINE` words, wherever it was cut before."""
+    continued = arrays["continued.word"]
+    if not len(continued) and arrays["length"].max() <= LONGEST_LINE:
+        return arrays
+    offsets = offsets_of(arrays["length"])
+    lines = np.union1d(np.setdiff1d(offsets, continued), [0])
+    n_cuts = (np.diff(lines) - 1) // LONGEST_LINE
+    cuts = np.repeat(lines[:-1], n_cuts) + ranges(np.ones_like(n_cuts), n_cuts + 1) * LONGEST_LINE
+    marks = np.union1d(cuts, continued[continued == 0]).astype(np.int64)
+    return arrays | {"length": np.diff(np.union1d(lines, cuts)), "continued.word": marks}
 
 
 def _columns_in(shard: Arrays) -> Iterable[str]:
     if "flags" not in shard:
-        return []
+        return ["continued"] if len(shard["continued.word"]) else []
+    flags = int(np.bitwise_or.reduce(shard["flags"]))
     present = {
         "lemma": not (shard["flags"] & Flag.NO_LEMMA.value).all(),
-        "head": (shard["flags"] & Flag.HAS_TREE.value).any(),
-        "roles": (shard["flags"] & Flag.HAS_ROLES.value).any(),
+        "head": flags & Flag.HAS_TREE,
+        "roles": flags & Flag.HAS_ROLES,
+        "spaces": flags & Flag.NO_SPACE,
         **{group: len(shard[f"{group}.word"]) > 0 for group in ("enhanced", "multiword", "document")},
     }
     return [column for column, found in present.items() if found]
-
-
-def build(out: StrPath | None, write: Callable[[Path], object], *, by_parser: bool = False) -> Store:
-    """Call `write` on an empty folder, and open the corpus that it leaves, at `out` or as a temporary one."""
-    if out is not None:
-        folder = check_destination(out)
-        if not by_parser:
-            refuse_parsed(out)
-        with replacing(folder) as draft:
-            write(draft)
-        return Store(folder)
-    owner = TemporaryFolder()
-    try:
-        write(owner.path)
-    except BaseException:
-        owner.remove()  # A notebook keeps the traceback, and with it the folder.
-        raise
-    return Store(owner.path, owner)

@@ -11,6 +11,7 @@ from gensim.models import KeyedVectors
 
 from ..corpus import Corpus, open_corpus
 from ..corpus.batch import Batch
+from ..keys import lower_key
 from ..models.word2vec import SyntacticWord2Vec
 from .synthetic import make_treebank
 
@@ -90,7 +91,7 @@ def _usual(batch: Batch, column: str) -> dict[str, str]:
     )
     usual: dict[str, str] = {}
     for key in keys[np.argsort(-counts, kind="stable")].tolist():
-        usual.setdefault(forms[key // len(values)].lower(), values[key % len(values)].lower())
+        usual.setdefault(lower_key(forms[key // len(values)], batch.lang), values[key % len(values)].lower())
     return usual
 
 

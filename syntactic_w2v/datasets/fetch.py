@@ -46,7 +46,7 @@ def fetch_treebank(
     for path, checksum in checksums.items():
         if not (path.is_file() and _blob_id(path) == checksum):
             _download(f"{address}/{path.name}", path, checksum, progress)
-    return Corpus.from_conllu(list(checksums), progress=progress)
+    return Corpus.from_conllu(list(checksums), lang=name.partition("_")[0], progress=progress)
 
 
 def _data_home(given: StrPath | None) -> Path:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import TypeVar
 
 from . import lexicon as lex
-from .lexicon import Word
+from .lexicon import WordForm
 
 T = TypeVar("T")
 
@@ -15,7 +15,7 @@ class Tree:
 
     __slots__ = ("after", "before", "relation", "word")
 
-    def __init__(self, word: Word, relation: str) -> None:
+    def __init__(self, word: WordForm, relation: str) -> None:
         self.word = word
         self.relation = relation
         self.before: list[Tree] = []
@@ -55,7 +55,11 @@ class Grammar:
     # Noun phrases
 
     def _noun_phrase(
-        self, function: str, relation: str, preposition: Word | None = None, topic: lex.Topic | None = None
+        self,
+        function: str,
+        relation: str,
+        preposition: WordForm | None = None,
+        topic: lex.Topic | None = None,
     ) -> Tree:
         noun, plural = self._pick((topic or self.topic).nouns[function]), self._chance(0.25)
         phrase = Tree(noun.plural if plural else noun.singular, relation)
@@ -87,7 +91,7 @@ class Grammar:
             self._gender = None
         return subject
 
-    def _name(self, name: Word, relation: str, preposition: Word) -> Tree:
+    def _name(self, name: WordForm, relation: str, preposition: WordForm) -> Tree:
         phrase = Tree(name, relation)
         phrase.before.append(Tree(preposition, "case"))
         return phrase

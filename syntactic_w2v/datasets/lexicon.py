@@ -8,7 +8,7 @@ learns topics, and a word's head and dependents teach its function.
 from typing import NamedTuple
 
 
-class Word(NamedTuple):
+class WordForm(NamedTuple):
     form: str
     lemma: str
     upos: str
@@ -17,18 +17,18 @@ class Word(NamedTuple):
 
 
 class Noun(NamedTuple):
-    singular: Word
-    plural: Word
+    singular: WordForm
+    plural: WordForm
     gender: str | None
 
 
 class Verb(NamedTuple):
-    base: Word
-    third_person: Word
-    present: Word
-    past: Word
-    gerund: Word
-    participle: Word
+    base: WordForm
+    third_person: WordForm
+    present: WordForm
+    past: WordForm
+    gerund: WordForm
+    participle: WordForm
 
 
 class Topic(NamedTuple):
@@ -37,9 +37,9 @@ class Topic(NamedTuple):
 
 
 class Country(NamedTuple):
-    name: Word
-    capital: Word
-    adjective: Word
+    name: WordForm
+    capital: WordForm
+    adjective: WordForm
 
 
 _MASCULINE = ["king", "prince", "man", "boy", "father", "brother"]
@@ -47,8 +47,8 @@ _FEMININE = ["queen", "princess", "woman", "girl", "mother", "sister"]
 _GENDERS = dict.fromkeys(_MASCULINE, "Masc") | dict.fromkeys(_FEMININE, "Fem")
 
 
-def _words(forms: str, upos: str, xpos: str, feats: str = "_") -> list[Word]:
-    return [Word(form, form, upos, xpos, feats) for form in forms.split()]
+def _words(forms: str, upos: str, xpos: str, feats: str = "_") -> list[WordForm]:
+    return [WordForm(form, form, upos, xpos, feats) for form in forms.split()]
 
 
 def _with_s(stem: str) -> str:
@@ -61,8 +61,8 @@ def _noun(entry: str) -> Noun:
     """From ``singular`` or ``singular/plural``."""
     lemma, _, plural = entry.partition("/")
     return Noun(
-        Word(lemma, lemma, "NOUN", "NN", "Number=Sing"),
-        Word(plural or _with_s(lemma), lemma, "NOUN", "NNS", "Number=Plur"),
+        WordForm(lemma, lemma, "NOUN", "NN", "Number=Sing"),
+        WordForm(plural or _with_s(lemma), lemma, "NOUN", "NNS", "Number=Plur"),
         _GENDERS.get(lemma),
     )
 
@@ -73,12 +73,12 @@ def _verb(entry: str) -> Verb:
     stem = lemma if lemma.endswith("ee") else lemma.removesuffix("e")
     pasts = irregular or [stem + "ed"]
     return Verb(
-        Word(lemma, lemma, "VERB", "VB", "VerbForm=Inf"),
-        Word(_with_s(lemma), lemma, "VERB", "VBZ", "Number=Sing|Person=3|Tense=Pres|VerbForm=Fin"),
-        Word(lemma, lemma, "VERB", "VBP", "Tense=Pres|VerbForm=Fin"),
-        Word(pasts[0], lemma, "VERB", "VBD", "Tense=Past|VerbForm=Fin"),
-        Word(stem + "ing", lemma, "VERB", "VBG", "Tense=Pres|VerbForm=Part"),
-        Word(pasts[-1], lemma, "VERB", "VBN", "Tense=Past|VerbForm=Part"),
+        WordForm(lemma, lemma, "VERB", "VB", "VerbForm=Inf"),
+        WordForm(_with_s(lemma), lemma, "VERB", "VBZ", "Number=Sing|Person=3|Tense=Pres|VerbForm=Fin"),
+        WordForm(lemma, lemma, "VERB", "VBP", "Tense=Pres|VerbForm=Fin"),
+        WordForm(pasts[0], lemma, "VERB", "VBD", "Tense=Past|VerbForm=Fin"),
+        WordForm(stem + "ing", lemma, "VERB", "VBG", "Tense=Pres|VerbForm=Part"),
+        WordForm(pasts[-1], lemma, "VERB", "VBN", "Tense=Past|VerbForm=Part"),
     )
 
 
@@ -167,13 +167,13 @@ PRONOUNS = dict(zip(["Masc", "Fem"], _words("he she", "PRON", "PRP", "PronType=P
 POSSESSIVES = dict(zip(["Masc", "Fem"], _words("his her", "PRON", "PRP$", "Poss=Yes"), strict=True))
 THE, A = _words("the a", "DET", "DT", "PronType=Art")
 BY, FROM, IN, OF, TO = _words("by from in of to", "ADP", "IN")
-COMMA, PERIOD = Word(",", ",", "PUNCT", ","), Word(".", ".", "PUNCT", ".")
-AND = Word("and", "and", "CCONJ", "CC")
-INFINITIVE_TO = Word("to", "to", "PART", "TO")
-NOT = Word("not", "not", "PART", "RB", "Polarity=Neg")
-THAT = Word("that", "that", "SCONJ", "IN")
-WHO = Word("who", "who", "PRON", "WP", "PronType=Rel")
+COMMA, PERIOD = WordForm(",", ",", "PUNCT", ","), WordForm(".", ".", "PUNCT", ".")
+AND = WordForm("and", "and", "CCONJ", "CC")
+INFINITIVE_TO = WordForm("to", "to", "PART", "TO")
+NOT = WordForm("not", "not", "PART", "RB", "Polarity=Neg")
+THAT = WordForm("that", "that", "SCONJ", "IN")
+WHO = WordForm("who", "who", "PRON", "WP", "PronType=Rel")
 CAPITAL = _noun("capital").singular
 # By whether the subject is plural.
-IS = [Word("is", "be", "AUX", "VBZ", "VerbForm=Fin"), Word("are", "be", "AUX", "VBP", "VerbForm=Fin")]
-WAS = [Word(form, "be", "AUX", "VBD", "Tense=Past|VerbForm=Fin") for form in ("was", "were")]
+IS = [WordForm("is", "be", "AUX", "VBZ", "VerbForm=Fin"), WordForm("are", "be", "AUX", "VBP", "VerbForm=Fin")]
+WAS = [WordForm(form, "be", "AUX", "VBD", "Tense=Past|VerbForm=Fin") for form in ("was", "were")]

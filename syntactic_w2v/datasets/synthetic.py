@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ..arguments import whole_number
 from ..corpus import Corpus
-from ..corpus.corpus import from_conllu_bytes
+from ..corpus.parts import compile_bytes
 from .grammar import Grammar, Tree
 from .lexicon import A
 
@@ -20,7 +20,7 @@ def make_treebank(n_sentences: int = 5000, *, seed: int = 0) -> Corpus:
     """
     n_sentences = whole_number("n_sentences", n_sentences, 1)
     grammar = Grammar(whole_number("seed", seed, 0))
-    return from_conllu_bytes(_blocks(grammar, n_sentences), None, name="synthetic treebank")
+    return Corpus(compile_bytes(_blocks(grammar, n_sentences), name="synthetic treebank", lang="en"))
 
 
 def _blocks(grammar: Grammar, n_sentences: int) -> Iterator[bytes]:

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from syntactic_w2v.corpus import Corpus, compiler, parts, pieces, writer
@@ -17,11 +19,11 @@ def read(tmp_path):
 
 @pytest.fixture
 def written(tmp_path):
-    """A corpus as CoNLL-U text."""
+    """A corpus as CoNLL-U text, less each sentence's id and text."""
 
     def write(corpus):
         corpus.to_conllu(tmp_path / "written.conllu")
-        return (tmp_path / "written.conllu").read_bytes().decode()
+        return re.sub("# (sent_id|text) = .*\n", "", (tmp_path / "written.conllu").read_bytes().decode())
 
     return write
 
@@ -34,3 +36,4 @@ def small_sizes(monkeypatch):
     monkeypatch.setattr(compiler, "PART_WORDS", 70)
     monkeypatch.setattr(parts, "PART_WORDS", 70)
     monkeypatch.setattr(writer, "SHARD_WORDS", 100)
+    monkeypatch.setattr(writer, "LONGEST_LINE", 40)

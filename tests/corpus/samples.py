@@ -2,6 +2,13 @@
 
 import random
 
+from syntactic_w2v.corpus import Corpus
+from syntactic_w2v.corpus.parts import compile_bytes
+
+
+def from_conllu_bytes(chunks):
+    return Corpus(compile_bytes(chunks))
+
 
 def conllu(text):
     lines = [line.strip() for line in text.strip().splitlines()]

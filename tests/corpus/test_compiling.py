@@ -9,11 +9,10 @@ from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 import pytest
 
 from syntactic_w2v.corpus import Corpus, open_corpus, pieces
-from syntactic_w2v.corpus.corpus import assemble, from_conllu_bytes
-from syntactic_w2v.corpus.parts import part_info, write_part
+from syntactic_w2v.corpus.parts import assemble, part_info, write_part
 from syntactic_w2v.errors import InputError
 
-from .samples import RICH, forms, random_treebank, tree
+from .samples import RICH, forms, from_conllu_bytes, random_treebank, tree
 
 TEXT = random_treebank(60)
 SENTENCES = [sentence + "\n\n" for sentence in TEXT.split("\n\n")[:-1]]
@@ -165,7 +164,7 @@ def test_a_parsers_parts_assemble_in_order(tmp_path, written):
         for n, text in enumerate(chunks)
     ]
     assert part_info(paths[0]) == {"n": 0, "n_sentences": 3, "n_words": 10, "n_skipped": 0}
-    assert written(assemble(paths, tmp_path / "out")) == RICH + TEXT
+    assert written(Corpus(assemble(paths, tmp_path / "out"))) == RICH + TEXT
     assert all(path.exists() for path in paths)
 
 

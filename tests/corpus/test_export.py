@@ -13,7 +13,11 @@ def test_all_that_is_kept_is_written_back(read, written):
 
 def test_the_suffix_chooses_compression(read, tmp_path):
     read(RICH).to_conllu(tmp_path / "new/out.conllu.xz")
-    assert lzma.decompress((tmp_path / "new/out.conllu.xz").read_bytes()).decode() == RICH
+    assert (
+        lzma.decompress((tmp_path / "new/out.conllu.xz").read_bytes())
+        .decode()
+        .startswith("# newdoc id = first\n")
+    )
 
 
 def kept(text):

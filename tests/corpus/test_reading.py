@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from syntactic_w2v.corpus import Corpus, Word
-from syntactic_w2v.corpus.parts import read_part
+from syntactic_w2v.corpus._conllu import ConlluReader
 from syntactic_w2v.errors import InputError
 
 from .samples import RICH, conllu, forms, random_treebank, tree
@@ -150,6 +150,12 @@ def test_a_sentence_of_100_000_words(read):
     assert corpus[0].span.head.tolist() == [*range(1, 100_000), -1]
 
 
+def is_sound(data):
+    reader = ConlluReader()
+    reader.feed(data)
+    return reader.fault is None
+
+
 @given(st.lists(st.integers(0, 6), min_size=1, max_size=6))
 def test_exactly_the_forests_are_accepted(heads):
     def reaches_a_root(word):
@@ -157,8 +163,7 @@ def test_exactly_the_forests_are_accepted(heads):
             word = heads[word - 1] if 0 < word <= len(heads) else word
         return word == 0
 
-    findings = read_part(tree(*heads).encode(), "text", "skip").findings
-    assert (findings.n_skipped == 0) == all(map(reaches_a_root, range(1, len(heads) + 1)))
+    assert is_sound(tree(*heads).encode()) == all(map(reaches_a_root, range(1, len(heads) + 1)))
 
 
 def test_utf8_is_judged_as_python_judges_it():
@@ -169,8 +174,8 @@ def test_utf8_is_judged_as_python_judges_it():
         for b in edges
         for tail in [b"", b"\x80", b"\xbf\xbf"]
     ):
-        findings = read_part(tree(0, form="@").encode().replace(b"@", form), "text", "skip").findings
-        assert (findings.n_skipped == 0) == (form.decode("utf-8", "ignore").encode() == form), form
+        data = tree(0, form="@").encode().replace(b"@", form)
+        assert is_sound(data) == (form.decode("utf-8", "ignore").encode() == form), form
 
 
 def words_by_the_conllu_package(text):

@@ -7,6 +7,7 @@ import pickle
 import random
 import shutil
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -14,13 +15,15 @@ import psutil
 import pytest
 
 from syntactic_w2v.corpus import Corpus, open_corpus
-from syntactic_w2v.corpus.manifest import Manifest
-from syntactic_w2v.corpus.parts import read_part
-from syntactic_w2v.corpus.sealed import write_sealed
+from syntactic_w2v.corpus.manifest import Manifest, write_arrays
+from syntactic_w2v.corpus.parts import assemble, part_info, read_part
 from syntactic_w2v.errors import FormatError
+from syntactic_w2v.tasks import run_tasks
 from tests.conftest import ROOT
 
 from .samples import RICH, forms, random_treebank
+
+SAVED = ROOT / "tests" / "saved"
 
 
 @pytest.fixture
@@ -47,8 +50,26 @@ def test_save_and_load(read, written, tmp_path):
     assert (written(loaded), loaded.fingerprint, loaded.columns) == (text, corpus.fingerprint, corpus.columns)
 
 
-def test_a_corpus_saved_by_version_1_opens(written):
-    assert written(Corpus.load(ROOT / "tests/saved/corpus-1")) == RICH
+def test_what_version_1_saved_opens(written):
+    corpus = Corpus.load(SAVED / "corpus-1")
+    assert written(corpus) == written(Corpus(assemble([SAVED / "corpus-part-1.part"], None))) == RICH
+    assert (corpus.lang, corpus.parser, corpus.fingerprint) == (
+        None,
+        None,
+        "34e78bc3c911ed3913d943470be47701",
+    )
+    assert corpus.document_bounds.tolist() == [0, 2, 3]
+    assert written(pickle.loads((SAVED / "corpus-1.pickle").read_bytes())) == RICH
+    assert part_info(SAVED / "corpus-part-1.part")["n_documents"] == 2
+
+
+def test_what_version_2_saved_opens(written):
+    corpus = Corpus.load(SAVED / "corpus-2")
+    assert (corpus.lang, corpus.parser, corpus[0].span.space_after.tolist()) == ("fr", "mine", [False, True])
+    assert corpus.documents.to_dict("list") == {"id": ["a", "b"], "by": ["Ann", "Bo"], "year": [1900, 2000]}
+    assert list(Corpus(assemble([SAVED / "corpus-part-2.part"], None))) == list(corpus)
+    selection = pickle.loads((SAVED / "corpus-selection-2.pickle").read_bytes())
+    assert (list(selection), selection.documents["year"].tolist()) == ([corpus[1]], [2000])
 
 
 def test_saving_replaces_a_corpus_and_only_that(saved, written):
@@ -136,11 +157,24 @@ def test_a_saved_corpus_pickles_by_reference(saved, written):
 
 
 @pytest.mark.usefixtures("small_sizes")
-def test_a_temporary_corpus_pickles_whole_only_if_small():
-    assert forms(pickle.loads(pickle.dumps(Corpus.from_tokens([["a"]])))) == [["a"]]
-    data = pickle.dumps(Corpus.from_tokens([["a"]] * 500))
-    with pytest.raises(FileNotFoundError, match="It was temporary"):
-        pickle.loads(data)
+def test_a_temporary_corpus_outlives_its_object_in_a_pickle():
+    sentences = [[str(n)] for n in range(500)]
+    corpus = Corpus.from_tokens(sentences)
+    whole, selection = map(pickle.dumps, [corpus, corpus.take_sentences([7], [9])])
+    del corpus
+    assert forms(pickle.loads(whole)) == sentences
+    assert forms(pickle.loads(selection)) == sentences[7:9]
+
+
+@pytest.mark.usefixtures("small_sizes")
+def test_a_task_reads_a_temporary_corpus_where_it_is(tmp_path):
+    selection = Corpus.from_tokens([[str(n)] for n in range(500)]).take_sentences([7], [9])
+
+    def task(_):
+        return selection.view.stores[0].folder, forms(selection)
+
+    with ThreadPoolExecutor(1) as pool:
+        assert list(run_tasks(task, [0], executor=pool, folder=tmp_path)) == [(0, task(0))]
 
 
 def repeat_shard(folder, times):
@@ -162,7 +196,7 @@ def test_counts_past_2_to_the_32(tmp_path):
 def test_a_span_too_long_for_its_positions_is_refused(tmp_path):
     Corpus.from_tokens([["a"] * 2**22], out=tmp_path)
     with pytest.raises(ValueError, match=r"fewer than 2\*\*31 words"):
-        repeat_shard(tmp_path, 512).span(0, 512)
+        repeat_shard(tmp_path, 512).span(0, 512 * 32)
 
 
 def test_many_shards_hold_few_files_open(saved):
@@ -188,7 +222,7 @@ def test_what_is_not_a_saved_corpus(tmp_path, saved):
         with pytest.raises(FormatError, match="not a saved corpus"):
             Corpus.load(path)
     manifest = saved / "corpus.json"
-    manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"version": 2}))
+    manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"version": 99}))
     with pytest.raises(FormatError, match="pip install --upgrade"):
         Corpus.load(saved)
 
@@ -260,7 +294,8 @@ def test_a_wild_value_with_a_right_checksum_is_not_trusted(saved, written, name,
     }
     arrays[name][at] = value
     manifest = Manifest.read(saved)
-    entry = manifest.shards[0]._replace(**write_sealed(saved, "shard", arrays)._asdict())
+    file, size = write_arrays(saved, "shard", arrays)
+    entry = manifest.shards[0]._replace(name=file, size=size)
     dataclasses.replace(manifest, shards=[entry]).write(saved)
     with pytest.raises(FormatError, match="damaged"):
         written(Corpus.load(saved))

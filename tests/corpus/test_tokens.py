@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from syntactic_w2v.corpus import Corpus, Word, open_plain_text
 from syntactic_w2v.errors import InputError
 
-from .samples import forms
+from .samples import RICH, forms
 
 
 def test_token_lists_are_taken_as_given():
@@ -122,3 +122,36 @@ def test_plain_text_that_is_missing_empty_or_not_utf8(tmp_path):
     path.write_bytes(b"a b\n" * 1000 + b"caf\xe9")
     with pytest.raises(InputError, match=r"text\.txt:1001: This line is not UTF-8"):
         open_plain_text(path)
+
+
+@pytest.mark.usefixtures("small_sizes")
+@pytest.mark.parametrize("name", ["text", "text.gz"])
+def test_a_long_line_is_cut_evenly_wherever_its_pieces_end(tmp_path, name):
+    lines = [["a", "b"], [f"w{n}" for n in range(1001)], ["c"] * 40, ["d"] * 41]
+    data = "\n".join(map("  ".join, lines)).encode()
+    (tmp_path / name).write_bytes(gzip.compress(data) if name.endswith("gz") else data)
+    corpus = open_plain_text(tmp_path / name, workers=2)
+    assert list(map(len, corpus)) == [2, *[40] * 25, 1, 40, 40, 1]
+    assert corpus.fingerprint == Corpus.from_tokens(lines).fingerprint
+    assert corpus.span(0, len(corpus)).rows("continued")["word"].tolist() == [*range(42, 1003, 40), 1083]
+    assert corpus.take_sentences([2], [4]).span(0, 2).rows("continued")["word"].tolist() == [40]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ('{"text": "a b"}\n{"text": "c"}\n', "This is JSON Lines"),
+        ('<text id="a">\n<s>\nMoths\tmoth\n</s>\n', "This is a vertical file"),
+        (RICH, "This is CoNLL"),
+        ("a b\nc\0d\n", ":2: This line holds a NUL"),
+    ],
+)
+def test_what_is_not_plain_text(tmp_path, text, message):
+    (tmp_path / "data").write_text(text, "utf-8")
+    with pytest.raises(InputError, match=message):
+        open_plain_text(tmp_path / "data")
+
+
+def test_plain_text_may_have_tags_and_joined_files(tmp_path):
+    (tmp_path / "data").write_text("<doc id='1'>\n<s> a b </s>\ufeffc\n\ufeff1\td\n", "utf-8")
+    assert forms(open_plain_text(tmp_path / "data"))[1:] == [["<s>", "a", "b", "</s>", "c"], ["1", "d"]]

@@ -11,11 +11,15 @@ import numpy as np
 from syntactic_w2v.corpus._conllu import ConlluReader
 from syntactic_w2v.corpus._tables import decode_strings
 from syntactic_w2v.corpus._tokens import TokenReader
-from syntactic_w2v.corpus.corpus import from_conllu_bytes
 from syntactic_w2v.corpus.export import conllu_text
 from syntactic_w2v.corpus.faults import MESSAGES
-from syntactic_w2v.corpus.parts import read_part
-from tests.corpus.samples import RICH, tree
+from syntactic_w2v.corpus.layouts import CONLLU, LAYOUTS
+from tests.corpus.samples import RICH, from_conllu_bytes, tree
+
+OTHER_LAYOUTS = [
+    '<doc id="a" n="1">\n<s>\nw\tw\tX\t1\t0\troot\n<g/>\n</s>\n',
+    "1\tw\tw\tX\tpb=w.01\t0\troot\t1:A0;1:A1\tO\n",
+]
 
 
 def exact_copy(data):
@@ -23,43 +27,41 @@ def exact_copy(data):
     return np.frombuffer(data, np.uint8).copy()
 
 
-def check_conllu(data):
-    strict, skipping = ConlluReader(), ConlluReader(skip=True)
-    strict.feed(exact_copy(data))
-    skipping.feed(exact_copy(data))
-    assert strict.fault == skipping.fault
-    assert bool(strict.fault) == bool(skipping.n_skipped)
-    block = skipping.block()
-    assert block.arrays["length"].sum() == len(block.arrays["form"]) == skipping.n_words
+def check_conllu(data, layout):
+    reader = ConlluReader()
+    reader.feed(exact_copy(data), layout)
+    assert bool(reader.fault) == bool(reader.n_skipped)
+    block = reader.block()
+    assert block.arrays["length"].sum() == len(block.arrays["form"]) == reader.n_words
     for table in block.tables.values():
         strings = decode_strings(*table)
         assert len(set(strings)) == len(strings)
-    if strict.fault:
-        assert strict.fault[0] in MESSAGES
-        assert 1 <= strict.fault[1] <= data.count(b"\n") + 1
-    elif strict.n_words and not (strict.tree_line and strict.treeless_line) and sum(data) % 8 == 0:
-        check_round_trip(data, block)  # It writes files, so it gets a share of the inputs.
+    if reader.fault:
+        assert reader.fault[0] in MESSAGES
+        assert 1 <= reader.fault[1] <= data.count(b"\n") + 1
+    elif (
+        layout == CONLLU
+        and reader.n_words
+        and not (reader.tree_line and reader.treeless_line)
+        and sum(data) % 8 == 0
+    ):
+        check_round_trip(data)  # It writes files, so it gets a share of the inputs.
 
 
-def check_round_trip(data, block):
+def check_round_trip(data):
     corpus = from_conllu_bytes([data])
-    again = read_part(conllu_text(corpus.span(0, len(corpus))).encode(), "the written text").block
-    for name, values in block.arrays.items():
-        # A document that no sentence follows is dropped.
-        wanted = values[: len(again.arrays[name])] if name.startswith("document.") else values
-        assert np.array_equal(again.arrays[name], wanted), name
-    for name, table in block.tables.items():
-        assert decode_strings(*again.tables[name]) == decode_strings(*table), name
+    text = conllu_text(corpus.span(0, len(corpus)))
+    again = from_conllu_bytes([text.encode()])
+    assert list(again) == list(corpus)
+    assert conllu_text(again.span(0, len(again))) == text
 
 
 def check_plain_text(data):
     reader = TokenReader()
-    reader.feed(exact_copy(data))
-    try:
-        text = data.decode()
-    except UnicodeDecodeError:
-        assert reader.fault
+    if reader.feed(exact_copy(data)):
+        assert b"\0" in data or data.decode(errors="ignore").encode() != data
         return
+    text = data.decode()
     block = reader.block()
     forms = decode_strings(*block.tables["form"])
     tokens = [forms[i] for i in block.arrays["form"]]
@@ -69,13 +71,22 @@ def check_plain_text(data):
 
 
 def check(data):
-    check_conllu(data)
+    for layout in LAYOUTS.values():
+        check_conllu(data, layout)
     check_plain_text(data)
 
 
 def main():
     with tempfile.TemporaryDirectory() as folder:
-        seeds = [RICH, *RICH.split("\n\n"), tree(2, 0), tree("_"), "\ufeff" + RICH.replace("\n", "\r\n")]
+        seeds = [
+            RICH,
+            *RICH.split("\n\n"),
+            tree(2, 0),
+            tree("_"),
+            tree(2, 0, form=" "),
+            *OTHER_LAYOUTS,
+            "\ufeff" + RICH.replace("\n", "\r\n"),
+        ]
         for number, seed in enumerate(seeds):
             Path(folder, str(number)).write_bytes(seed.encode())
         atheris.Setup([*sys.argv, folder], check)

@@ -16,7 +16,7 @@ from syntactic_w2v import (
     evaluate_analogies,
     register_context,
 )
-from syntactic_w2v.corpus.corpus import from_conllu_bytes
+from tests.corpus.samples import from_conllu_bytes
 
 from .small import ALL_MODES, On, assert_same, counts_of, small
 

@@ -56,6 +56,13 @@ _UPOS = {
     Trait.NOMINAL: "NOUN NUM PRON PROPN",
     Trait.SYMBOL: "PUNCT SYM",
 }
+_PENN_CLASSES = {  # For a corpus without UPOS.
+    Trait.VERBAL: "VB VBD VBG VBN VBP VBZ MD",
+    Trait.ADJECTIVAL: "JJ JJR JJS",
+    Trait.ADPOSITION: "IN",
+    Trait.NOMINAL: "NN NNS NNP NNPS CD PRP PRP$ WP",
+    Trait.SYMBOL: ". , : `` '' -LRB- -RRB- HYPH NFP SYM $",
+}
 _PENN_TAGS = {
     Trait.FINITE: "VBD VBP VBZ MD",
     Trait.INFINITIVE: "VB",
@@ -84,7 +91,7 @@ def _by_name(classes: Mapping[Any, str]) -> dict[str, int]:
 
 
 _relations, _upos = _by_name(_RELATIONS), _by_name(_UPOS)
-_tags, _features = _by_name(_PENN_TAGS), _by_name(_FEATURES)
+_classes, _tags, _features = _by_name(_PENN_CLASSES), _by_name(_PENN_TAGS), _by_name(_FEATURES)
 _senses = _by_name({label * Trait.SENSE: lemmas for label, lemmas in english.SENSES.items()})
 _years = dict.fromkeys(map(str, range(1000, 2100)), Label.ARGM_TMP * Trait.SENSE)
 _traits = _by_name(english.TRAITS)
@@ -118,6 +125,7 @@ _MEANING: dict[str, Callable[[str], int]] = {
     "relation": _relation,
     "enhanced": _relation,
     "upos": lambda tag: _upos.get(tag.upper(), 0),
+    "word class": lambda tag: _classes.get(tag, 0),
     "xpos": lambda tag: _tags.get(tag, 0),
     "feats": _feature_traits,
     "lemma": lambda lemma: _lemmas.get(lemma.lower(), 0),

@@ -67,6 +67,8 @@ def _derived(batch: Batch, enhanced: bool) -> Roles:
         (batch.ids(column), meanings(column, batch.strings(column)))
         for column in ("relation", "upos", "xpos", "feats", "lemma")
     )
+    if "upos" not in batch.columns:
+        traits[0] = batch.ids("xpos"), meanings("word class", batch.strings("xpos"))
     edges = (np.empty(0, np.int32), np.empty(0, np.int32), np.empty(0, np.uint32))
     if enhanced and "enhanced" in batch.columns:
         graph = batch.enhanced

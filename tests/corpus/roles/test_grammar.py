@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.roles.sentences import conllu, expected, roles_of
+from tests.corpus.roles.sentences import conllu, expected, roles_of
 
 # The roles, the UD tree, and the ClearNLP tree where it differs by more than the names in CLEARNLP.
 CONSTRUCTIONS = {

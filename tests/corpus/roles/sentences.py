@@ -1,7 +1,7 @@
 """Sentences written on one line, and their roles as sets of strings."""
 
-from syntactic_w2v.corpus.corpus import from_conllu_bytes
 from syntactic_w2v.corpus.roles import semantic_roles
+from tests.corpus.samples import from_conllu_bytes
 
 UPOS = {"V": "VERB", "M": "AUX", "N": "NOUN", "P": "PRON", "W": "PRON", "J": "ADJ", "I": "ADP", "R": "ADV"}
 

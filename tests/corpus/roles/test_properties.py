@@ -5,11 +5,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from syntactic_w2v.corpus.corpus import from_conllu_bytes
 from syntactic_w2v.corpus.roles import semantic_roles
 from syntactic_w2v.corpus.roles._arcs import Labeller
 from syntactic_w2v.corpus.roles.categories import _relations
-from tests.roles.sentences import conllu, whole_span
+from tests.corpus.roles.sentences import conllu, whole_span
+from tests.corpus.samples import from_conllu_bytes
 
 WORDS = [
     "have/VBZ",

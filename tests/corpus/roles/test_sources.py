@@ -4,9 +4,9 @@ import pytest
 
 from benchmarks.roles import scores
 from syntactic_w2v import Corpus
-from syntactic_w2v.corpus.corpus import from_conllu_bytes
 from syntactic_w2v.corpus.roles import semantic_roles
-from tests.roles.sentences import conllu, expected, roles_of
+from tests.corpus.roles.sentences import conllu, expected, roles_of
+from tests.corpus.samples import from_conllu_bytes
 
 ANNOTATED = (
     "1\tPlanes\tplane\tNOUN\tNNS\t_\t2\tnsubj\t_\t_\t_\tARG4\n"

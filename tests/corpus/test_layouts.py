@@ -1,0 +1,212 @@
+"""Other parsers' columns, and files that could be read silently and wrongly."""
+
+import gzip
+
+import pytest
+from click.testing import CliRunner
+
+from syntactic_w2v.cli import compile as compile_command
+from syntactic_w2v.corpus import Corpus, Word, open_corpus
+from syntactic_w2v.corpus.roles import semantic_roles
+from syntactic_w2v.errors import InputError
+
+from .samples import RICH, conllu, forms, tree
+
+# "Owls eat mice" in each layout.
+LAYOUTS = {
+    "nlp4j": """
+        1 Owls owl NNS pos2=NNP 2 nsubj 2:A0 O
+        2 eat eat VBP pb=eat.01 0 root _ O
+        3 mice mouse NNS _ 2 dobj 2:A1 O""",
+    "corenlp": """
+        1 Owls owl NNS O 2 nsubj
+        2 eat eat VBP O 0 root
+        3 mice mouse NNS O 2 dobj""",
+    "conllx": """
+        1 Owls owl N NNS _ 2 nsubj 3 other
+        2 eat eat V VBP _ 0 root 0 root
+        3 mice mouse N NNS _ 2 dobj 2 dobj""",
+    "conll2009": """
+        1 Owls _ owl NNS XX _ _ _ 2 _ nsubj _ _ A0
+        2 eat _ eat VBP XX _ _ _ 0 _ root Y eat.01 _
+        3 mice _ mouse NNS XX _ _ _ 2 _ dobj _ _ A1""",
+    "up1": """
+        1 Owls owl NOUN NNS _ 2 nsubj _ _ A0
+        2 eat eat VERB VBP _ 0 root Y eat.01 _
+        3 mice mouse NOUN NNS _ 2 dobj _ _ A1""",
+    "vertical": """
+        <s>
+        Owls owl NNS 1 2 nsubj
+        eat eat VBP 2 0 root
+        mice mouse NNS 3 2 dobj
+        </s>""",
+}
+OWLS = [
+    ("Owls", "owl", "NNS", 2, "nsubj"),
+    ("eat", "eat", "VBP", 0, "root"),
+    ("mice", "mouse", "NNS", 2, "dobj"),
+]
+
+
+def roles(corpus):
+    found = semantic_roles(corpus.span(0, len(corpus)))
+    return [
+        (argument, predicate, found.names[label])
+        for argument, predicate, label in zip(*found[:3], strict=True)
+    ]
+
+
+@pytest.mark.parametrize("name", LAYOUTS)
+def test_a_layout_is_read_when_named_and_named_when_not(read, written, name):
+    text = conllu(LAYOUTS[name]) * 2
+    corpus = read(text, columns=name)
+    assert [[(w.form, w.lemma, w.xpos, w.head, w.relation) for w in each] for each in corpus] == [OWLS, OWLS]
+    if name in ("nlp4j", "conll2009", "up1"):
+        assert roles(corpus) == [(0, 1, "A0"), (2, 1, "A1"), (3, 4, "A0"), (5, 4, "A1")]
+    elif name != "conllx":  # By the rules, from Penn's tags.
+        assert roles(corpus) == [(0, 1, "ARG0"), (2, 1, "ARG1"), (3, 4, "ARG0"), (5, 4, "ARG1")]
+    assert read(written(corpus)).fingerprint == corpus.fingerprint
+    assert (
+        read("\ufeff" + text.replace("\n", "\t\r\n"), columns=name.upper()).fingerprint == corpus.fingerprint
+    )
+    for on_error in ("raise", "skip"):
+        with pytest.raises(InputError, match=rf'in\.conllu:\d: .*pass columns="{name}"\.$'):
+            read(text, on_error=on_error)
+
+
+def test_clearnlp_names_a_predicate_by_its_lemma_where_it_has_no_frame(read, written):
+    text = conllu(
+        "1 I I PRP _ 2 nsubj 2:A0=PAG;3:A0\n2 tried try VBD pb=try.01 0 root _\n3 go go VB _ 2 xcomp 2:A1"
+    )
+    corpus = read(text, columns="clearnlp")
+    assert roles(corpus) == [(0, 1, "A0=PAG"), (0, 2, "A0"), (2, 1, "A1")]
+    assert [line.split("\t")[10] for line in written(corpus).strip().split("\n")] == ["_", "try.01", "go"]
+    with pytest.raises(InputError, match="'9:A1' is not a list of roles"):
+        read(text.replace("2:A1", "9:A1"), columns="clearnlp")
+
+
+@pytest.mark.usefixtures("small_sizes")
+def test_a_vertical_file_with_its_own_columns_keeps_documents_and_spaces(read):
+    sentence = "<s n='1'>\n#\tSYM\t#\n<g/>\n<\tSYM\t<\n<hi>\nup\tRB\tup\n</hi>\n</s>\n"
+    text = "".join(
+        f'<doc id="d{n}" by="A &amp; B">\n<text year="{n}">\n{sentence * 9}</text>\n</doc>\n'
+        for n in range(9)
+    )
+    corpus = read(f"<corpus>\n{text}</corpus>", columns=["word", "tag", "lemma"])
+    assert forms(corpus) == [["#", "<", "up"]] * 81
+    assert corpus[80].span.space_after.tolist() == [False, True, True]
+    assert corpus.documents.to_dict("records") == [
+        {"id": f"d{n}", "by": "A & B", "year": n} for n in range(9)
+    ]
+    with pytest.raises(
+        InputError, match=r"Expected the columns FORM LEMMA XPOS ID .* has 3.*columns=\"ID FORM"
+    ):
+        read(text, columns="vertical")
+
+
+@pytest.mark.usefixtures("small_sizes")
+def test_conllu_plus_declares_its_columns_for_the_whole_file(read):
+    header = "# global.columns = ID FORM UPOS XPOS LEMMA HEAD DEPREL PARSEME:MWE\n"
+    text = header + conllu("1 Frogs NOUN NNS frog 0 root 1:VID") * 200
+    assert set(read(text * 2)) == {read(text)[0]}
+    assert list(read(text)[199]) == [Word("Frogs", "frog", "NOUN", "NNS", "_", 0, "root")]
+    with pytest.raises(InputError, match=r":402: These columns are not those that the file began with"):
+        read(text + text.replace("UPOS XPOS", "XPOS UPOS"))
+    with pytest.raises(InputError, match="must include FORM"):
+        read("# global.columns = ID UP:PRED\n1\t_\n")
+    standard = "# global.columns = ID FORM LEMMA UPOS XPOS FEATS HEAD DEPREL DEPS MISC\n"
+    assert read(standard + RICH).fingerprint == read(RICH).fingerprint
+
+
+@pytest.mark.parametrize(
+    ("columns", "message"),
+    [
+        ("nlp4", "Did you mean 'nlp4j'"),
+        (["ID", "FORM", "LEMA"], "Did you mean 'LEMMA'"),
+        (["ID", "LEMMA"], "must include FORM"),
+        (["FORM", "WORD"], "Two of the columns stand for FORM"),
+        (["FORM", "PRED", "HEAD"], "PRED must be the last"),
+        ("corenlp", 'pass columns="conllu"'),
+    ],
+)
+def test_wrong_columns_are_refused(read, columns, message):
+    with pytest.raises(ValueError, match=message):
+        read(RICH, columns=columns)
+
+
+def test_a_skip_that_would_drop_everything_is_not_advised(read, tmp_path):
+    with pytest.raises(InputError, match="No sentence could be read") as caught:
+        read("Some plain text.\n")
+    assert "skip" not in caught.value.message
+    with pytest.raises(InputError, match="give plain text as corpus_file="):
+        open_corpus(tmp_path / "in.conllu")
+
+
+def test_the_compile_command_takes_columns_and_a_language(tmp_path):
+    (tmp_path / "in.tsv").write_text(conllu(LAYOUTS["nlp4j"]))
+    arguments = [str(tmp_path), "-o", str(tmp_path / "out"), "--lang", "EN"]
+    assert "pass --columns 'nlp4j'" in str(CliRunner().invoke(compile_command.command, arguments).exception)
+    CliRunner().invoke(compile_command.command, [*arguments, "--columns", "ID,FORM,_,_,_,HEAD,DEPREL,_,_"])
+    assert Corpus.load(tmp_path / "out").lang == "en"
+    assert [word.head for word in Corpus.load(tmp_path / "out")[0]] == [2, 0, 2]
+
+
+def test_a_blank_eleventh_column_is_not_propbank(read):
+    text = conllu("1 Bees bee NOUN _ _ 2 nsubj _ _\n2 sting sting VERB _ _ 0 root _ _")
+    assert roles(read(text.replace("_\n", "_\t_\n"))) == roles(read(text)) == [(0, 1, "ARG0")]
+
+
+def test_a_treebank_without_its_words_is_refused(read):
+    blank = tree(2, 0, form="_")
+    for text, line in [(blank, 1), (tree(0) + blank * 20 + tree(0), 3)]:
+        with pytest.raises(InputError, match=f":{line}: .*words have been taken out"):
+            read(text)
+    assert len(read(tree(0) + blank * 3)) == 4
+    with pytest.warns(UserWarning, match="Skipped 20 faulty"):
+        assert forms(read(tree(0) + blank * 20, on_error="skip")) == [["w"]]
+
+
+def test_tokens_of_white_space_give_way_to_their_dependents(read, written):
+    text = conllu("""
+        1 ~~ _ SPACE _ _ 0 root _ _
+        2 Snow _ NOUN _ _ 3 nsubj 3:x|4:nsubj SpaceAfter=No
+        3 @ _ SPACE _ _ 4 dep _ _
+        4 melts _ VERB _ _ 1 dep _ _
+
+        1 ~ _ SPACE _ _ 0 root _ _
+    """).replace("@", "\u00a0")
+    assert written(read(text)) == conllu("1 Snow _ NOUN _ _ 2 nsubj 2:nsubj _\n2 melts _ VERB _ _ 0 root _ _")
+
+
+@pytest.mark.parametrize(
+    ("word", "is_punct"),
+    [
+        ("! _ PUNCT _ _ 0 dep", True),
+        ("! _ SYM _ _ 0 punct", False),
+        (", _ _ , _ 0 punct", True),
+        ("% _ N _ _ 0 P", True),
+        ("-LRB- _ _ _ _ 0 _", True),
+        ("`` _ . _ _ 0 dep", True),
+        ("。 _ _ _ _ 0 _", True),
+        ("% _ _ NN _ 0 pobj", False),
+        ("' _ _ POS _ 0 possessive", False),
+        ("a.m. _ _ _ _ 0 _", False),
+    ],
+)
+def test_punctuation_is_known_without_ud_tags(read, word, is_punct):
+    assert read(conllu(f"1 {word} _ _"))[0].span.is_punct.tolist() == [is_punct]
+
+
+def test_a_file_is_read_once_however_it_is_reached(tmp_path):
+    (tmp_path / "v1").mkdir()
+    (tmp_path / "v1/a.conllu").write_text(tree(0))
+    (tmp_path / "v1/a.conllu.gz").write_bytes(gzip.compress(tree(0).encode()))
+    (tmp_path / "b.conllu").symlink_to("v1/a.conllu")
+    (tmp_path / "latest").symlink_to("v1")
+    (tmp_path / "v1/up").symlink_to("..")
+    for source in (tmp_path, f"{tmp_path}/*", sorted(tmp_path.iterdir()), sorted(tmp_path.glob("v1/a*"))):
+        assert len(Corpus.from_conllu(source)) == 1
+    (tmp_path / "v1/a.conllu.gz").write_bytes(gzip.compress(tree(0, 1).encode()))
+    with pytest.raises(InputError, match=r"a\.conllu\.gz: .*copy of .*a\.conllu, but they differ"):
+        Corpus.from_conllu(tmp_path)
+    assert len(Corpus.from_conllu(sorted(tmp_path.glob("v1/a*")))) == 2
