@@ -11,6 +11,7 @@ nav:
   - Data:
       - Corpora: corpus.md
       - Parsing raw text: parsing.md
+      - The fast parser: fast-parser.md
       - Sample data: datasets.md
   - Contexts:
       - Contexts: contexts.md

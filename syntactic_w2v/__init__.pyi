@@ -9,6 +9,7 @@ from .contexts import Batch as Batch
 from .contexts import register_context as register_context
 from .contexts import show_pairs as show_pairs
 from .corpus import Corpus as Corpus
+from .corpus.fast import FastParser as FastParser
 from .ensemble import Ensemble as Ensemble
 from .ensemble import train_recipe as train_recipe
 from .errors import FormatError as FormatError

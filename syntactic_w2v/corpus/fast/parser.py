@@ -1,0 +1,140 @@
+"""The `FastParser` class."""
+
+import hashlib
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from ...arguments import whole_number
+from ...errors import warn
+from ...storage import Format, StrPath, load_archive, save_archive
+from ...tasks import thread_count
+from ..batch import Batch
+from ..blocks import Block
+from ..opening import CorpusLike, open_view
+from ..view import CorpusView
+from .agreement import Agreement, agreement
+from .boundaries import with_guessed_spaces
+from .saving import from_arrays, to_arrays
+from .stages import Stages
+from .strings import Strings
+from .treebank import Treebank, split_lines
+
+FAST_PARSER = Format("fast parser", 1)
+MOST_WORDS = 20_000_000
+
+
+class Parse(NamedTuple):
+    """Sentences, with the index of each one's text, and whether it `continues` one that was too long."""
+
+    block: Block
+    text: np.ndarray
+    continues: np.ndarray
+
+
+class FastParser:
+    """A small parser, taught by `corpus`, for `Corpus.from_text(texts, pipeline=parser)`.
+
+    It learns tokens, multiword tokens, sentence ends, tags, features, lemmas, heads and relations. The same
+    corpus and seed give the same parser for any number of workers. Many threads may use one at once.
+
+    Args:
+        corpus: A `Corpus` with trees, or the path of CoNLL-U or of a saved corpus.
+        lang: The language's code, which the corpora that it makes record. By default the corpus's own.
+    """
+
+    def __init__(
+        self,
+        corpus: CorpusLike | CorpusView,
+        *,
+        lang: str | None = None,
+        seed: int = 0,
+        workers: int | None = None,
+        progress: bool | None = None,
+    ) -> None:
+        seed, workers = whole_number("seed", seed, 0), thread_count(workers)
+        view = open_view(corpus, lang=lang, workers=workers, progress=progress)
+        self.lang: str | None = view.lang
+        self.n_words: int = view.n_words
+        self._stages = Stages.learn(_treebank(view), seed, workers, progress)
+
+    def parse(
+        self, texts: Sequence[str], *, max_sentence_length: int = 200, pretokenized: bool = False
+    ) -> Parse:
+        """Parse paragraphs into integer columns. `Corpus.from_text` calls this, and is what most callers want.
+
+        If `pretokenized`, each line is a sentence with tabs between its words.
+        """
+        if isinstance(texts, str):
+            raise TypeError("texts must be a list of strings. For one text, use Corpus.from_text.")
+        text = (split_lines if pretokenized else self._stages.tokenize)(Strings.of(texts))
+        text, continues = text.cut_to(whole_number("max_sentence_length", max_sentence_length, 1))
+        return Parse(self._stages.annotate(text).block(), text.paragraph, continues)
+
+    def agreement(self, corpus: CorpusLike | CorpusView) -> Agreement:
+        """Parse the raw text of a corpus that it did not learn from, and compare."""
+        truth = _treebank(open_view(corpus))
+        return agreement(truth, self._stages.annotate(self._stages.tokenize(truth.text.paragraphs())))
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """A hash of all that it has learned."""
+        digest = hashlib.sha256()
+        for name, array in to_arrays(self._stages).items():
+            digest.update(f"{name} {array.dtype.str} {array.shape}".encode())
+            digest.update(np.ascontiguousarray(array))
+        return digest.hexdigest()
+
+    def save(self, path: StrPath) -> None:
+        """Write one file, atomically."""
+        save_archive(path, FAST_PARSER, self._content(), to_arrays(self._stages))
+
+    @classmethod
+    def load(cls, path: StrPath) -> Self:
+        """Open what `save` wrote. Damage is a `FormatError`."""
+        parser = cls.__new__(cls)
+        parser._restore(*load_archive(path, FAST_PARSER), path)
+        return parser
+
+    def __getstate__(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
+        return FAST_PARSER.stamp(self._content()), to_arrays(self._stages)
+
+    def __setstate__(self, state: tuple[dict[str, Any], dict[str, np.ndarray]]) -> None:
+        self._restore(FAST_PARSER.check(state[0], "The pickle"), state[1], "The pickle")
+
+    def __repr__(self) -> str:
+        return f"<FastParser taught by {self.n_words:,} words{f' of {self.lang}' if self.lang else ''}>"
+
+    def _content(self) -> dict[str, Any]:
+        return {"lang": self.lang, "n_words": self.n_words}
+
+    def _restore(self, content: Mapping[str, Any], arrays: Mapping[str, np.ndarray], path: StrPath) -> None:
+        try:
+            self.lang, self.n_words = content["lang"], int(content["n_words"])
+            self._stages = from_arrays(arrays)
+        except (ValueError, TypeError, LookupError) as error:
+            raise FAST_PARSER.damaged(path, error) from error
+
+
+def _treebank(view: CorpusView) -> Treebank:
+    if "head" not in view.columns:
+        raise ValueError(
+            "A FastParser needs a corpus with trees, and this has none. Give it a treebank, "
+            "or let Stanza or spaCy teach it: Corpus.from_text(texts, fast=True)."
+        )
+    if view.n_words > MOST_WORDS:
+        raise ValueError(
+            f"A FastParser takes at most {MOST_WORDS:,} words, and gains little past a few million; "
+            f"got {view.n_words:,}. Give it corpus.sample(100_000)."
+        )
+    treebank = Treebank.of(Batch(view, 0, view.n_sentences))
+    if "spaces" in view.columns:
+        return treebank
+    warn(
+        "This corpus does not say where its text had no space (SpaceAfter=No), so that is guessed from its "
+        "punctuation, and raw text will be tokenized less well. Compile it again from CoNLL-U that says, "
+        "or parse pretokenized text."
+    )
+    return Treebank(with_guessed_spaces(treebank.text), treebank.columns, treebank.heads)
