@@ -29,7 +29,7 @@ class Tabular:
             width = max(map(len, cells))
             padded.append([cell.ljust(width) if is_text else cell.rjust(width) for cell in cells])
         lines = ("  ".join(line).rstrip() for line in zip(*padded, strict=True))
-        return "\n".join([_printable(self._title()), *lines])
+        return "\n".join([printable(self._title()), *lines])
 
     def _repr_html_(self) -> str:
         columns = self._columns()
@@ -54,7 +54,7 @@ class Tabular:
         return [
             (
                 any(isinstance(row.get(name), str) for row in rows),
-                [_printable(name), *(_cell(row.get(name)) for row in rows)],
+                [printable(name), *(_cell(row.get(name)) for row in rows)],
             )
             for name in dict.fromkeys(name for row in rows for name in row)
         ]
@@ -85,9 +85,9 @@ def _cell(value: Any) -> str:
         return "-"
     if isinstance(value, float):
         return f"{value:.1e}" if 0 < abs(value) < 5e-5 else f"{value:.4f}"
-    return f"{value:,}" if isinstance(value, int) else _printable(str(value))
+    return f"{value:,}" if isinstance(value, int) else printable(str(value))
 
 
-def _printable(text: str) -> str:
+def printable(text: str) -> str:
     """`text` with control characters spelled out, so that a name cannot break a row or steer a terminal."""
     return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)

@@ -20,7 +20,7 @@ from .options import warn_of_dropped
 Words = str | Iterable[str] | None
 
 _ENTRIES_AT_ONCE = 1 << 20
-_COSMUL_EPSILON = 1e-6  # As in gensim.
+_COSMUL_EPSILON = 0.01  # As in Levy and Goldberg's hyperwords.
 
 
 class PPMI(CountModel):
@@ -103,11 +103,10 @@ class PPMI(CountModel):
     def most_similar_cosmul(
         self, positive: Words = None, negative: Words = None, topn: int = 10
     ) -> list[tuple[str, float]]:
-        """The same by the multiplicative rule of Levy and Goldberg (3CosMul), as in gensim."""
+        """The same by the multiplicative rule of Levy and Goldberg (3CosMul), on cosines that need no shift."""
         added, removed = self._query(positive, negative)
         above, below = (
-            np.prod([(1 + self._cosines(self._unit(row))) / 2 for row in rows], axis=0)
-            for rows in (added, removed)
+            np.prod([self._cosines(self._unit(row)) for row in rows], axis=0) for rows in (added, removed)
         )
         return self._best(above / (below + _COSMUL_EPSILON), added + removed, topn)
 

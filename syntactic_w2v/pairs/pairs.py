@@ -65,12 +65,10 @@ class Pairs:
 
         Keyword Args:
             window: The size of any window in `context` that does not spell its own. By default 5.
-            token: "form", "lower" or "lemma". By default "lower" for parsed input and "form" for token lists.
-            context_token: The same for the context's side. By default, as `token`.
+            token, context_token, keep_punct, multiword, casing, stop_words, fold_numbers, rewrite: Which key stands
+                for a word, if any. By default parsed words are lower-cased, without punctuation.
             min_count: Drop words with fewer tokens. By default 5.
             context_min_count: Drop contexts with fewer tokens or, if labelled, pairs. By default `min_count`.
-            keep_punct: Keep words tagged PUNCT.
-            multiword: Give multiword tokens, such as French "du", pairs under their written form.
             workers: Threads. By default one for each core.
             executor: Count on its workers, which must see the corpus's folder.
             progress: Show a bar. By default only in a terminal or a notebook.

@@ -7,8 +7,8 @@ from scipy import sparse
 
 from syntactic_w2v import GloVe, Pairs
 from syntactic_w2v.datasets import make_treebank
-from syntactic_w2v.models.glove._kernel import Epoch, Grid
-from syntactic_w2v.models.glove.parameters import Parameters
+from syntactic_w2v.models.glove._kernel import CountGrid, GloVeEpoch
+from syntactic_w2v.models.glove.model import Parameters
 from syntactic_w2v.native.simd import SUPPORTED
 
 RUNNING = np.zeros(1, np.int32)
@@ -21,7 +21,7 @@ def pairs():
 
 def grid_of(counts, blocks, x_max=10):
     rows, columns = (np.arange(n, dtype=np.uint8) % blocks for n in counts.shape)
-    return Grid(counts, rows, columns, blocks, x_max, 0.75)
+    return CountGrid(counts, rows, columns, blocks, x_max, 0.75)
 
 
 class Side:
@@ -60,7 +60,7 @@ def test_two_epochs_of_steps_match_numpy(variant, size, blocks):
 
     for seed in range(2):
         rows = [side.rows for side in native]
-        epoch = Epoch(grid, *rows, size=size, rate=0.1, variant=variant, seed=seed, stop=RUNNING)
+        epoch = GloVeEpoch(grid, *rows, size=size, rate=0.1, variant=variant, seed=seed, stop=RUNNING)
         epoch.work(0, 1)
         cells = [grid.entries(row, (row + turn) % blocks) for turn, row in product(range(blocks), repeat=2)]
         order = np.concatenate(cells)[["word", "context"]].tolist()
@@ -79,9 +79,9 @@ def test_the_inverse_root_is_within_a_thousandth(variant):
     words.vectors[:], words.biases[:], words.rows[0, 4096:8192] = 0, 0, squares
     contexts.vectors[:], contexts.biases[:] = 1, -1
     grid = grid_of(sparse.csr_array([[1.0]]), 1, x_max=1)
-    Epoch(grid, words.rows, contexts.rows, size=4096, rate=1, variant=variant, seed=0, stop=RUNNING).work(
-        0, 1
-    )
+    GloVeEpoch(
+        grid, words.rows, contexts.rows, size=4096, rate=1, variant=variant, seed=0, stop=RUNNING
+    ).work(0, 1)
     np.testing.assert_allclose(words.vectors[0], squares**-0.5, rtol=1e-3)
 
 
@@ -157,9 +157,9 @@ def test_the_kernel_checks_what_it_is_given():
     counts = sparse.csr_array(np.ones((3, 3)))
     rows = Parameters(3, 4, 0).rows
     with pytest.raises(ValueError, match="do not fit"):
-        Epoch(grid_of(counts, 2), rows, rows[:2], size=4, rate=1, variant=0, seed=0, stop=RUNNING)
+        GloVeEpoch(grid_of(counts, 2), rows, rows[:2], size=4, rate=1, variant=0, seed=0, stop=RUNNING)
     with pytest.raises(ValueError, match="do not fit"):
-        Grid(counts, *np.full((2, 3), 2, np.uint8), 2, 100, 0.75)
+        CountGrid(counts, *np.full((2, 3), 2, np.uint8), 2, 100, 0.75)
     counts.indices[-1] = 3
     with pytest.raises(ValueError, match="must be < 3"):
         grid_of(counts, 2)

@@ -78,13 +78,19 @@ def test_top_contexts_go_by_association_and_not_by_count():
     assert found == [("green", pytest.approx(log(81 / 17))), ("hot", pytest.approx(log(81 / 34)))]
 
 
-@pytest.mark.filterwarnings("ignore:Call to deprecated `init_sims`")
-@pytest.mark.parametrize("method", ["most_similar", "most_similar_cosmul"])
 @pytest.mark.parametrize("query", [("pilot", None), (["king", "paris"], ["queen"]), (["king", "plane"], [])])
-def test_queries_equal_gensims_on_the_dense_matrix(model, dense, method, query):
-    found, expected = (dict(getattr(vectors, method)(*query, topn=7)) for vectors in (model.wv, dense))
+def test_queries_equal_gensims_on_the_dense_matrix(model, dense, query):
+    found, expected = (dict(vectors.most_similar(*query, topn=7)) for vectors in (model.wv, dense))
     assert list(found) == list(expected)
     assert found == pytest.approx(expected, rel=1e-4)
+
+
+def test_cosmul_multiplies_the_cosines_as_they_are(model, dense):
+    king, paris, queen = (dense.most_similar(word, topn=None) for word in ("king", "paris", "queen"))
+    scores = dict(zip(dense.index_to_key, king * paris / (queen + 0.01), strict=True))
+    best = sorted(scores.keys() - {"king", "paris", "queen"}, key=scores.get, reverse=True)[:5]
+    found = model.most_similar_cosmul(["king", "paris"], ["queen"], topn=5)
+    assert found == [(word, pytest.approx(scores[word], rel=1e-4)) for word in best]
 
 
 def test_similarity_is_the_cosine(model, dense):

@@ -42,7 +42,7 @@ cdef inline double pooling_gain(double x, double y) noexcept nogil:
     return x_log_x(x + y) - x_log_x(x) - x_log_x(y)
 
 
-cdef class Rows:
+cdef class SparseRows:
     """A sparse matrix whose indices and values have been checked."""
 
     cdef const int64_t[::1] starts
@@ -59,10 +59,10 @@ cdef class Rows:
         self.values = np.ascontiguousarray(matrix.data, np.float64)
 
 
-cdef class Window:
+cdef class ActiveClusters:
     """The active clusters, each in a numbered slot. Matrices over two slots use their upper triangle."""
 
-    cdef Rows tied, tied_by_context, fixed
+    cdef SparseRows tied, tied_by_context, fixed
     cdef const double[:, ::1] word_totals  # [side, word]
     cdef object report
     cdef int n_words, n_slots, n_merges, leaving
@@ -86,7 +86,7 @@ cdef class Window:
 
     def __init__(self, tied, fixed, int n_slots, report):
         self.n_words, self.n_slots, self.report, self.leaving = tied.shape[0], n_slots, report, -1
-        self.tied, self.tied_by_context, self.fixed = Rows(tied), Rows(tied.T), Rows(fixed)
+        self.tied, self.tied_by_context, self.fixed = SparseRows(tied), SparseRows(tied.T), SparseRows(fixed)
         self.word_totals = np.array([tied.sum(axis=1) + fixed.sum(axis=1), tied.sum(axis=0)], np.float64)
         self.slot_of, self.next_member = np.full((2, self.n_words), -1, np.int32)
         self.first_member, self.last_member = np.full((2, n_slots), -1, np.int32)
@@ -181,7 +181,7 @@ cdef class Window:
                     self.totals[side, a] + (self.totals[side, b] if b != a else 0)
                 )
 
-    cdef int link(self, int word, int side, Rows rows) except -1 nogil:
+    cdef int link(self, int word, int side, SparseRows rows) except -1 nogil:
         """Enter the counts of a new word, on one side, with the clusters in the window."""
         cdef int other, a, x, slot = self.slot_of[word]
         cdef int64_t entry
@@ -288,7 +288,7 @@ def greedy_merges(tied, fixed, int n_clusters, report):
     cdef int n_words = tied.shape[0], word, a = 0, b = 0
     if tied.shape[1] != n_words or fixed.shape[0] != n_words or n_words < 1 or n_clusters < 1:
         raise ValueError(f"Cannot make {n_clusters} clusters from counts of {tied.shape} and {fixed.shape}.")
-    cdef Window window = Window(tied, fixed, min(n_clusters, n_words - 1) + 1, report)
+    cdef ActiveClusters window = ActiveClusters(tied, fixed, min(n_clusters, n_words - 1) + 1, report)
     cdef int32_t[::1] lowest = np.arange(window.n_slots, dtype=np.int32)
     cdef int32_t[:, ::1] merges = np.empty((n_words - 1, 2), np.int32)
     with nogil:

@@ -112,7 +112,7 @@ class BrownClusters(CountModel):
         self.mutual_information = float(content["mutual_information"])
 
 
-class _Table(NamedTuple):
+class _WordCounts(NamedTuple):
     """The words to cluster, most frequent first, with the two matrices of `greedy_merges`."""
 
     words: list[str]
@@ -121,7 +121,7 @@ class _Table(NamedTuple):
     fixed: csr_array
 
 
-def _tabulate(pairs: Pairs, matrix: csr_array, tie_contexts: bool) -> _Table:
+def _tabulate(pairs: Pairs, matrix: csr_array, tie_contexts: bool) -> _WordCounts:
     contexts, options = pairs.contexts, pairs.options
     may_tie = np.full(len(contexts), tie_contexts and options.token == options.context_token)
     if pairs.corpus is not None:
@@ -139,7 +139,7 @@ def _tabulate(pairs: Pairs, matrix: csr_array, tie_contexts: bool) -> _Table:
     tied = np.flatnonzero((as_context >= 0) & may_tie[as_context])
     to_word = csr_array((np.ones(len(tied)), (as_context[tied], tied)), shape=(len(contexts), len(words)))
     fixed = np.flatnonzero(to_word.sum(axis=1) == 0)
-    return _Table(
+    return _WordCounts(
         words, counts[order], (matrix @ to_word).sorted_indices(), matrix[:, fixed].sorted_indices()
     )
 
@@ -155,7 +155,7 @@ def _paths(merges: NDArray[np.int32], n_clusters: int) -> list[str]:
     return paths
 
 
-def _mutual_information(table: _Table, classes: NDArray[np.intp]) -> float:
+def _mutual_information(table: _WordCounts, classes: NDArray[np.intp]) -> float:
     members = csr_array((np.ones(len(classes)), (classes, np.arange(len(classes)))))
     joint = hstack([members @ table.tied @ members.T, members @ table.fixed], format="coo")
     joint /= joint.sum()

@@ -2,7 +2,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-class Grid:
+class CountGrid:
     def __init__(
         self,
         counts: csr_array,
@@ -14,11 +14,11 @@ class Grid:
     ) -> None: ...
     def entries(self, row: int, column: int) -> np.ndarray: ...
 
-class Epoch:
+class GloVeEpoch:
     losses: NDArray[np.float64]
     def __init__(
         self,
-        grid: Grid,
+        grid: CountGrid,
         words: NDArray[np.float32],
         contexts: NDArray[np.float32],
         *,

@@ -55,7 +55,7 @@ cdef inline int let_signals_in(int64_t entry) except -1 nogil:
 
 
 @cython.final
-cdef class Grid:
+cdef class CountGrid:
     """The non-zero counts, sorted into P x P cells by the groups of their words (`rows`) and contexts."""
 
     cdef Entry[::1] by_cell
@@ -113,18 +113,18 @@ cdef void shuffle(Entry *entries, int64_t n, uint64_t random, const int32_t *sto
 
 
 @cython.final
-cdef class Epoch:
+cdef class GloVeEpoch:
     """One run of the schedule over a grid, on rows laid out as entries.h says. `losses` holds each cell's."""
 
     cdef readonly object losses
-    cdef Grid grid
+    cdef CountGrid grid
     cdef Factors model
     cdef Schedule schedule
     cdef int variant
     cdef uint64_t seed
     cdef tuple arrays  # Keeps alive what `model` points into.
 
-    def __cinit__(self, Grid grid not None, float[:, ::1] words not None, float[:, ::1] contexts not None, *,
+    def __cinit__(self, CountGrid grid not None, float[:, ::1] words not None, float[:, ::1] contexts not None, *,
                   Py_ssize_t size, float rate, int variant, uint64_t seed, const int32_t[::1] stop not None):
         cdef Py_ssize_t padded_size = (size + LINE_FLOATS - 1) // LINE_FLOATS * LINE_FLOATS
         if not (

@@ -11,6 +11,7 @@ from ...arguments import finite_number, whole_number
 from ...contexts.registry import ContextLike
 from ...native._tables import MAX_BLOCKS, balanced_groups
 from ...native.blocks import default_blocks
+from ...native.rows import padded_zeros
 from ...native.simd import VARIANTS, chosen_variant
 from ...native.threads import derived_seed, results, start_threads
 from ...pairs import CorpusLike, PairKeywords, PairOptions, Pairs, PairsLike, make_pairs
@@ -20,10 +21,26 @@ from ...tasks import thread_count
 from ..counted import FactorModel, Stored
 from ..keyed import keyed_vectors
 from ..options import MAX_VECTOR_SIZE, checked_callbacks, chosen_seed, warn_of_dropped
-from ._kernel import Epoch, Grid
-from .parameters import Parameters
+from ._kernel import CountGrid, GloVeEpoch
 
 _WORDS, _CONTEXTS, _SHUFFLES = range(3)  # The random streams under a seed.
+_LINE_FLOATS = 16
+_DRAWN_AT_ONCE = 1 << 20
+
+
+class Parameters:
+    """Small random vectors and biases, with sums of 1. `vectors` and `biases` are views of `rows`."""
+
+    def __init__(self, n_rows: int, size: int, seed: int) -> None:
+        padded_size = -(-size // _LINE_FLOATS) * _LINE_FLOATS
+        self.rows = padded_zeros(n_rows, 2 * padded_size + _LINE_FLOATS)
+        self.vectors, self.biases = self.rows[:, :size], self.rows[:, 2 * padded_size]
+        random, step = np.random.default_rng(seed), _DRAWN_AT_ONCE // size + 1
+        for start in range(0, n_rows, step):
+            run = slice(start, start + step)
+            self.rows[run, padded_size:] = 1
+            for view in self.vectors[run], self.biases[run]:
+                view[:] = (random.random(view.shape, np.float32) - 0.5) / size
 
 
 class GloVe(FactorModel):
@@ -84,18 +101,18 @@ class GloVe(FactorModel):
         grid, n_counts = self._lay_out(pairs.counts(**chosen.running))
         self._train(pairs, grid, n_counts, callbacks, thread_count(chosen.workers), chosen.progress)
 
-    def _lay_out(self, counts: csr_array) -> tuple[Grid, int]:
+    def _lay_out(self, counts: csr_array) -> tuple[CountGrid, int]:
         settings = self.settings
         blocks = settings["blocks"] = settings["blocks"] or default_blocks(counts.nnz, *counts.shape)
         rows, columns = (
             balanced_groups(counts.count_nonzero(axis=axis).astype(np.float64), blocks) for axis in (1, 0)
         )
-        return Grid(counts, rows, columns, blocks, settings["x_max"], settings["exponent"]), counts.nnz
+        return CountGrid(counts, rows, columns, blocks, settings["x_max"], settings["exponent"]), counts.nnz
 
     def _train(
         self,
         pairs: Pairs,
-        grid: Grid,
+        grid: CountGrid,
         n_counts: int,
         callbacks: list[Any],
         workers: int,
@@ -120,7 +137,7 @@ class GloVe(FactorModel):
         ):
             for number in range(epochs):
                 announce("on_epoch_begin")
-                epoch = Epoch(
+                epoch = GloVeEpoch(
                     grid,
                     words.rows,
                     contexts.rows,

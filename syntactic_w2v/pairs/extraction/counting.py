@@ -153,7 +153,8 @@ def count_corpus(
         labelled = LabelledTable.of(frequent.keys, keys.context_lexicons)
         keys = replace(keys, contexts=frequent, labelled=labelled, labels=labels)
         totals = _count_pairs("Counting frequent pairs", reader, keys, options, None, third)
-    _check_pairs(reader, totals.n_pairs, term_arcs)
+    # Data that may only use a model's contexts can be a single sentence, on which a term often finds nothing.
+    _check_pairs(reader, totals.n_pairs, term_arcs, expect_all=contexts.min_count is not None)
     return keys, totals
 
 
@@ -300,7 +301,9 @@ def _no_words(lexicon: Lexicon) -> str:
     )
 
 
-def _check_pairs(reader: BatchReader, n_pairs: int, term_arcs: NDArray[np.int64]) -> None:
+def _check_pairs(
+    reader: BatchReader, n_pairs: int, term_arcs: NDArray[np.int64], *, expect_all: bool
+) -> None:
     context = repr(str(reader.context))
     advice = "Try it on a sentence with show_pairs, and check any names in it against the corpus's."
     if n_pairs == 0 and term_arcs.any():
@@ -312,5 +315,5 @@ def _check_pairs(reader: BatchReader, n_pairs: int, term_arcs: NDArray[np.int64]
         raise NoPairsError(
             f"The context {context} gives no pairs between the words that pass min_count. {advice}"
         )
-    if not term_arcs.all():
+    if expect_all and not term_arcs.all():
         warn(f"Part of the context {context} gives no pairs on this corpus. {advice}")
