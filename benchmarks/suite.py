@@ -53,6 +53,7 @@ SUITE = {
     "memory": Benchmark("memory", lambda inputs: [inputs.conllu]),
     "recipe": Benchmark("recipe", small="--seeds 1 --only recipe --only gensim-sg"),
     "reading": Benchmark("reading", lambda inputs: [inputs.first_file], small="--repeats 1"),
+    "selecting": Benchmark("selecting", lambda inputs: [inputs.conllu], small="--documents 40 --repeats 1"),
     "pair-making": Benchmark("pair_making"),
     "counting": Benchmark("counting"),
     "word2vecf": Benchmark(

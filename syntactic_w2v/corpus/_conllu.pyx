@@ -482,7 +482,8 @@ cdef class ConlluReader:
                 elif has_no_space(rows + i) and not (word < self.size and self.is_dropped(word + 1)):
                     own |= NO_SPACE
                 self.keep_word(rows + i, word, flags | own)
-                self.keep_graphs(rows + i, word)
+                if flags & HAS_ROLES or not is_blank(rows[i].fields[DEPS]):
+                    self.keep_graphs(rows + i, word)
             elif rows[i].kind == RANGE:
                 token, size = rows + i, self.number_of(rows[i].last) - self.number_of(word)
                 if size:

@@ -11,11 +11,13 @@ from numpy.typing import NDArray
 from ..arguments import one_of
 from ._tables import decode_strings
 from ._trees import depths, head_positions
-from .blocks import GROUPS, TOKEN_COLUMNS, TOKEN_GROUPS, WORD_ARRAYS, Arrays, Flag, offsets_of
+from .blocks import GROUPS, TOKEN_COLUMNS, TOKEN_GROUPS, WORD_ARRAYS, Arrays, Flag, offsets_of, ranges
 from .column import Column
 from .manifest import CORPUS
 from .punctuation import find_punctuation
 from .view import CorpusView
+
+_MARGIN = 2048  # Words. Enough for a window, although rare and subsampled words take no place in it.
 
 
 class Edges(NamedTuple):
@@ -70,6 +72,24 @@ class Batch:
         masked = copy.copy(self)
         masked.kept = _read_only(kept.view())
         return masked
+
+    def with_margins(self) -> tuple["Batch", NDArray[np.int32]]:
+        """For windows over lines that were cut: each sentence with some words of its line on either side.
+
+        Also gives each word's position in this batch, or -1 for one in a margin. Only token lists are cut.
+        """
+        around = Batch(self.view, max(self.start - 1, 0), min(self.stop + 1, self.view.n_sentences))
+        own = np.arange(self.start, self.stop) - around.start
+        is_cut, lengths = np.isin(around.offsets, around.rows("continued")["word"]), np.diff(around.offsets)
+        margins = np.minimum(np.concatenate([[0], lengths, [0]]), _MARGIN)
+        starts = around.offsets[own] - is_cut[own] * margins[own]
+        stops = around.offsets[own + 1] + is_cut[own + 1] * margins[own + 2]
+        words, sentence = ranges(starts, stops), np.repeat(own, stops - starts)
+        wide = Batch(self.view, self.start, self.stop)
+        wide.offsets, wide.n_words, wide.arcs = offsets_of(stops - starts), len(words), self.arcs
+        wide._arrays["form"] = around.array("form")[words]
+        is_own = around.sentence[words] == sentence
+        return wide, np.where(is_own, np.cumsum(is_own) - 1, -1).astype(np.int32)
 
     @property
     def unjoined(self) -> "Batch":
@@ -241,9 +261,12 @@ class Batch:
         return Multiwords(rows["word"], rows["word"] + rows["size"] - 1, rows["form"])
 
     def array(self, name: str) -> np.ndarray:
-        """A stored array with a value for each word, as int32."""
+        """A stored array with a value for each word, as int32. Token lists have zeros for all but the form."""
         if name not in self._arrays:
-            self._remember(name, self.view.read_words(self._runs, name))
+            stored = self.parsed or name == "form"
+            self._remember(
+                name, self.view.read_words(self._runs, name) if stored else np.zeros(self.n_words, np.int32)
+            )
         return self._arrays[name]
 
     def rows(self, group: str) -> Arrays:

@@ -53,7 +53,7 @@ def conllu_text(batch: Batch, comments: list[str] | None = None) -> str:
     for first, last, form in zip(*(values.tolist() for values in batch.multiword), strict=True):
         ranges[first] = f"{numbers[first]}-{numbers[last]}\t{forms[form]}" + "\t_" * 7 + f"\t{misc[last]}\n"
         tokens[first : last + 1] = [forms[form] + " " * spaced[last]] + [""] * (last - first)
-        misc[last] = "_"
+        misc[first : last + 1] = "_" * (last + 1 - first)
     lines = _word_lines(batch, numbers, misc)
     _add_roles(lines, batch)
     for first, line in ranges.items():

@@ -140,7 +140,9 @@ class CorpusView:
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Users' pickles hold these arguments."""
-        if is_sending() and self.whole is None:  # Or each task would read the whole view to number its strings.
+        if (
+            is_sending() and self.whole is None
+        ):  # Or each task would read the whole view to number its strings.
             for table in self.stores[0].manifest.n_strings:
                 self._table(table)
         return CorpusView, (self.origins, self.runs, self.lang, dict(self._orders))
@@ -261,9 +263,7 @@ class CorpusView:
         return offsets_of(self._read("length", runs, runs[:, START : STOP + 1]))
 
     def read_words(self, runs: np.ndarray, name: str, ids: list[np.ndarray] | None = None) -> np.ndarray:
-        """An array with a value for each word, as int32. Token lists have zeros for all but the form."""
-        if name != "form" and not self.parsed:
-            return np.zeros(int((runs[:, WORD_STOP] - runs[:, WORD_START]).sum()), np.int32)
+        """An array with a value for each word, as int32."""
         return self._read(name, runs, runs[:, WORD_START:], ids)
 
     def read_rows(self, runs: np.ndarray, group: str, ids: list[np.ndarray] | None = None) -> Arrays:

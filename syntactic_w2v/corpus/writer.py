@@ -98,15 +98,12 @@ def write_table(folder: Path, table: bytes | None) -> tuple[str, int] | None:
 
 def _with_even_cuts(arrays: Arrays) -> Arrays:
     """Token lists with each line cut after every `LONGEST_LINE` words, wherever it was cut before."""
-    continued = arrays["continued.word"]
-    if not len(continued) and arrays["length"].max() <= LONGEST_LINE:
-        return arrays
-    offsets = offsets_of(arrays["length"])
-    lines = np.union1d(np.setdiff1d(offsets, continued), [0])
+    continued, offsets = arrays["continued.word"].astype(np.int64), offsets_of(arrays["length"])
+    lines = np.delete(offsets, offsets.searchsorted(continued[continued > 0]))
     n_cuts = (np.diff(lines) - 1) // LONGEST_LINE
     cuts = np.repeat(lines[:-1], n_cuts) + ranges(np.ones_like(n_cuts), n_cuts + 1) * LONGEST_LINE
-    marks = np.union1d(cuts, continued[continued == 0]).astype(np.int64)
-    return arrays | {"length": np.diff(np.union1d(lines, cuts)), "continued.word": marks}
+    lengths = np.diff(np.insert(lines, lines.searchsorted(cuts), cuts))
+    return arrays | {"length": lengths, "continued.word": np.append(continued[continued == 0], cuts)}
 
 
 def _columns_in(shard: Arrays) -> Iterable[str]:
