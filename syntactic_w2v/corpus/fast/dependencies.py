@@ -33,7 +33,7 @@ DESIGN = Design(
     rate=0.85,
     output_rate=0.01,
     first_square=500,
-    dropout=0.15,
+    dropout=0.18,
     choice_count=200,
 )
 

@@ -38,14 +38,14 @@ class Template(NamedTuple):
 
     def scaled(self, n_words: int) -> "Template":
         least = min(self.min_count, 2)
-        return self._replace(min_count=max(round(self.min_count * (n_words / 500_000) ** 0.5), least))
+        return self._replace(min_count=max(round(self.min_count * _smallness(n_words) ** -0.5), least))
 
 
 class Design(NamedTuple):
     """A network's shape, and how it learns."""
 
     templates: Sequence[Template]
-    epochs: float = 6  # For 500,000 words. Fewer words get more.
+    epochs: float  # Like dropout, for 500,000 words. Fewer words get more.
     rate: float = 0.3
     output_rate: float = 0.02
     dropout: float = 0.1  # The share of features left out of each decision.
@@ -55,7 +55,7 @@ class Design(NamedTuple):
     exploration: float = 0.9
 
     def n_epochs(self, n_words: int) -> int:
-        return max(round(self.epochs * min(500_000 / n_words, 40) ** 0.4), 2)
+        return max(round(self.epochs * _smallness(n_words) ** 0.4), 3)
 
 
 class Examples(NamedTuple):
@@ -124,7 +124,7 @@ class Learner:
         self._epochs = self._run_epochs()
 
     def epoch(self) -> np.ndarray:
-        """Learn for one of at least two epochs. Returns the classes that it chose, before it learned from each."""
+        """Learn for one of at least three epochs. Returns the classes that it chose, before it learned from each."""
         return next(self._epochs)
 
     def finish(self) -> Network:
@@ -145,7 +145,8 @@ class Learner:
     def _run_epochs(self) -> Iterator[np.ndarray]:
         design, examples, network = self._design, self._examples, self._network
         squares = np.full(len(network.rows), design.first_square, np.float32)
-        lesson = Lesson(examples.labels.astype(np.int32), examples.heads, squares, design.dropout)
+        dropout = design.dropout * _smallness(self._schooling.n_words) ** 0.15
+        lesson = Lesson(examples.labels.astype(np.int32), examples.heads, squares, dropout)
         heads = None if examples.heads is None else np.empty_like(examples.heads)
         table, n_epochs = network.table(examples.keys), design.n_epochs(self._schooling.n_words)
         n_slices = -(-len(examples.labels) // _SLICE)
@@ -202,6 +203,10 @@ class Learner:
 
     def _noise(self, n_rows: int) -> np.ndarray:
         return self._random.uniform(-0.1, 0.1, (n_rows, WIDTH)).astype(np.float32)
+
+
+def _smallness(n_words: int) -> float:
+    return min(500_000 / n_words, 40)
 
 
 def _ids_by_count(keys: np.ndarray, type_counts: np.ndarray, min_count: int) -> tuple[Lookup, np.ndarray]:

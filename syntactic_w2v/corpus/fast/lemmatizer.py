@@ -1,7 +1,6 @@
 """A lemma is its form, perhaps in lower case, with another ending. The most specific evidence says which."""
 
 from dataclasses import dataclass
-from os.path import commonprefix
 
 import numpy as np
 
@@ -30,9 +29,9 @@ class Lemmatizer:
         rules, lowers, is_cased = np.zeros((3, len(types)), np.int64)
         spellings = forms.tolist(), forms.lower().tolist(), lemmas.table[lemmas.ids[firsts]].tolist()
         for i, (form, lower, lemma) in enumerate(zip(*spellings, strict=True)):
-            kept = kept_lower = len(form) if form == lemma else len(commonprefix([form, lemma]))
+            kept = _n_shared(form, lemma)
             if form != lower:
-                kept_lower, is_cased[i] = len(commonprefix([lower, lemma])), True
+                kept_lower, is_cased[i] = _n_shared(lower, lemma), True
                 lowers[i], kept = kept_lower > kept, max(kept, kept_lower)
             rules[i] = known.setdefault((len(form) - kept, lemma[kept:]), len(known))
         cuts = np.array([cut for cut, _ in known])
@@ -71,6 +70,12 @@ class Lemmatizer:
             np.append(forms.codes, forms.lower().codes), starts, starts + forms.sizes - self.cuts[rules]
         )
         return stems.followed_by(self.endings[rules])
+
+
+def _n_shared(form: str, lemma: str) -> int:
+    """The length of their common start."""
+    n = min(len(form), len(lemma))
+    return n if form[:n] == lemma[:n] else next(i for i in range(n) if form[i] != lemma[i])
 
 
 def _case_evidence(keys: Keys) -> list[tuple[np.ndarray, int | None]]:

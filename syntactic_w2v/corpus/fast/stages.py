@@ -33,8 +33,8 @@ class Stages:
     def learn(cls, treebank: Treebank, seed: int, workers: int, progress: bool | None) -> "Stages":
         """Each network learns in one thread, so `workers` changes no bit.
 
-        The dependency parser takes longest. It starts after the tagger's second epoch, and learns from the tags of
-        those two, whose mistakes are like those to come.
+        The dependency parser takes longest. It starts after the tagger's third epoch, and learns from the tags of
+        the last two, whose mistakes are like those to come.
         """
         text, (tag_set, tags) = treebank.text, TagSet.of(treebank)
         n_epochs = sum(
@@ -53,9 +53,9 @@ class Stages:
 
             schooling, submit = Schooling(len(tags), seed, advance), threads.pool.submit
             learner = tagger.tag_learner(text, tags, len(tag_set), schooling)
-            first_epochs = submit(lambda: Tagged.of(text.forms, np.stack([learner.epoch(), learner.epoch()])))
+            first_epochs = submit(lambda: np.stack([learner.epoch() for _ in range(3)]))
             boundaries = submit(learn_boundaries, text, schooling)
-            words = first_epochs.result()
+            words = Tagged.of(text.forms, first_epochs.result()[1:])
             parser = submit(DependencyParser.learn, treebank, tag_set.keys(words), words.types, schooling)
             network, lemmatizer = submit(learner.finish), submit(learn_lemmas)
             results([boundaries, parser, network, lemmatizer])  # type: ignore[misc]

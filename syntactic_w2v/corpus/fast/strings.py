@@ -15,9 +15,8 @@ from ._strings import check_ranges, join_ranges, number_ranges, split_at
 Keys = dict[str, np.ndarray]  # By attribute, a 64-bit key for each item.
 
 # Unicode's general categories, with letters and their marks first. A character's kind is its position here.
-CATEGORIES = (
-    ["Lu", "Ll", "Lt", "Lm", "Lo", "Mn", "Mc", "Me", "Nd", "Nl", "No", "Pc", "Pd", "Ps", "Pe", "Pi", "Pf", "Po", "Sm", "Sc", "Sk", "So", "Zs", "Zl", "Zp", "Cc", "Cf", "Cs", "Co", "Cn"]
-)
+CATEGORIES = """Lu Ll Lt Lm Lo Mn Mc Me
+    Nd Nl No Pc Pd Ps Pe Pi Pf Po Sm Sc Sk So Zs Zl Zp Cc Cf Cs Co Cn""".split()  # noqa: SIM905
 N_LETTER_KINDS = 8
 _IDEOGRAPH = 0x20000  # It stands for all later codes.
 

@@ -31,9 +31,7 @@ def label(network, items, lesson=None):
     """Label one sequence in place, and learn without dropout if there is a lesson."""
     for at, item in enumerate(items):
         classes = classes_of(network, item[1])
-        rows = rows_of(
-            network, lambda place: items[at + place - 4] if 0 <= at + place - 4 < len(items) else None
-        )
+        rows = rows_of(network, dict(enumerate(items, 4 - at)).get)
         hidden = hidden_of(network, rows)
         item[0] = 2 + best(network, hidden, classes)
         if lesson is None or lesson.labels[at] not in classes:
