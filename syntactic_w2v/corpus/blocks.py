@@ -5,7 +5,7 @@
 holds its rows' UTF-8 end to end, and `size` their lengths.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import IntFlag
 
@@ -103,6 +103,13 @@ def ranges(starts: np.ndarray, stops: np.ndarray) -> np.ndarray:
     """The numbers from each start up to its stop, end to end."""
     offsets = offsets_of(stops - starts)
     return np.repeat(starts - offsets[:-1], stops - starts) + np.arange(offsets[-1])
+
+
+def grouped(keys: np.ndarray) -> Iterator[tuple[int, np.ndarray]]:
+    """Each different key, from the least, with the positions that have it."""
+    order = np.argsort(keys, kind="stable")
+    for positions in np.split(order, np.flatnonzero(np.diff(keys[order])) + 1) if len(keys) else []:
+        yield int(keys[positions[0]]), positions
 
 
 def offsets_of(sizes: np.ndarray) -> np.ndarray:

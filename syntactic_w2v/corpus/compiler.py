@@ -27,6 +27,7 @@ _DECLARATION = re.compile(rb"(?:\xef\xbb\xbf)?(?:\s*#.*\n)*?\s*#\s*global\.colum
 _NOT_PLAIN = {
     "JSON Lines": "Parse it with Corpus.from_text_files(field=...), or `syntactic-w2v parse --field`.",
     "a vertical file": 'Read it with Corpus.from_conllu(columns="vertical"), or without --text and with --columns.',
+    "a table": "Parse it with Corpus.from_table(text=COLUMN), or `syntactic-w2v parse --text COLUMN`.",
     "CoNLL": "Give it as the first argument instead.",
 }
 
@@ -162,7 +163,10 @@ def read_pieces(
             _read_plain(reader, piece)
         else:
             report.add(_read_treebank(reader, piece, options.layout))
-        if report.message and not options.skip and reader.n_words:
+        # After a small file with nothing sound, the next ones show whether a skip would leave anything.
+        if report.layout or (
+            report.message and not options.skip and (reader.n_words or piece.size >= PIECE_BYTES)
+        ):
             break
     tasks.check_wanted()
     if local:
@@ -173,7 +177,7 @@ def read_pieces(
 
 def _read_plain(reader: TokenReader, piece: Piece) -> None:
     assert piece.data is not None
-    if kind := kind_of_file(piece.head.decode("utf-8-sig", "replace").splitlines()):
+    if kind := kind_of_file(piece.before.path, piece.head.decode("utf-8-sig", "replace")):
         raise InputError(piece.before.path, None, f"This is {kind}, not plain text. {_NOT_PLAIN[kind]}")
     if fault := reader.feed(piece.data, piece.mid_line):
         raise piece.before.plus(fault[1]).error(MESSAGES[fault[0]])

@@ -154,9 +154,12 @@ class Corpus:
         return from_docs(docs, out=out)
 
     @classmethod
-    def load(cls, path: StrPath) -> Corpus:
-        """Open a saved corpus. Damage is a `FormatError`, now or when the damaged column is first read."""
-        return cls(Store(Path(path).expanduser().resolve()))
+    def load(cls, path: StrPath, *, lang: str | None = None) -> Corpus:
+        """Open a saved corpus. Damage is a `FormatError`, now or when the damaged column is first read.
+
+        `lang` replaces the language that was stored, if any was.
+        """
+        return cls(CorpusView.of(Store(Path(path).expanduser().resolve())).changed(lang=check_lang(lang)))
 
     def save(self, path: StrPath) -> None:
         """Copy the corpus to a folder that is new, empty, or a corpus, which is replaced atomically."""

@@ -5,6 +5,7 @@ Those columns are kept as Parquet, with a row for each stored document.
 
 from __future__ import annotations
 
+import functools
 import io
 import re
 from typing import TYPE_CHECKING, Any, Protocol
@@ -14,6 +15,8 @@ import numpy as np
 from ..arguments import one_of
 from ..errors import warn
 from ..extras import import_extra
+from .blocks import grouped
+from .store import Store
 from .view import CorpusView, Origin
 
 if TYPE_CHECKING:
@@ -32,39 +35,45 @@ class DocumentTable(Protocol):
 def documents_frame(view: CorpusView) -> pd.DataFrame:
     """A row for each document of `view`."""
     pandas, (_, origins, rows) = import_extra("pandas", "tables"), view.documents
-    order = np.argsort(origins, kind="stable")
-    own_rows = np.split(rows[order], origins[order].searchsorted(np.arange(1, len(view.origins))))
-    frames = [_stored_frame(origin).reindex(own) for origin, own in zip(view.origins, own_rows, strict=True)]
-    return pandas.concat(frames).iloc[np.argsort(order)].reset_index(drop=True)
+    groups = list(grouped(origins)) or [(0, rows)]
+    frames = [_stored_frame(view.origins[origin]).reindex(rows[own]).set_axis(own) for origin, own in groups]
+    return pandas.concat(frames).sort_index().reset_index(drop=True)
 
 
 def _stored_frame(origin: Origin) -> pd.DataFrame:
-    """A row for each document in a store, even one without sentences."""
-    pandas, (store, joined) = import_extra("pandas", "tables"), origin
+    """A row for each document in a store, even one without sentences. It is shared: do not change it."""
+    store, joined = origin
+    if joined not in store.frames:
+        store.frames[joined] = _read_frame(store, joined or store.document_table())
+    return store.frames[joined]
+
+
+def _read_frame(store: Store, parquet: bytes | None) -> pd.DataFrame:
+    pandas = import_extra("pandas", "tables")
     texts = store.document_comments(np.arange(len(store.document_starts)))
-    fields = pandas.DataFrame(
-        [_fields(text) if "\n" in text else {} for text in texts], index=range(len(texts))
-    )
-    for name, values in fields.items():
-        if all(map(_NUMBER.fullmatch, values.dropna().unique())):
-            fields[name] = pandas.to_numeric(values)
-    fields.insert(
-        0,
-        "id",
-        pandas.Series([text.partition("\n")[0] or None for text in texts], dtype=object).infer_objects(),
-    )
-    if (parquet := joined or store.document_table()) is not None:
+    frame = pandas.DataFrame([_fields(text) for text in texts], columns=None if texts else ["id"])
+    for name in frame.columns[1:]:
+        if all(map(_NUMBER.fullmatch, frame[name].dropna().unique())):
+            frame[name] = pandas.to_numeric(frame[name])
+    if parquet is not None:
         table = import_extra("pyarrow.parquet", "tables").read_table(io.BytesIO(parquet))
-        for name, values in table.to_pandas().iloc[: len(texts)].items():
-            fields[name] = values
-    return fields
+        for name, values in table.slice(0, len(texts)).to_pandas().items():
+            frame[name] = values.array
+    return frame
 
 
 def _fields(text: str) -> dict[str, str | None]:
-    pairs = (line.partition("=") for line in text.split("\n")[1:])
-    fields = {_PREFIX.sub("", key.strip()): value.strip() or None for key, _, value in pairs}
-    fields.pop("id", None)
+    name, *lines = text.split("\n")
+    fields = {"id": name or None}
+    for key, _, value in (line.partition("=") for line in lines):
+        if (field := _field_name(key)) != "id":
+            fields[field] = value.strip() or None
     return fields
+
+
+@functools.lru_cache
+def _field_name(key: str) -> str:
+    return _PREFIX.sub("", key.strip())
 
 
 def has_table(view: CorpusView) -> bool:
@@ -99,8 +108,9 @@ def join_table(view: CorpusView, table: DocumentTable, on: str) -> CorpusView:
     """`view`, whose documents gain the columns of the row of `table` that has their id in the column `on`."""
     if not hasattr(table, "__arrow_c_stream__") and not isinstance(table, dict):
         raise TypeError(f"Expected a DataFrame or an Arrow table; got {table!r:.80}.")
-    named = getattr(table, "index", None) is not None and getattr(table.index, "name", None) == on  # type: ignore[attr-defined]
-    frame = _arrow(table.reset_index(drop=on in table) if named else table).to_pandas()  # type: ignore[attr-defined,operator]
+    given: Any = table
+    is_indexed = hasattr(given, "iloc") and given.index.name == on and on not in given
+    frame = _arrow(given.reset_index() if is_indexed else given).to_pandas()
     frame = frame.dropna(subset=one_of("column", on, list(frame.columns)))
     frame = frame.set_index(_as_ids(frame[on])).drop(columns=[on, "id"], errors="ignore")
     if not frame.index.is_unique:
@@ -119,7 +129,7 @@ def join_table(view: CorpusView, table: DocumentTable, on: str) -> CorpusView:
         )
     origins = []
     for origin in view.origins:
-        stored = _stored_frame(origin)
+        stored = _stored_frame(origin).copy()
         for name, values in frame.reindex(_as_ids(stored["id"])).items():
             stored[name] = values.array
         origins.append((origin[0], to_parquet(stored)))

@@ -58,7 +58,7 @@ def conllu_text(batch: Batch, comments: list[str] | None = None) -> str:
     _add_roles(lines, batch)
     for first, line in ranges.items():
         lines[first] = line + lines[first]
-    before = defaultdict(str)
+    before: dict[int, str] = defaultdict(str)
     for first, node in batch.texts("empty"):
         if follows := int(node.partition(".")[0]):
             lines[first + follows - 1] += f"\n{node}\t_"

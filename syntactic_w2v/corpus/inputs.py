@@ -3,7 +3,7 @@
 import glob
 import os
 import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -14,8 +14,10 @@ from .folder import is_corpus_folder
 
 _CONLLU = (".conllu", ".conll")
 _OTHER_TREEBANKS = (".conllup", ".cupt", ".conllx", ".conll09", ".conll2009", ".vert", ".vrt", ".tsv")
-_JSON_OBJECT = re.compile(r'\{\s*"[^"]*"\s*:')
-_TAG = re.compile(r"</?(s|p|g|doc|text|corpus|sentence)([ /][^\t]*)?>")
+_JSON_LINE = re.compile(r'\{\s*"[^"]*"\s*:|\["[^"]*"[],]')
+_CSV_LINE = re.compile(r"[^\s\d][,;]\S")
+_TAG = re.compile(r"<[^\t<]+>")
+_STRUCTURE = re.compile(r"</?(s|p|doc|text|sentence)( [^\t<]*)?>$")
 _CONLL_LINE = re.compile(r"\d+([-.]\d+)?(\t[^\t]*){5}")
 
 
@@ -121,15 +123,21 @@ def _walk(folder: Path) -> Iterator[Path]:
         yield from (Path(parent, name) for name in names if not name.startswith("."))
 
 
-def kind_of_file(lines: Sequence[str]) -> str | None:
-    """ "JSON Lines", "a vertical file" or "CoNLL", if these first lines of a file are that and not running text."""
-    lines = [line.strip() for line in lines if line.strip() and not line.startswith("#")]
-    whole = lines[:-1] or lines  # The last may have been cut short.
-    if whole and all(_JSON_OBJECT.match(line) for line in whole):
+def kind_of_file(path: StrPath, head: str) -> str | None:
+    """What a file that starts with `head` is, if not running text: JSON Lines, a table, CoNLL or a vertical file."""
+    lines = [line.strip() for line in head.splitlines() if line.strip() and not line.startswith("#")]
+    lines = lines[:-1] or lines  # The last may have been cut short.
+    words = [line for line in lines if not _TAG.fullmatch(line)]
+    if not words:
+        return None
+    if all(map(_JSON_LINE.match, lines)):
         return "JSON Lines"
-    words = [line for line in whole if not _TAG.fullmatch(line)]
-    if len(words) < len(whole) and words and all("\t" in line or " " not in line for line in words):
-        return "a vertical file"
-    if words and words[0].startswith(("1\t", "1-")) and all(map(_CONLL_LINE.match, words)):
+    if plain_suffix(path) == ".csv" and _CSV_LINE.search(lines[0]):
+        return "a table"
+    if words[0].startswith(("1\t", "1-")) and all(map(_CONLL_LINE.match, words)):
         return "CoNLL"
-    return None
+    has_tags = any(map(_STRUCTURE.match, lines)) and all("\t" in line or " " not in line for line in words)
+    has_columns = (
+        len(words) >= 20 and len({line.count("\t") for line in words}) == 1 and words[0].count("\t") > 1
+    )
+    return "a vertical file" if has_tags or has_columns else None

@@ -13,7 +13,7 @@ from ..storage import TemporaryFolder, atomic_path
 from ..tasks import is_sending
 from ._tables import decode_strings, gather
 from ._trees import check_trees
-from .blocks import GROUPS, TABLE_OF, TOKEN_GROUPS, Arrays, offsets_of
+from .blocks import GROUPS, TABLE_OF, TOKEN_GROUPS, Arrays, grouped, offsets_of, ranges
 from .manifest import MANIFEST, ArrayFile, Manifest, ShardEntry
 
 _OPEN_SHARDS = 32  # Each holds a file descriptor, and macOS allows a process 256.
@@ -102,6 +102,7 @@ class Store:
         self.sentence_starts = offsets_of(np.array([shard.n_sentences for shard in manifest.shards]))
         self._strings: dict[str, list[str]] = {}
         self._lock = threading.Lock()
+        self.frames: dict[bytes | None, Any] = {}  # Its documents, by the table that was joined to them.
 
         # Closures, not methods: a cycle through `self` would keep a temporary folder until a collection.
         @functools.cache
@@ -142,15 +143,12 @@ class Store:
     def document_comments(self, rows: np.ndarray) -> list[str]:
         """The text of each of these stored documents, and "" for -1."""
         firsts, texts = self._documents[1], np.full(len(rows), "", object)
-        shards = firsts.searchsorted(rows, "right") - 1
-        for number in np.unique(shards[rows >= 0]).tolist():
-            shard, wanted = self.shard(number), shards == number
-            within = rows[wanted] - firsts[number]
-            offsets = shard.array("document.offsets")[within.min() : within.max() + 2]
-            text = shard.array("document.text")[offsets[0] : offsets[-1]]
-            texts[wanted] = np.array(_decoded(shard.file, text, offsets - offsets[0]), object)[
-                within - within.min()
-            ]
+        for number, own in grouped(firsts.searchsorted(rows, "right") - 1):
+            if number >= 0:
+                shard, within = self.shard(number), rows[own] - firsts[number]
+                starts, stops = (shard.array("document.offsets")[within + end] for end in (0, 1))
+                text = shard.array("document.text")[ranges(starts, stops)]
+                texts[own] = np.array(_decoded(shard.file, text, offsets_of(stops - starts)), object)
         return texts.tolist()
 
     def document_table(self) -> bytes | None:

@@ -24,6 +24,7 @@ from .blocks import (
     TOKEN_GROUPS,
     Arrays,
     encode_strings,
+    grouped,
     ids_in_order,
     offsets_of,
     ranges,
@@ -196,9 +197,10 @@ class CorpusView:
         starts = self._stored_sentences()[0][self.seams]
         stops = starts + np.diff(np.append(self.sentence_starts[self.seams], self.n_sentences))
         found = []
-        for origin, store in enumerate(self.stores):
-            own = np.flatnonzero(self.runs[self.seams, ORIGIN] == origin)
-            stored = np.append(0, store.document_starts)  # Sentences before the first have row -1.
+        for origin, own in grouped(self.runs[self.seams, ORIGIN]):
+            stored = np.append(
+                0, self.stores[origin].document_starts
+            )  # Sentences before the first have row -1.
             firsts, lasts = stored.searchsorted(starts[own], "right") - 1, stored.searchsorted(stops[own])
             rows, seams = ranges(firsts, lasts), np.repeat(own, lasts - firsts)
             places = np.maximum(stored[rows] - starts[seams], 0) + self.sentence_starts[self.seams[seams]]
@@ -214,8 +216,7 @@ class CorpusView:
         """For each of these documents, its id and then a line for each comment field."""
         _, origins, rows = self.documents
         texts = np.empty(stop - start, object)
-        for origin in np.unique(origins[start:stop]).tolist():
-            own = origins[start:stop] == origin
+        for origin, own in grouped(origins[start:stop]):
             texts[own] = np.array(self.stores[origin].document_comments(rows[start:stop][own]), object)
         return texts.tolist()
 
@@ -245,10 +246,8 @@ class CorpusView:
         """Each shard that `runs` name, once, with its origin and the rows of `runs` that are its own."""
         if len(runs) == 1:
             yield int(runs[0, ORIGIN]), self._shard(runs[0]), slice(None)
-        elif len(runs):
-            keys = runs[:, ORIGIN] << 32 | runs[:, SHARD]
-            order = np.argsort(keys, kind="stable")
-            for rows in np.split(order, np.flatnonzero(np.diff(keys[order])) + 1):
+        else:
+            for _, rows in grouped(runs[:, ORIGIN] << 32 | runs[:, SHARD]):
                 yield int(runs[rows[0], ORIGIN]), self._shard(runs[rows[0]]), rows
 
     def _shard(self, run: np.ndarray) -> StoredShard:

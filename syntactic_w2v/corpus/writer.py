@@ -31,7 +31,7 @@ LONGEST_LINE = 1 << 17  # A longer list of tokens is stored as several sentences
 class Writer:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self.n_words = self.n_documents = 0
+        self.n_words = 0
         self._tables: dict[str, StringTable] = defaultdict(StringTable)
         self._shards: list[ShardEntry] = []
         self._columns = {"form"}
@@ -47,7 +47,6 @@ class Writer:
             }
         )
         self.n_words += len(block.arrays["form"])
-        self.n_documents += len(block.arrays.get("document.word", ()))
         self._n_waiting += len(block.arrays["form"])
         # A shard never ends with the last line in hand, which the next block may continue.
         while self._n_waiting > SHARD_WORDS + (0 if "lemma" in self._tables else LONGEST_LINE):

@@ -104,6 +104,7 @@ def test_resampling_draws_whole_documents_with_replacement(corpus):
     assert sample.fingerprint == corpus.resample(1).fingerprint != corpus.resample(2).fingerprint
     plain = Corpus.from_tokens([[str(n)] for n in range(100)]).resample()
     assert (len(plain), plain.n_documents, plain[0].document) == (100, 0, None)
+    assert plain.documents.to_dict() == {"id": {}}
     assert 50 < len(plain.strings("form")) < 75
 
 
@@ -189,7 +190,7 @@ def test_a_parsers_table_has_a_row_even_for_a_document_without_words():
 
 def test_the_language_is_stored_and_can_be_replaced(tmp_path):
     turkish, unknown = Corpus.from_tokens([["I"]], lang="TR", out=tmp_path), Corpus.from_tokens([["I"]])
-    english = open_corpus(tmp_path, lang="en")
+    english = Corpus.load(tmp_path, lang="en")
     assert [each.lang for each in (Corpus.load(tmp_path), unknown, turkish + unknown, english, turkish + english)] == [
         "tr", None, "tr", "en", None,
     ]  # fmt: skip

@@ -142,14 +142,17 @@ def test_a_long_line_is_cut_evenly_wherever_its_pieces_end(tmp_path, name):
     [
         ('{"text": "a b"}\n{"text": "c"}\n', "This is JSON Lines"),
         ('<text id="a">\n<s>\nMoths\tmoth\n</s>\n', "This is a vertical file"),
+        ("Moths\tNNS\tmoth\n" * 30, "This is a vertical file"),
+        ('["a", "b"]\n', "This is JSON Lines"),
+        ("year,text\n1900,a b\n", "This is a table"),
         (RICH, "This is CoNLL"),
         ("a b\nc\0d\n", ":2: This line holds a NUL"),
     ],
 )
 def test_what_is_not_plain_text(tmp_path, text, message):
-    (tmp_path / "data").write_text(text, "utf-8")
+    (tmp_path / "data.csv").write_text(text, "utf-8")
     with pytest.raises(InputError, match=message):
-        open_plain_text(tmp_path / "data")
+        open_plain_text(tmp_path / "data.csv")
 
 
 def test_plain_text_may_have_tags_and_joined_files(tmp_path):
