@@ -13,9 +13,10 @@ import numpy as np
 
 from syntactic_w2v import Pairs
 from syntactic_w2v.corpus import open_corpus
-from syntactic_w2v.models.word2vec._kernel import Chunk, Grid, Kernel
-from syntactic_w2v.models.word2vec.layout import lay_out
-from syntactic_w2v.native._tables import WIDEST_VARIANT
+from syntactic_w2v.models.word2vec.backend import noise_masses
+from syntactic_w2v.models.word2vec.cpu._kernel import Chunk, Grid, Kernel
+from syntactic_w2v.models.word2vec.cpu.backend import noise_tables
+from syntactic_w2v.native._tables import WIDEST_VARIANT, balanced_groups
 from syntactic_w2v.native.blocks import default_blocks, default_chunk_size
 from syntactic_w2v.native.rows import padded_zeros
 from syntactic_w2v.pairs.source import Sampling
@@ -59,7 +60,8 @@ def kernel_figures(pairs: Pairs, size: int, arithmetic: float, bandwidth: float)
     sides = source.words, source.contexts
     shape = source.contexts.weights.sum(), *(len(side.keys) for side in sides)
     blocks, stream = default_blocks(*shape), source.stream(Sampling(*sides, 1e-3, 1, SLICE_SIZE))
-    layout = lay_out(*sides, 1e-3, 0.75, blocks)
+    rows, columns = (balanced_groups(side.weights * side.keep_probabilities(1e-3), blocks) for side in sides)
+    column_noise, noise, noise_starts = noise_tables(noise_masses(sides[1].weights, 0.75), columns, blocks)
     words, contexts = (padded_zeros(n_rows, size) for n_rows in shape[1:])
     words[:, :size] = random.uniform(-1 / size, 1 / size, (len(words), size))
     kernel = Kernel(
@@ -70,12 +72,12 @@ def kernel_figures(pairs: Pairs, size: int, arithmetic: float, bandwidth: float)
         nodes=None,
         locks=None,
         negative=NEGATIVE,
-        noise=layout.noise.contexts,
-        noise_starts=layout.noise.starts,
+        noise=noise,
+        noise_starts=noise_starts,
         paths=None,
         stop=np.zeros(1, np.int32),
     )
-    grid = Grid(kernel, layout.rows, layout.columns, layout.noise.groups)
+    grid = Grid(kernel, rows, columns, column_noise)
     n_slices = max(1, default_chunk_size(*shape, blocks) // SLICE_SIZE)
     parts = random.permutation(stream.n_slices)[:n_slices].tolist()
     buckets = [grid.bucket(*stream.pairs(0, part), part) for part in parts]

@@ -24,7 +24,7 @@ class _Commands(click.Group):
                 return super().invoke(ctx)
         except BrokenPipeError:
             raise  # click ends quietly when the reader, such as `head`, has left.
-        except (ValueError, OSError, ModuleNotFoundError, FloatingPointError) as error:
+        except (ValueError, OSError, ModuleNotFoundError, FloatingPointError, MemoryError) as error:
             raise click.ClickException(str(error)) from error
 
 

@@ -17,11 +17,11 @@ def deal(
     ids: _Ids,
     counts: _Counts | None,
     strata: NDArray[np.int64],
-    part: int,
-    n_parts: int,
+    ordinal: int,
+    n_slices: int,
     word_map: np.ndarray,
     context_map: np.ndarray,
     seed: int,
     epoch: int,
 ) -> tuple[_Ids, _Ids]:
-    """One part of a group of strata, subsampled and repeated. See strata.py."""
+    """One slice of a group of strata, subsampled and repeated. See strata.py."""

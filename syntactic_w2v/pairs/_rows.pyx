@@ -14,7 +14,7 @@ cdef struct Stratum:
     int64_t start
     int64_t length
     int64_t laps  # How often an epoch goes round the stratum.
-    int64_t lap  # Where this part begins: on which lap, and at which row.
+    int64_t lap  # Where this slice begins: on which lap, and at which row.
     int64_t row
     int64_t visits
 
@@ -96,8 +96,8 @@ def deal(
     const int32_t[:, ::1] ids,
     const double[::1] counts,
     const int64_t[:, ::1] strata,
-    int64_t part,
-    int32_t n_parts,
+    int64_t ordinal,
+    int32_t n_slices,
     const Mapped[::1] word_map,
     const Mapped[::1] context_map,
     uint64_t seed,
@@ -106,8 +106,8 @@ def deal(
     check_shapes(ids, counts)
     cdef Py_ssize_t number, n_visits = 0
     cdef Stratum stratum
-    if not 0 <= part < n_parts or strata.shape[1] != 3:
-        raise IndexError("There is no such part.")
+    if not 0 <= ordinal < n_slices or strata.shape[1] != 3:
+        raise IndexError("There is no such slice.")
     for number in range(strata.shape[0]):
         if not (
             0 <= strata[number, 0] < ids.shape[0]
@@ -115,7 +115,7 @@ def deal(
             and 0 <= strata[number, 2] < 63
         ):
             raise IndexError("A stratum is outside the rows.")
-        n_visits += sliced(&strata[number, 0], part, n_parts).visits
+        n_visits += sliced(&strata[number, 0], ordinal, n_slices).visits
 
     cdef bint counted = counts is not None
     word_array, context_array = np.empty(n_visits + 1, np.int32), np.empty(n_visits + 1, np.int32)
@@ -131,24 +131,24 @@ def deal(
     dealer.key, dealer.n_dealt = random_at(random_at(seed, 0), epoch), 0
     with nogil:
         for number in range(strata.shape[0]):
-            stratum = sliced(&strata[number, 0], part, n_parts)
-            # A slice is never longer than its stratum, so it wraps round once at most.
+            stratum = sliced(&strata[number, 0], ordinal, n_slices)
+            # A run is never longer than its stratum, so it wraps round once at most.
             visit(&dealer, &stratum, stratum.lap, stratum.row, min(stratum.row + stratum.visits, stratum.length))
             visit(&dealer, &stratum, stratum.lap + 1, 0, stratum.row + stratum.visits - stratum.length)
     if counted:
-        return repeated(words, contexts, repeats[:dealer.n_dealt], random_at(~dealer.key, part))
+        return repeated(words, contexts, repeats[:dealer.n_dealt], random_at(~dealer.key, ordinal))
     return word_array[:dealer.n_dealt], context_array[:dealer.n_dealt]
 
 
-cdef Stratum sliced(const int64_t* record, int64_t part, int64_t n_parts) noexcept nogil:
-    """A part's slice of the stratum whose record is (start, length, rank)."""
+cdef Stratum sliced(const int64_t* record, int64_t ordinal, int64_t n_slices) noexcept nogil:
+    """A slice's run of the stratum whose record is (start, length, rank)."""
     cdef Stratum stratum
     stratum.start, stratum.length = record[0], record[1]
-    stratum.laps = min(<int64_t>1 << record[2], n_parts)
-    stratum.lap = part * stratum.laps // n_parts
-    cdef int64_t into_lap = part * stratum.laps % n_parts
-    stratum.row = into_lap * stratum.length // n_parts
-    stratum.visits = (into_lap + stratum.laps) * stratum.length // n_parts - stratum.row
+    stratum.laps = min(<int64_t>1 << record[2], n_slices)
+    stratum.lap = ordinal * stratum.laps // n_slices
+    cdef int64_t into_lap = ordinal * stratum.laps % n_slices
+    stratum.row = into_lap * stratum.length // n_slices
+    stratum.visits = (into_lap + stratum.laps) * stratum.length // n_slices - stratum.row
     return stratum
 
 

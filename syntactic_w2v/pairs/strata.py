@@ -1,12 +1,12 @@
-"""Supplied pairs dealt into parts that each sample the whole, whatever order the rows came in.
+"""Supplied pairs dealt into slices that each sample the whole, whatever order the rows came in.
 
-Each block of rows is shuffled once. It is then split into *strata* by count: the rows of a stratum of rank k have counts
-above 2**(k-1) and up to 2**k. A part takes an equal slice of every stratum. The slices go round a stratum 2**k times,
-or once for each part if that is less, and each visit to a row gives that share of its repeats. So a count costs no
-space, and its repeats fall in as many parts as they can.
+Each block of rows is shuffled once. It is then split into *strata* by count: the rows of rank k have counts
+above 2**(k-1) and up to 2**k. A slice takes an equal run of every stratum. The runs go round a stratum 2**k times,
+or once for each slice if that is less, and each visit to a row gives that share of its repeats. So a count costs no
+space, and its repeats fall in as many slices as they can.
 
-Slices of thousands of blocks would be too short to read well from disk. So blocks form *groups*, each of which
-reaches over all the rows, and a part takes from one group.
+Runs of thousands of blocks would be too short to read well from disk. So blocks form *groups*, each of which
+reaches over all the rows, and a slice takes from one group.
 """
 
 import math
@@ -25,7 +25,7 @@ from .vocabulary import Vocabulary
 
 _GROUP_BLOCKS = 128
 _ROWS_TO_ESTIMATE = 1024  # From each stratum, for the share that survives subsampling.
-_VISITS_PER_PAIR = 32  # A part makes at most this many visits for each pair that it should hold.
+_VISITS_PER_PAIR = 32  # A slice makes at most this many visits for each pair that it should hold.
 
 
 class Strata(NamedTuple):
@@ -68,23 +68,23 @@ class StratifiedStream:
 
     def __init__(self, strata: Strata, words: Vocabulary, contexts: Vocabulary, sampling: Sampling) -> None:
         self._strata, self._seed = strata, sampling.seed
-        self._words = _mapped(words, sampling.words, sampling.sample)
-        self._contexts = _mapped(contexts, sampling.contexts, sampling.sample)
+        self._words = key_map(words, sampling.words, sampling.sample)
+        self._contexts = key_map(contexts, sampling.contexts, sampling.sample)
         loads = [sum(self._load(*stratum) for stratum in group.tolist()) for group in strata.groups]
         sampling.check_epoch(sum(loads))
         sizes = [max(1, round(load / sampling.slice_size)) for load in loads]
         self.n_slices = sum(sizes)
-        self._first_parts = np.cumsum([0, *sizes])
+        self._first_slices = np.cumsum([0, *sizes])
 
-    def pairs(self, epoch: int, part: int) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
-        if not 0 <= part < self.n_slices:
-            raise IndexError(f"There is no part {part} among {self.n_slices}.")
-        group = int(np.searchsorted(self._first_parts, part, side="right")) - 1
-        first, end = self._first_parts[group : group + 2].tolist()
+    def pairs(self, epoch: int, number: int) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
+        if not 0 <= number < self.n_slices:
+            raise IndexError(f"There is no slice {number} among {self.n_slices}.")
+        group = int(np.searchsorted(self._first_slices, number, side="right")) - 1
+        first, end = self._first_slices[group : group + 2].tolist()
         return _rows.deal(
             *self._strata.table,
             self._strata.groups[group],
-            part - first,
+            number - first,
             end - first,
             self._words,
             self._contexts,
@@ -92,7 +92,7 @@ class StratifiedStream:
             epoch,
         )
 
-    def bags(self, epoch: int, part: int) -> Bags:
+    def bags(self, epoch: int, number: int) -> Bags:
         raise ValueError("Supplied pairs do not say which words share a context position. Give a corpus.")
 
     def _load(self, start: int, length: int, rank: int) -> float:
@@ -104,7 +104,7 @@ class StratifiedStream:
         return length * max(per_row, 2**rank / _VISITS_PER_PAIR)
 
 
-def _mapped(ours: Vocabulary, theirs: Vocabulary, sample: float) -> np.ndarray:
+def key_map(ours: Vocabulary, theirs: Vocabulary, sample: float) -> np.ndarray:
     """For each of our keys, its id in a model's vocabulary and its chance to be kept, which is 0 without an id."""
     mapped = np.empty(len(ours), np.dtype([("id", np.int32), ("keep", np.float32)]))
     mapped["id"] = theirs.ids(ours.keys)

@@ -12,20 +12,30 @@ def slope(margin):
 
 
 def step(matrices, words, contexts, negatives, rate):
-    """The loss and the changes of one step of negative sampling, in which no row is pulled by more than a limit."""
-    start = {name: matrix.astype(np.float64) for name, matrix in matrices.items()}
-    made = [(w, c, 1) for w, c in zip(words, contexts, strict=True)] + [
-        (w, c, -1) for w in words for c in negatives
-    ]
-    words, contexts, labels = np.array(made).T
-    margins = labels * np.vecdot(start["words"][words], start["contexts"][contexts])
-    pulls, limit = rate * slope(margins), max(rate, 0.4)
+    """The loss and the changes of the CPU's step, in which no row is pulled by more than a limit."""
+    words, contexts, vectors, loss, g = gradients(matrices, words, contexts, negatives)
+    pulls, limit = rate * abs(g), max(rate, 0.4)
     heaviest = np.maximum(np.bincount(words, pulls)[words], np.bincount(contexts, pulls)[contexts])
-    steps = (labels * pulls * limit / np.maximum(heaviest, limit))[:, None]
-    change = {name: np.zeros_like(matrix) for name, matrix in start.items()}
-    np.add.at(change["words"], words, steps * start["contexts"][contexts])
-    np.add.at(change["contexts"], contexts, steps * start["words"][words])
-    return np.logaddexp(0, -margins).sum(), change
+    g = rate * g * limit / np.maximum(heaviest, limit)
+    return loss, {
+        "words": summed(matrices["words"], words, g[:, None] * vectors[1]),
+        "contexts": summed(matrices["contexts"], contexts, g[:, None] * vectors[0]),
+    }
+
+
+def gradients(matrices, words, contexts, negatives):
+    """Each decision's word, context and two vectors; the loss; and each decision's g, without the rate."""
+    made = [(word, context, 1) for word, context in zip(words, contexts, strict=True)]
+    words, contexts, labels = np.array(made + [(word, other, -1) for word in words for other in negatives]).T
+    vectors = matrices["words"][words].astype(float), matrices["contexts"][contexts].astype(float)
+    margins = labels * np.vecdot(*vectors)
+    return words, contexts, vectors, np.logaddexp(0, -margins).sum(), labels * slope(margins)
+
+
+def summed(matrix, rows, changes):
+    sums = np.zeros(matrix.shape)
+    np.add.at(sums, rows, changes)
+    return sums
 
 
 def decisions(context, negatives, paths):

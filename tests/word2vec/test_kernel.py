@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from syntactic_w2v.models.word2vec._huffman import huffman_paths
-from syntactic_w2v.models.word2vec._kernel import Chunk, Grid, Kernel
-from syntactic_w2v.models.word2vec.noise import noise_tables
+from syntactic_w2v.models.word2vec.cpu._kernel import Chunk, Grid, Kernel
+from syntactic_w2v.models.word2vec.cpu.backend import noise_tables
 from syntactic_w2v.native._tables import WIDEST_VARIANT, alias_table, balanced_groups
 from syntactic_w2v.native.rows import padded_zeros
 from syntactic_w2v.native.simd import VARIANTS
@@ -61,8 +61,8 @@ class Trial:
             **{name: self.padded.get(name) for name in heights},
             **{"variant": variant, "size": size, "locks": locks, "negative": negative, "paths": paths},
             **{
-                "noise": self.noise.contexts,
-                "noise_starts": self.noise.starts,
+                "noise": self.noise[1],
+                "noise_starts": self.noise[2],
                 "stop": np.zeros(1, np.int32),
             },
             "pieces": pieces and (np.cumsum([0, *map(len, pieces)]), np.concatenate(pieces).astype(np.int32)),
@@ -73,7 +73,7 @@ class Trial:
         return {name: matrix[:, : self.size].copy() for name, matrix in self.padded.items()}
 
     def on_schedule(self, words, contexts, rate, seed=1):
-        grid = Grid(self.kernel, self.rows, self.columns, self.noise.groups)
+        grid = Grid(self.kernel, self.rows, self.columns, self.noise[0])
         halves = zip(
             *(np.array_split(np.asarray(side, np.int32), 2) for side in (words, contexts)), strict=True
         )

@@ -62,6 +62,11 @@ class Embeddings:
             _respelled(self.contexts, pairs.contexts, pairs.options.context_token, pairs.corpus),
         )
 
+    def is_finite(self) -> bool:
+        matrices = [each for each in (self.wv.vectors, self.cv.vectors, self.nodes) if each is not None]
+        # The least and the greatest keep any NaN or infinity, and need no copy.
+        return all(np.isfinite([np.min(each, initial=0), np.max(each, initial=0)]).all() for each in matrices)
+
     def fits(self, settings: Settings) -> bool:
         return (self.wv.vector_size, subwords.ngrams_of(self.wv)) == (settings.vector_size, settings.ngrams)
 

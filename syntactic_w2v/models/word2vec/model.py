@@ -28,10 +28,10 @@ from ...tasks import thread_count
 from ..keyed import words_plus_contexts
 from ..options import Callback, checked_callbacks, chosen_seed
 from ._huffman import huffman_paths
+from .backend import noise_masses
 from .checkpoints import DEFAULT_INTERVAL, check_checkpoint
 from .data import TrainingData, frequent_words, size_of
 from .embeddings import Embeddings, counted_words, vocabulary_of
-from .noise import noise_masses
 from .prediction import likeliest_contexts, sentence_scores
 from .run import TrainingRun
 from .saving import FORMAT, core_of, extras_of, read_model, restore, write_model

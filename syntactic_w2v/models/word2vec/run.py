@@ -4,25 +4,27 @@ import logging
 import math
 import time
 from collections.abc import Sequence
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from ...errors import warn
-from ...native.threads import start_threads
 from ...pairs import Pairs
 from ...progress import progress_bar
 from ...storage import StrPath
+from .backend import Backend, Trained
 from .checkpoints import Checkpoint, RunState
 from .cpu import CpuBackend
 from .embeddings import Embeddings
 from .settings import Settings, check_rates
-from .trainers import Done
 
 if TYPE_CHECKING:
     from .model import SyntacticWord2Vec
 
 logger = logging.getLogger(__name__)
+
+# Training has diverged at this many times the loss of untrained vectors, over at least so many examples.
+_DIVERGED, _LEAST_EXAMPLES = 100, 100
 
 
 @dataclass
@@ -47,25 +49,27 @@ class TrainingRun:
         """Hand each epoch to the back end, and return the number of pairs trained."""
         model = self.model
         self._rates(0)
+        self.backend: Backend = CpuBackend(settings, embeddings, pairs, self.chunks_ahead)
+        if not embeddings.is_finite():
+            raise ValueError("The model's vectors hold NaN or infinity, so they cannot be trained further.")
         with ExitStack() as stack:
-            threads = stack.enter_context(start_threads(settings.workers))
-            self.backend = backend = CpuBackend(settings, embeddings, pairs, threads, self.chunks_ahead)
-            if not backend.is_finite():
-                raise ValueError(
-                    "The model's vectors hold NaN or infinity, so they cannot be trained further."
-                )
             if self.checkpoint_path is not None:
                 self.checkpoint = Checkpoint(self.checkpoint_path, model, self._identity(pairs))
                 self.state = stack.enter_context(self.checkpoint.claimed())
-            model.simd, model.running_training_loss = backend.name, self.state.loss
+            model.simd, model.running_training_loss = self.backend.name, self.state.loss
             self.call("on_train_begin")
             bar = stack.enter_context(progress_bar("Training", self.epochs, "epochs", settings.progress))
-            for epoch in range(self.state.epoch, self.epochs):
-                self.state.epoch = epoch
+            epochs = range(self.state.epoch, self.epochs)
+            # Only a callback needs the vectors back between epochs.
+            for together in [[epoch] for epoch in epochs] if self.callbacks else [list(epochs)]:
                 self.call("on_epoch_begin")
                 if self.checkpoint:  # After the callback, whose effects the checkpoint already holds.
                     self.checkpoint.restore(embeddings)
-                self._epoch(bar)
+                with self.backend.holding():
+                    for self.state.epoch in together:
+                        self._epoch(bar)
+                if not embeddings.is_finite():
+                    raise self._diverged()
                 self.call("on_epoch_end")
         self._warn_if_useless(settings)
         return self.state.pairs
@@ -87,11 +91,8 @@ class TrainingRun:
 
     def _epoch(self, bar: Any) -> None:
         losses, state, rates = self.model.losses, self.state, self._rates(self.state.epoch)
-        with closing(self.backend.epoch(len(losses), rates, state.slices)) as stretches:
-            for done in stretches:
-                self._record(done, rates, bar)
-        if not self.backend.is_finite():
-            raise self._diverged()
+        for trained in self.backend.epoch(len(losses), rates, state.slices):
+            self._record(trained, rates, bar)
         losses.append(state.epoch_loss / state.epoch_examples if state.epoch_examples else math.nan)
         logger.info("epoch %i of %i: loss %.4f", state.epoch + 1, self.epochs, losses[-1])
         state.slices, state.epoch_examples, state.epoch_loss = 0, 0, 0.0
@@ -103,10 +104,10 @@ class TrainingRun:
         fall = (first - last) / self.epochs
         return first - fall * epoch, first - fall * (epoch + 1)
 
-    def _record(self, done: Done, rates: tuple[float, float], bar: Any) -> None:
+    def _record(self, trained: Trained, rates: tuple[float, float], bar: Any) -> None:
         model, state = self.model, self.state
-        state.slices, pairs, examples, loss = done
-        if not math.isfinite(loss):
+        state.slices, pairs, examples, loss = trained
+        if not loss <= _DIVERGED * self._untrained_loss * max(examples, _LEAST_EXAMPLES):  # Or it is NaN.
             raise self._diverged()
         state.epoch_examples += examples
         state.epoch_loss += loss
@@ -124,17 +125,21 @@ class TrainingRun:
             logger.info("%.2f of %i epochs, %i pairs", state.epoch + share, self.epochs, state.pairs)
             self.reported = time.monotonic()
 
+    @property
+    def _untrained_loss(self) -> float:
+        """Untrained vectors lose log 2 on each decision. Under a tree this is the most that they can lose."""
+        return self.backend.most_decisions * math.log(2)
+
     def _diverged(self) -> FloatingPointError:
         return FloatingPointError(
-            f"Training diverged in epoch {self.state.epoch + 1}: the vectors are no longer finite. Train a new "
+            f"Training diverged in epoch {self.state.epoch + 1}: the vectors have blown up. Train a new "
             f"model with a lower alpha than {self._rates(0)[0]:g}; 0.025 is usual."
         )
 
     def _warn_if_useless(self, settings: Settings) -> None:
         # An epoch in which subsampling left no pair has no loss.
         loss = next((each for each in reversed(self.model.losses) if not math.isnan(each)), math.nan)
-        # Untrained vectors lose log 2 on each decision. Under a tree this is the most that they can lose.
-        untrained = self.backend.most_decisions * math.log(2)
+        untrained = self._untrained_loss
         if not self.state.pairs:
             problem = "No pair was trained, so the vectors are as they were."
             advice = "Subsampling drops most of a tiny corpus: try sample=0."

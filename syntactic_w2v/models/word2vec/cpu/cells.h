@@ -11,7 +11,7 @@ typedef struct {
 typedef struct {
     Pair *pairs;
     int32_t *takers, *pair_starts, *taker_starts;
-} Part;
+} Bucketed;
 
 /* Items whose addresses are all read before any is written. Where speculative store bypass is disabled, as in many
  * clouds, a load waits for the address of every earlier store, and a plain counting sort is three times slower. */
@@ -48,44 +48,44 @@ ALWAYS_INLINE void scatter_run(const int32_t *words, const int32_t *contexts, co
     }
 }
 
-/* Fill `part`, whose starts are zeros. `scratch` has room for n.
+/* Fill `slice`, whose starts are zeros. `scratch` has room for n.
  *
  * The words of every eight pairs take their negatives in one column, drawn without regard to their contexts. */
 __attribute__((noinline, nonnull))
 static void bucket_pairs(Groups groups, const int32_t *words, const int32_t *contexts, ptrdiff_t n, uint64_t random,
-                         int32_t *scratch, Part part) {
+                         int32_t *scratch, Bucketed slice) {
     uint16_t *own = (uint16_t *)scratch, *drawn = own + n;
     ptrdiff_t i;
     for (i = 0; i < n; i += 8) {
         int32_t column = alias_draw(groups.column_noise.slots, groups.column_noise.n, random_next(&random));
-        __builtin_prefetch(part.pairs + i, 1);
+        __builtin_prefetch(slice.pairs + i, 1);
         for (ptrdiff_t j = i, end = i + 8 < n ? i + 8 : n; j < end; j++) {
             int32_t row = groups.rows[words[j]] * groups.blocks;
             own[j] = row + groups.columns[contexts[j]], drawn[j] = row + column;
         }
     }
-    find_starts(own, n, groups.blocks * groups.blocks, part.pair_starts);
-    find_starts(drawn, n, groups.blocks * groups.blocks, part.taker_starts);
+    find_starts(own, n, groups.blocks * groups.blocks, slice.pair_starts);
+    find_starts(drawn, n, groups.blocks * groups.blocks, slice.taker_starts);
     for (i = 0; i <= n - RUN; i += RUN) {
-        __builtin_prefetch(part.takers + i, 1);
-        scatter_run(words, contexts, own, i, RUN, part.pair_starts + 1, (int32_t *)part.pairs);
+        __builtin_prefetch(slice.takers + i, 1);
+        scatter_run(words, contexts, own, i, RUN, slice.pair_starts + 1, (int32_t *)slice.pairs);
     }
-    for (; i < n; i++) scatter_run(words, contexts, own, i, 1, part.pair_starts + 1, (int32_t *)part.pairs);
-    for (i = 0; i <= n - RUN; i += RUN) scatter_run(words, NULL, drawn, i, RUN, part.taker_starts + 1, part.takers);
-    for (; i < n; i++) scatter_run(words, NULL, drawn, i, 1, part.taker_starts + 1, part.takers);
+    for (; i < n; i++) scatter_run(words, contexts, own, i, 1, slice.pair_starts + 1, (int32_t *)slice.pairs);
+    for (i = 0; i <= n - RUN; i += RUN) scatter_run(words, NULL, drawn, i, RUN, slice.taker_starts + 1, slice.takers);
+    for (; i < n; i++) scatter_run(words, NULL, drawn, i, 1, slice.taker_starts + 1, slice.takers);
 }
 
-/* Copy a cell's pairs and takers from all the parts into `work`. */
-static void collect_work(const Part *parts, int64_t n_parts, int32_t cell, Work *work) {
-    for (const Part *part = parts; part < parts + n_parts; part++) {
-        __builtin_prefetch(part->pairs + part->pair_starts[cell]);
-        __builtin_prefetch(part->takers + part->taker_starts[cell]);
+/* Copy a cell's pairs and takers from all the slices into `work`. */
+static void collect_work(const Bucketed *slices, int64_t n_slices, int32_t cell, Work *work) {
+    for (const Bucketed *slice = slices; slice < slices + n_slices; slice++) {
+        __builtin_prefetch(slice->pairs + slice->pair_starts[cell]);
+        __builtin_prefetch(slice->takers + slice->taker_starts[cell]);
     }
     work->n_pairs = work->n_takers = 0;
-    for (const Part *part = parts; part < parts + n_parts; part++) {
-        const int32_t *pairs = part->pair_starts + cell, *takers = part->taker_starts + cell;
-        memcpy(work->pairs + work->n_pairs, part->pairs + pairs[0], (pairs[1] - pairs[0]) * sizeof(Pair));
-        memcpy(work->takers + work->n_takers, part->takers + takers[0], (takers[1] - takers[0]) * sizeof(int32_t));
+    for (const Bucketed *slice = slices; slice < slices + n_slices; slice++) {
+        const int32_t *pairs = slice->pair_starts + cell, *takers = slice->taker_starts + cell;
+        memcpy(work->pairs + work->n_pairs, slice->pairs + pairs[0], (pairs[1] - pairs[0]) * sizeof(Pair));
+        memcpy(work->takers + work->n_takers, slice->takers + takers[0], (takers[1] - takers[0]) * sizeof(int32_t));
         work->n_pairs += pairs[1] - pairs[0], work->n_takers += takers[1] - takers[0];
     }
 }

@@ -7,40 +7,39 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...native.rows import Rows
-from .embeddings import Embeddings, locks_of
-from .settings import Settings
-from .subwords import LOCKS, SubwordRows
-
-_CHECKED_FLOATS = 1 << 20
+from ....native.rows import Rows
+from ..backend import check_shape, checked_locks
+from ..embeddings import Embeddings
+from ..settings import Settings
+from ..subwords import LOCKS, SubwordRows
 
 
 class Matrices:
-    """Padded during an epoch, and ordinary arrays between epochs. Each is named as it is in a saved model."""
+    """Padded in training, and ordinary arrays otherwise."""
 
     def __init__(self, settings: Settings, embeddings: Embeddings) -> None:
         self.wv, self.cv = wv, cv = embeddings.wv, embeddings.cv
         self.rows: dict[str, Rows] = {}
         self._subwords = SubwordRows(wv) if settings.max_n else None
         self.pieces = self._subwords.pieces if self._subwords else None
-        self._homes: dict[str, tuple[Any, str]] = {} if settings.max_n else {"word_vectors": (wv, "vectors")}
+        self._homes: dict[str, tuple[Any, str]] = {} if settings.max_n else {"word vectors": (wv, "vectors")}
         if settings.negative:
-            self._homes["context_vectors"] = cv, "vectors"
+            self._homes["context vectors"] = cv, "vectors"
         if settings.hs:
             self._homes["nodes"] = embeddings, "nodes"
         self._shapes = {
-            name: (len(wv if name == "word_vectors" else cv), settings.vector_size) for name in self._homes
+            name: (len(wv if name == "word vectors" else cv), settings.vector_size) for name in self._homes
         }
 
     @property
     def words(self) -> NDArray[np.float32]:
         """The padded input side: a row for each word or, with subwords, for each of `pieces`."""
-        return (self._subwords or self.rows["word_vectors"]).padded
+        return (self._subwords or self.rows["word vectors"]).padded
 
     def padded(self, name: str) -> NDArray[np.float32] | None:
         return self.rows[name].padded if name in self.rows else None
 
-    def adopt(self) -> None:
+    def _adopt(self) -> None:
         """Copy each matrix that is not ours yet: at the start, or because a callback replaced it."""
         if self._subwords:
             self._subwords.fetch()
@@ -48,17 +47,13 @@ class Matrices:
             matrix: Any = getattr(owner, attribute)
             if name in self.rows and matrix is self.rows[name].packed:
                 continue
-            if np.shape(matrix) != self._shapes[name]:
-                raise ValueError(
-                    f"The {name.replace('_', ' ')} have shape {np.shape(matrix)}, and the vocabulary and settings "
-                    f"need {self._shapes[name]}. After changing hs or negative, call build_vocab again."
-                )
+            check_shape(name, matrix, self._shapes[name])
             self.rows[name] = Rows(matrix)
             setattr(owner, attribute, self.rows[name].packed)
 
     @contextmanager
     def in_training(self) -> Iterator[None]:
-        self.adopt()
+        self._adopt()
         with ExitStack() as undo:  # It runs every step even if Ctrl-C lands in one of them.
             undo.callback(setattr, self.wv, "norms", None)
             undo.callback(setattr, self.cv, "norms", None)
@@ -75,30 +70,13 @@ class Matrices:
         if self._subwords:
             self._subwords.publish()
 
-    def are_finite(self) -> bool:
-        matrices = [rows.packed for rows in self.rows.values()]
-        matrices += [self._subwords.padded] if self._subwords else []
-        return all(
-            np.isfinite(matrix.reshape(-1)[start : start + _CHECKED_FLOATS]).all()
-            for matrix in matrices
-            for start in range(0, matrix.size, _CHECKED_FLOATS)
-        )
-
     def locks(self) -> NDArray[np.float32] | None:
         """A factor for each row of `words`, or None if nothing is locked."""
         wv = self.wv
-        locks = self._locks("vectors_lockf", len(wv), "words")
+        locks = checked_locks(wv, "vectors_lockf", len(wv), "words")
         if self._subwords:
             if (locks != 1).any():
                 raise ValueError(f"With subwords, set wv.{LOCKS[0]} and wv.{LOCKS[1]}, not wv.vectors_lockf.")
-            ngrams = self._locks(LOCKS[1], wv.bucket, "buckets")[self._subwords.used]
-            locks = np.concatenate([self._locks(LOCKS[0], len(wv), "words"), ngrams])
+            ngrams = checked_locks(wv, LOCKS[1], wv.bucket, "buckets")[self._subwords.used]
+            locks = np.concatenate([checked_locks(wv, LOCKS[0], len(wv), "words"), ngrams])
         return None if (locks == 1).all() else locks.copy()
-
-    def _locks(self, name: str, n_rows: int, rows: str) -> NDArray[np.float32]:
-        locks = locks_of(self.wv, name)
-        if len(locks) not in (1, n_rows) or not np.isfinite(locks).all():
-            raise ValueError(
-                f"wv.{name} needs one finite number, or one for each of {n_rows:,} {rows}; it has {len(locks):,}."
-            )
-        return np.broadcast_to(locks, n_rows)

@@ -10,8 +10,8 @@ import numpy as np
 
 cdef extern from * nogil:
     """
-    #define KERNEL "../models/word2vec/kernels.h"
-    #include "../../native/variants.h"
+    #define KERNEL "models/word2vec/cpu/kernels.h"
+    #include "native/variants.h"
     #include "cells.h"
     #define train_work_in(variant, ...) FOR_VARIANT(variant, train_work)(__VA_ARGS__)
     #define train_block_in(variant, ...) FOR_VARIANT(variant, train_block)(__VA_ARGS__)
@@ -71,7 +71,7 @@ cdef extern from * nogil:
         const uint8_t *columns
         Noise column_noise
         int32_t blocks
-    ctypedef struct Part:
+    ctypedef struct Bucketed:
         Pair *pairs
         int32_t *takers
         int32_t *pair_starts
@@ -84,8 +84,8 @@ cdef extern from * nogil:
     double rate_at(Rates rates, int64_t done, int64_t all)
     int32_t cbow_block(Bags bags, double rate)
     void bucket_pairs(Groups groups, const int32_t *words, const int32_t *contexts, ptrdiff_t n, uint64_t random,
-                      int32_t *scratch, Part part)
-    void collect_work(const Part *parts, int64_t n_parts, int32_t cell, Work *work)
+                      int32_t *scratch, Bucketed bucketed)
+    void collect_work(const Bucketed *slices, int64_t n_slices, int32_t cell, Work *work)
     int schedule_claim(Schedule *schedule, int32_t blocks, const int32_t *stop, Cell *cell)
     void schedule_finish(Schedule *schedule, const Cell *cell)
     double train_work_in(int variant, const Model *model, Work work, Noise noise, Rates rates, uint64_t random)
@@ -242,11 +242,11 @@ cdef object reused(list spare, Py_ssize_t size):
 
 @cython.final
 cdef class Buckets:
-    """A part's pairs sorted by cell, and their words again, sorted by the cell where each takes its negatives."""
+    """A slice's pairs sorted by cell, and their words again, sorted by the cell where each takes its negatives."""
 
     cdef readonly Py_ssize_t n_pairs
     cdef readonly object starts
-    cdef Part part
+    cdef Bucketed bucketed
     cdef Grid grid
     cdef object memory
 
@@ -286,39 +286,39 @@ cdef class Grid:
         spare = reused(self.spare_scratch, n)
         cdef int32_t[::1] memory = buckets.memory, scratch = spare
         cdef int32_t[:, ::1] starts = buckets.starts
-        buckets.part = Part(<Pair *>&memory[0], &memory[2 * n], &starts[0, 0], &starts[1, 0])
+        buckets.bucketed = Bucketed(<Pair *>&memory[0], &memory[2 * n], &starts[0, 0], &starts[1, 0])
         with nogil:
-            bucket_pairs(self.groups, &words[0], &contexts[0], n, seed, &scratch[0], buckets.part)
+            bucket_pairs(self.groups, &words[0], &contexts[0], n, seed, &scratch[0], buckets.bucketed)
         self.spare_scratch.append(spare)
         return buckets
 
 
 @cython.final
 cdef class Chunk:
-    """One run of the schedule over the buckets that `grid` made of some parts. `losses` holds each cell's."""
+    """One run of the schedule over the buckets that `grid` made of some slices. `losses` holds each cell's."""
 
     cdef readonly object losses
     cdef Grid grid
     cdef list buckets
-    cdef Part *parts
-    cdef Py_ssize_t n_parts, most_pairs, most_takers
+    cdef Bucketed *slices
+    cdef Py_ssize_t n_slices, most_pairs, most_takers
     cdef Schedule schedule
     cdef Rates rates
     cdef uint64_t seed
 
     def __cinit__(self, Grid grid not None, list buckets not None, tuple rates, uint64_t seed):
-        self.grid, self.buckets, self.n_parts = grid, list(buckets), len(buckets)
+        self.grid, self.buckets, self.n_slices = grid, list(buckets), len(buckets)
         self.rates, self.seed = Rates(rates[0], rates[1]), seed
-        self.parts = <Part *>malloc(self.n_parts * sizeof(Part))
-        if self.parts == NULL:
+        self.slices = <Bucketed *>malloc(self.n_slices * sizeof(Bucketed))
+        if self.slices == NULL:
             raise MemoryError
-        cdef Buckets part
+        cdef Buckets each
         blocks = grid.groups.blocks
         starts, self.losses = np.zeros((2, blocks * blocks + 1), np.int64), np.zeros(blocks * blocks)
-        for i, part in enumerate(buckets):
-            require(part.grid is grid, "cells")
-            self.parts[i] = part.part
-            starts += part.starts
+        for i, each in enumerate(buckets):
+            require(each.grid is grid, "cells")
+            self.slices[i] = each.bucketed
+            starts += each.starts
         self.most_pairs, self.most_takers = np.diff(starts).max(axis=1)
         require(max(self.most_pairs, self.most_takers) < 2**31, "pairs")
 
@@ -335,7 +335,7 @@ cdef class Chunk:
         with nogil:
             while schedule_claim(&self.schedule, blocks, model.stop, &cell):
                 index = cell.row * blocks + cell.column
-                collect_work(self.parts, self.n_parts, index, &work)
+                collect_work(self.slices, self.n_slices, index, &work)
                 losses[index] = train_work_in(
                     kernel.variant, &model, work, kernel.noise_of(cell.column),
                     Rates(rate_at(self.rates, cell.round, blocks), rate_at(self.rates, cell.round + 1, blocks)),

@@ -5,8 +5,8 @@
 #include <stdint.h>
 #include <string.h>
 
-#include "../../native/random.h"
-#include "../../native/schedule.h"
+#include "native/random.h"
+#include "native/schedule.h"
 
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
 

@@ -1,0 +1,5 @@
+"""Training on the CPU: every objective."""
+
+from .backend import CpuBackend
+
+__all__ = ["CpuBackend"]
