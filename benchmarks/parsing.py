@@ -38,7 +38,7 @@ def load(parser, model, scratch):
     import stanza
 
     if model in ("tiny", "full-size"):
-        from tests.parsing.tiny_stanza import tiny_stanza_folder
+        from tests.corpus.parsing.tiny_stanza import tiny_stanza_folder
 
         model = tiny_stanza_folder(scratch, full_size=model == "full-size")
     where = {"dir": str(model)} if model else {}

@@ -7,9 +7,9 @@ import click
 
 from ..corpus import Corpus
 from ..corpus.parsing import read_summary
-from ..corpus.parsing.options import Options
+from ..corpus.parsing.options import LOADERS, ParseOptions
 from ..corpus.parsing.reading import DOCUMENT_UNITS
-from ..corpus.parsing.recipes import LOADERS
+from ..corpus.parsing.run import SummaryWarning
 from .notices import counts_table
 from .scheduler import scheduler_option
 
@@ -17,11 +17,11 @@ from .scheduler import scheduler_option
 @click.command("parse", short_help="Parse raw text into a corpus, with Stanza or spaCy.")
 @click.argument("paths", nargs=-1, required=True)
 @click.option("-o", "--out", required=True, metavar="FOLDER", help="Where the corpus goes.")
-@click.option("--lang", default=Options.lang, help="The language's code.")
+@click.option("--lang", default=ParseOptions.lang, help="The language's code.")
 @click.option(
     "--parser",
     type=click.Choice(list(LOADERS), case_sensitive=False),
-    default=Options.parser,
+    default=ParseOptions.parser,
     help="spaCy is the faster.",
 )
 @click.option(
@@ -41,14 +41,16 @@ from .scheduler import scheduler_option
 )
 @click.option("--pretokenized", is_flag=True, help="Each line is a sentence, with spaces between its tokens.")
 @click.option(
-    "--max-sentence-length", default=Options.max_sentence_length, help="Split sentences of more words."
+    "--max-sentence-length", default=ParseOptions.max_sentence_length, help="Split sentences of more words."
 )
-@click.option("--shard-size", default=Options.shard_size, help="Characters parsed and saved at a time.")
+@click.option("--shard-size", default=ParseOptions.shard_size, help="Characters parsed and saved at a time.")
 @click.option("--limit", type=int, metavar="N", help="Parse only the first N documents.")
 @click.option(
-    "--workers", type=int, help="Processes, each with its own parser.  [default: up to 4; 1 on a GPU]"
+    "--workers",
+    type=int,
+    help="Processes, each with its own parser.  [default: one for each core; 1 on a GPU]",
 )
-@click.option("--threads", default=Options.threads, help="PyTorch's threads in each worker.")
+@click.option("--threads", default=ParseOptions.threads, help="PyTorch's threads in each worker.")
 @click.option("--progress/--no-progress", default=None, help="Show a progress bar.  [default: in a terminal]")
 @scheduler_option
 def command(paths: tuple[str, ...], out: str, **options: Any) -> None:
@@ -56,8 +58,7 @@ def command(paths: tuple[str, ...], out: str, **options: Any) -> None:
 
     If it is stopped, run the same command again and it goes on from the shards that it had finished.
     """
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Sentences split")  # The summary says so.
+    with warnings.catch_warnings(action="ignore", category=SummaryWarning):
         Corpus.from_text_files(paths, out=out, **options)
     summary = read_summary(out)
     rows = {

@@ -1,19 +1,28 @@
 """Dask's futures as the standard library's."""
 
 import concurrent.futures
-import warnings
+import pickle
+import socket
 from collections.abc import Callable
 from concurrent.futures import CancelledError, Future, InvalidStateError
 from contextlib import ExitStack, suppress
 from functools import partial
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
+import cloudpickle
+
+from ..errors import warn
+from ..release import release
 from ..tasks import Cluster, Needs
 from .connection import connect
-from .envelope import sealed
-from .resources import MEMORY, THREADS, USABLE, declare_resources
+
+if TYPE_CHECKING:
+    import distributed
 
 R = TypeVar("R")
+
+THREADS, MEMORY = "syntactic-w2v-threads", "syntactic-w2v-memory"
+USABLE = 0.8  # Past this share of its memory limit, Dask pauses a worker.
 
 
 class DaskExecutor(Cluster):
@@ -31,7 +40,12 @@ class DaskExecutor(Cluster):
         client: The `distributed.Client`.
     """
 
-    def __init__(self, scheduler: Any = "local", *, workers: int | None = None) -> None:
+    def __init__(
+        self,
+        scheduler: "str | distributed.Client | distributed.deploy.Cluster" = "local",
+        *,
+        workers: int | None = None,
+    ) -> None:
         with ExitStack() as stack:
             self.client = connect(scheduler, workers, stack)
             self._stack = stack.pop_all()
@@ -52,7 +66,7 @@ class DaskExecutor(Cluster):
                 future.cancel()
 
     def on_every_worker(self, check: Callable[[], object]) -> None:
-        call = sealed(check)
+        call = _version_checked(check)
 
         def failure() -> Exception | None:
             try:
@@ -81,14 +95,14 @@ class DaskExecutor(Cluster):
                 "machine, or raise their --memory-limit."
             )
         if not self._declared:
-            declare_resources(self.client)
+            _declare_resources(self.client)
             self._declared = True
         return self._submit(call, resources={THREADS: needs.threads, MEMORY: int(needs.memory)})
 
     def _workers(self) -> list[dict[str, Any]]:
         self._check_open()
         while not (workers := self.client.scheduler_info(n_workers=-1)["workers"]):
-            warnings.warn("The Dask cluster has no worker yet. Waiting for one.", stacklevel=2)
+            warn("The Dask cluster has no worker yet. Waiting for one.")
             self.submit(int).result()  # An adaptive cluster starts a worker only for a task.
         return list(workers.values())
 
@@ -100,7 +114,7 @@ class DaskExecutor(Cluster):
 
     def _submit(self, call: Callable[[], R], **options: Any) -> Future[R]:
         self._check_open()
-        remote = self.client.submit(sealed(call), pure=False, **options)
+        remote = self.client.submit(_version_checked(call), pure=False, **options)
         future: Future[R] = Future()
         self._unfinished.add(future)
 
@@ -116,6 +130,51 @@ class DaskExecutor(Cluster):
 
 
 _LOST = "The Dask scheduler has stopped or cannot be reached. Start it, and run this again."
+
+
+def _version_checked(call: Callable[[], R]) -> Callable[[], R]:
+    """`call` as a closure, which is pickled by value and so runs where this package is missing or differs."""
+    expected, pickled = release(), cloudpickle.dumps(call)
+
+    def syntactic_w2v_task() -> Any:
+        try:
+            from syntactic_w2v.release import check_release
+        except ImportError:
+            raise ModuleNotFoundError(
+                f"The worker on {socket.gethostname()} lacks syntactic-w2v {expected}, which the client has. "
+                "Install one version everywhere, then restart the workers."
+            ) from None
+        check_release(expected)
+        return pickle.loads(pickled)()
+
+    return syntactic_w2v_task
+
+
+def _declare_resources(client: Any) -> None:
+    """Declare them on every worker, present or to come, so that none needs `--resources`."""
+    import distributed
+
+    # What is defined in here is pickled by value, so a scheduler does not need this package.
+    def resources(threads: int, limit: int | None) -> dict[str, int]:
+        return {THREADS: threads, MEMORY: int(USABLE * limit) if limit else 2**62}
+
+    class OnWorker(distributed.WorkerPlugin):
+        name, idempotent = "syntactic-w2v", True
+
+        async def setup(self, worker: Any) -> None:
+            await worker.set_resources(**resources(worker.state.nthreads, worker.memory_manager.memory_limit))
+
+    class OnScheduler(distributed.SchedulerPlugin):
+        """A task that no worker can take is looked at again when one joins, which is before its own plugins run."""
+
+        name, idempotent = "syntactic-w2v", True
+
+        def add_worker(self, scheduler: Any, worker: str) -> None:
+            state = scheduler.workers[worker]
+            scheduler.add_resources(worker, resources(state.nthreads, state.memory_limit))
+
+    client.register_plugin(OnWorker())
+    client.register_plugin(OnScheduler())
 
 
 def _settle(future: Future[Any], remote: Any) -> None:

@@ -8,8 +8,8 @@ import pytest
 from syntactic_w2v.cluster import DaskExecutor
 from syntactic_w2v.datasets import make_treebank
 from tests.conftest import ROOT
-from tests.parsing.conftest import make_pipeline, model_cache, pipeline, stanza_dir  # noqa: F401
-from tests.parsing.views import wait_until
+from tests.corpus.parsing.conftest import make_pipeline, model_cache, pipeline, stanza_dir  # noqa: F401
+from tests.corpus.parsing.views import wait_until
 
 
 @pytest.fixture(scope="module")

@@ -13,7 +13,7 @@ import pytest
 from syntactic_w2v.cluster import DaskExecutor
 from syntactic_w2v.tasks import Needs, run_tasks, threads_per_task
 from tests.cluster.conftest import joined_worker
-from tests.parsing.views import wait_until
+from tests.corpus.parsing.views import wait_until
 
 GB = 10**9
 LARGE = ["--nthreads", "4", "--memory-limit", "10GB"]

@@ -26,8 +26,8 @@ from syntactic_w2v.pairs.extraction import reader
 from syntactic_w2v.study import search_contexts
 from tests.cluster.conftest import joined_worker
 from tests.conftest import ROOT
-from tests.parsing.grammar import make_texts
-from tests.parsing.views import finished_shards, wait_until
+from tests.corpus.parsing.grammar import make_texts
+from tests.corpus.parsing.views import finished_shards, wait_until
 
 TEXTS = make_texts(40)
 

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from syntactic_w2v.tasks import check_wanted, in_threads, run_tasks, thread_count, threads_per_task
 from tests.conftest import ROOT
-from tests.parsing.views import wait_until
+from tests.corpus.parsing.views import wait_until
 
 
 @pytest.fixture(params=["threads", "executor"])

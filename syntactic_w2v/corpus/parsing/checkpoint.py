@@ -4,26 +4,28 @@ A shard's file is named for its number and for a hash of its text and of the set
 however often, a name stands for one content, and any other name shows that the input has changed.
 """
 
-import fcntl
 import hashlib
 import json
 import re
-import tempfile
+import shutil
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from ...storage import Format, StrPath
+from ...storage import Format, StrPath, TemporaryFolder, exclusive
+from ...storage.temporary import DRAFT_PREFIX
 from ..corpus import Corpus, assemble
 from ..folder import PARTS, check_destination
+from ..manifest import MANIFEST
 from ..parts import part_info
-from .shards import Shard
-from .tasks import differences
+from .shards import TextShard
 
 RECORD = Format("parsing record", 1)
 _RECORD, _LOCK = "parsing.json", "lock"
+PIPELINE_COPY = "pipeline.pickle"
+_SCRATCH = (DRAFT_PREFIX, ".tasks-", PIPELINE_COPY)  # How the names start of what only a live run needs.
 _SHARD = re.compile(r"(\d+)-[0-9a-f]+\.part")
 
 
@@ -46,29 +48,48 @@ def read_summary(out: StrPath) -> Summary:
 
 
 @contextmanager
-def open_checkpoint(out: StrPath | None) -> Iterator["Checkpoint"]:
+def open_checkpoint(out: StrPath | None) -> Iterator["ParseCheckpoint"]:
     """The checkpoint in `out`, for this run alone, or a temporary one."""
     if out is None:
-        with tempfile.TemporaryDirectory(prefix="syntactic-w2v-") as folder:
-            yield Checkpoint(Path(folder), None)
+        with TemporaryFolder() as temporary:
+            yield ParseCheckpoint(temporary.path, None)
         return
-    target = check_destination(out).resolve()
-    if not (target / PARTS / _RECORD).exists() and any(path.name != PARTS for path in target.glob("*")):
-        raise FileExistsError(
-            f"{out} holds a corpus that was not parsed into it. Give another out, or delete it."
-        )
-    (target / PARTS).mkdir(parents=True, exist_ok=True)
-    with (target / PARTS / _LOCK).open("a") as lock:
-        try:
-            fcntl.lockf(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)  # Ends with the process, however that ends.
-        except (BlockingIOError, PermissionError):
-            raise OSError(f"Another run is parsing into {out}. Wait for it, or give another out.") from None
-        except OSError:
-            pass  # Some network file systems have no locks.
-        yield Checkpoint(target / PARTS, target)
+    target = check_destination(out)
+    folder, is_new = target / PARTS, not target.exists()
+    _check_is_ours(target, out)
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        with exclusive(
+            folder / _LOCK, f"Another run is parsing into {out}. Wait for it, or give another out."
+        ):
+            checkpoint = ParseCheckpoint(folder, target)
+            checkpoint.tidy()
+            try:
+                yield checkpoint
+            finally:
+                checkpoint.tidy()
+    finally:
+        with suppress(OSError):  # Only a run that did nothing leaves them empty.
+            folder.rmdir()
+            if is_new:
+                target.rmdir()
 
 
-class Checkpoint:
+def _check_is_ours(target: Path, out: StrPath) -> None:
+    """Refuse a folder in which finishing would replace what no run of a parser put there."""
+    if (target / PARTS / _RECORD).exists():
+        if (target / MANIFEST).exists() and not _read_record(target / PARTS)["finished"]:
+            Corpus.load(target)  # A run that was killed as it ended leaves a sound one.
+        return
+    found = [
+        path for path in [*target.glob("*"), *target.glob(f"{PARTS}/*")] if path.name not in (PARTS, _LOCK)
+    ]
+    if strangers := sorted(path.name for path in found if not path.name.startswith(_SCRATCH)):
+        held = "a corpus" if MANIFEST in strangers else strangers[0]
+        raise FileExistsError(f"{out} holds {held} that was not parsed into it. Give a new or empty folder.")
+
+
+class ParseCheckpoint:
     """Call `begin`, write every shard that `missing` yields, and call `finish`."""
 
     def __init__(self, folder: Path, out: Path | None) -> None:
@@ -89,7 +110,7 @@ class Checkpoint:
             changes = differences(self._record.get("settings", {}), settings)
             raise self._changed(f"with another pipeline or other options ({changes})")
 
-    def missing(self, shards: Iterable[Shard]) -> Iterator[tuple[Shard, Path | None]]:
+    def missing(self, shards: Iterable[TextShard]) -> Iterator[tuple[TextShard, Path | None]]:
         """Each shard with the path to write it to, or with None if it is finished.
 
         Gaps wait until every finished shard has been matched, so that a changed input never adds a file.
@@ -102,7 +123,7 @@ class Checkpoint:
                 yield shard, None
             elif shard.number in numbers:
                 raise self._changed(
-                    f"from other text or with another limit (see {shard.passages[0].text[:40]!r} and on)"
+                    f"from other text or with another limit (see {shard.paragraphs[0].text[:40]!r} and on)"
                 )
             else:
                 gaps.append((shard, self.folder / name))
@@ -129,9 +150,19 @@ class Checkpoint:
                 self.folder / _RECORD, {"settings": self._record["settings"], "finished": finished}
             )
         for path in self.folder.iterdir():
-            if path.name not in (_RECORD, _LOCK):
+            if _SHARD.fullmatch(path.name):
                 path.unlink(missing_ok=True)
         return corpus, summary
+
+    def tidy(self) -> None:
+        """Remove what stopped workers left, and the record of a run that finished nothing."""
+        for path in self.folder.glob("*"):
+            if path.name.startswith(DRAFT_PREFIX):
+                shutil.rmtree(path, ignore_errors=True)
+            if path.name.startswith(_SCRATCH) and path.is_file():
+                path.unlink(missing_ok=True)
+        if not _read_record(self.folder).get("finished") and not any(self.folder.glob("*.part")):
+            (self.folder / _RECORD).unlink(missing_ok=True)
 
     def _reopen(self, finished: dict[str, Any], digest: str) -> Corpus:
         if finished["input"] != digest:
@@ -143,14 +174,21 @@ class Checkpoint:
             )
         return corpus
 
-    def _name(self, shard: Shard) -> str:
-        return f"{shard.number:07d}-{_digest([self._record['settings'], shard.passages])}.part"
+    def _name(self, shard: TextShard) -> str:
+        return f"{shard.number:07d}-{_digest([self._record['settings'], shard.paragraphs])}.part"
 
     def _changed(self, how: str) -> ValueError:
         return ValueError(
             f"{self._out} was parsed {how}. Run it as before to go on. "
             "To start again, give another out or delete it."
         )
+
+
+def differences(before: dict[str, Any], now: dict[str, Any]) -> str:
+    """The settings that differ, for a message. Checksums are shortened."""
+    changed = [key for key in {**before, **now} if before.get(key) != now.get(key)]
+    shown = ["parser"] if "parser" in changed else changed
+    return "; ".join(f"{key} was {before.get(key)!s:.24} and is {now.get(key)!s:.24}" for key in shown)
 
 
 def _read_record(folder: Path) -> dict[str, Any]:

@@ -5,8 +5,9 @@ from typing import Any
 
 from ...storage import StrPath
 from ..corpus import Corpus, from_conllu_bytes
-from .conllu import newdoc, spacy_sentence, spacy_sentences, stanza_sentence
 from .parser import is_instance
+from .spacy_parser import spacy_conllu, spacy_sentences
+from .stanza_parser import stanza_conllu
 
 
 def from_docs(docs: Iterable[Any], *, out: StrPath | None = None) -> Corpus:
@@ -31,7 +32,7 @@ def _chunks(docs: Iterable[Any]) -> Iterator[bytes]:
             raise ValueError(
                 f"docs[{first[False]}] has no trees, but docs[{first[True]}] has. Parse all or none."
             )
-        yield (text if text.startswith("# newdoc") else newdoc(index + 1) + text).encode()
+        yield (text if text.startswith("# newdoc") else f"# newdoc id = {index + 1}\n{text}").encode()
 
 
 def _convert(doc: Any, index: int) -> tuple[str, bool]:
@@ -39,12 +40,15 @@ def _convert(doc: Any, index: int) -> tuple[str, bool]:
     if is_instance(doc, "stanza", "Document"):
         if not doc.sentences and doc.text and doc.text.strip():
             raise ValueError(f"docs[{index}] has text but no sentences. Run it through a pipeline first.")
-        text = "".join(_own_newdoc(sentence) + stanza_sentence(sentence) for sentence in doc.sentences)
+        text = "".join(
+            _own_newdoc(sentence) + stanza_conllu(sentence, ends_text=sentence is doc.sentences[-1])
+            for sentence in doc.sentences
+        )
         return text, any(word.head is not None for word in doc.iter_words())
     if is_instance(doc, "spacy.tokens", "Doc", "Span"):
         whole = doc.as_doc() if is_instance(doc, "spacy.tokens", "Span") else doc
         parsed = whole.has_annotation("DEP")
-        return "".join(spacy_sentence(span, parsed) for span in spacy_sentences(whole)), parsed
+        return "".join(spacy_conllu(span, parsed) for span in spacy_sentences(whole)), parsed
     raise TypeError(
         f"docs[{index}] must be a Stanza Document or a spaCy Doc; got {type(doc).__name__}. "
         "For strings use Corpus.from_text, and for token lists Corpus.from_tokens."

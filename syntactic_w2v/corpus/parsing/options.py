@@ -1,23 +1,53 @@
-"""The options of `Corpus.from_text` and `from_text_files`, checked before any long work."""
+"""The options of a parsing run, checked before any long work, and the parser that they name."""
 
 from concurrent.futures import Executor
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Literal, TypeAlias, TypedDict
 
-from ...arguments import one_of, whole_number
+from ...arguments import one_of, switch, whole_number
+from ...extras import import_extra
 from ...storage import StrPath
-from .recipes import LOADERS, NamedParser
+from .parser import Parser, is_instance
+from .spacy_parser import SpacyParser, load_spacy, load_tokenizer
+from .stanza_parser import StanzaParser, load_stanza
+
+if TYPE_CHECKING:
+    import spacy
+    import stanza
+
+ParserName = Literal["stanza", "spacy"]
+UserPipeline: TypeAlias = "stanza.Pipeline | spacy.Language"
+
+LOADERS = {"stanza": load_stanza, "spacy": load_spacy}
+
+
+class ParseKeywords(TypedDict, total=False):
+    """The options of `Corpus.from_text`, for the methods that pass them on."""
+
+    out: StrPath | None
+    parser: ParserName | None
+    package: str | None
+    model_dir: StrPath | None
+    pipeline: "UserPipeline | None"
+    pretokenized: bool
+    max_sentence_length: int
+    shard_size: int
+    limit: int | None
+    workers: int | None
+    threads: int
+    executor: Executor | None
+    progress: bool | None
 
 
 @dataclass
-class Options:
+class ParseOptions:
     lang: str = "en"
     out: StrPath | None = None
-    parser: str = "stanza"
+    parser: ParserName | None = "stanza"
     package: str | None = None
     model_dir: StrPath | None = None
-    pipeline: Any = None
+    pipeline: "UserPipeline | None" = None
     pretokenized: bool = False
     max_sentence_length: int = 200
     shard_size: int = 100_000
@@ -28,17 +58,18 @@ class Options:
     progress: bool | None = None
 
     @classmethod
-    def of(cls, lang: str, keywords: dict[str, Any]) -> "Options":
+    def of(cls, lang: str, keywords: ParseKeywords) -> "ParseOptions":
         try:
             for name in keywords:
-                one_of("option", name, [option.name for option in fields(cls)])
+                one_of("option", name, ParseKeywords.__annotations__)
         except ValueError as error:
             raise TypeError(str(error)) from None
         return cls(lang, **keywords)
 
     def __post_init__(self) -> None:
-        one_of("parser", self.parser, LOADERS)
-        self.pretokenized = bool(self.pretokenized)
+        if self.parser is not None:
+            one_of("parser", self.parser, LOADERS)
+        self.pretokenized = switch("pretokenized", self.pretokenized)
         self.max_sentence_length = whole_number("max_sentence_length", self.max_sentence_length, 2, 1000)
         self.shard_size = whole_number("shard_size", self.shard_size, 1, 10_000_000)
         self.threads = whole_number("threads", self.threads, 1, 1024)
@@ -54,13 +85,50 @@ class Options:
             raise TypeError(
                 f"package must be a name; got {self.package!r}. To mix packages, pass a pipeline."
             )
-        if self.pipeline is not None and (self.package is not None or self.model_dir is not None):
+        names_models = self.package is not None or self.model_dir is not None
+        if names_models and self.pipeline is not None:
             raise ValueError("A pipeline has its models already. Leave out package and model_dir.")
+        if names_models and self.parser is None:
+            raise ValueError("Tokenizing alone needs no models. Leave out package and model_dir.")
         if self.parser == "spacy" and self.package is not None and self.model_dir is not None:
             raise ValueError("For spaCy, give either an installed package or a model_dir.")
         if self.executor is not None and self.out is None:
             raise ValueError("An executor needs out: a folder that its workers can write to.")
 
-    def named_parser(self) -> NamedParser:
+    def model_names(self) -> tuple[str | None, str, str | None, str | None, bool]:
+        """The arguments of `load_parser`, which mean the same in any process."""
         folder = None if self.model_dir is None else str(Path(self.model_dir).expanduser().resolve())
-        return NamedParser(self.parser, self.lang, self.package, folder, self.pretokenized)
+        return self.parser, self.lang.strip().lower(), self.package, folder, self.pretokenized
+
+    def given_parser(self) -> Parser | None:
+        """The adapter for the user's own pipeline, if there is one."""
+        if self.pipeline is None:
+            return None
+        if is_instance(self.pipeline, "spacy.language", "Language"):
+            return SpacyParser(self.pipeline, self.pretokenized, trees=self.parser is not None)
+        if is_instance(self.pipeline, "stanza", "Pipeline"):
+            return StanzaParser(self.pipeline, self.pretokenized)
+        raise TypeError(
+            f"pipeline must be a stanza.Pipeline or a spaCy Language; got {type(self.pipeline).__name__}. "
+            "To name a model, use package or model_dir."
+        )
+
+
+def load_parser(
+    library: str | None, lang: str, package: str | None, model_dir: str | None, pretokenized: bool
+) -> Parser:
+    """A published or saved pipeline, or only a tokenizer if there is no `library`."""
+    import_extra(library or "spacy", library or "spacy")
+    try:
+        if library is None:
+            return load_tokenizer(lang, pretokenized)
+        return LOADERS[library](lang, package, model_dir, pretokenized)
+    except ImportError as error:
+        # Both libraries import what only some models need, such as transformers, as they load them.
+        name = error.name or getattr(error.__context__, "name", None)
+        needed = name.partition(".")[0] if name else "a package"
+        raise ModuleNotFoundError(
+            f"These models need {needed}, which is not installed. Install it, or choose other models.\n"
+            f"The cause: {error}",
+            name=name,
+        ) from error

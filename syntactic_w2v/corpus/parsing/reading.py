@@ -1,100 +1,161 @@
-"""Users' strings and files as documents of clean lines."""
+"""Users' strings and text files as documents of clean lines."""
 
+import csv
 import json
 import re
 import reprlib
 from collections.abc import Iterable, Iterator
-from itertools import count, groupby
+from itertools import chain, count, groupby, islice
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple, get_args
 
 from ...errors import InputError
 from ...storage import read_lines
+from ...storage.streams import plain_suffix
+
+DocumentUnit = Literal["paragraph", "line", "file"]
+DOCUMENT_UNITS: tuple[str, ...] = get_args(DocumentUnit)
 
 FOLDER_SUFFIXES = (".txt", ".text", ".jsonl", ".ndjson")  # In a folder, a .json file is likelier metadata.
-DOCUMENT_UNITS = ("paragraph", "line", "file")
+JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
+TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".parquet", ".pq")
 
-_JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
-_COMPRESSION = re.compile(r"\.(gz|bz2|xz)$")
-_JSON_OBJECT = re.compile(r'\s*\{\s*"[^"]*"\s*:')
+_AS_TABLE = "Read it with Corpus.from_table(..., text=COLUMN) or `parse --text COLUMN`."
+_AS_TREEBANK = "Read it with Corpus.from_conllu or `compile`"
+_PARSED = f"This is parsed already. {_AS_TREEBANK}, and columns= if it is not CoNLL-U."
+_VERTICAL = f'This is a vertical file, with a token on each line. {_AS_TREEBANK}, and columns="vertical".'
+_MARKUP = "This is markup, whose tags would be parsed as words. Save its text alone, or as JSON Lines."
+_NOT_TEXT = {
+    **dict.fromkeys((".conllu", ".conll", ".conllx", ".conllup", ".cupt", ".conll09"), _PARSED),
+    **dict.fromkeys((".vert", ".vrt"), _VERTICAL),
+    **dict.fromkeys(TABLE_SUFFIXES, f"This is a table. {_AS_TABLE}"),
+    **dict.fromkeys(
+        (".xlsx", ".xls", ".ods"), f"This is a spreadsheet. Save it as CSV in UTF-8. {_AS_TABLE}"
+    ),
+    **dict.fromkeys((".pdf", ".doc", ".docx", ".odt", ".rtf", ".epub"), "Save this document as UTF-8 text."),
+    **dict.fromkeys((".xml", ".html", ".htm"), _MARKUP),
+}
+
+_FIRST_LINES = 30  # of a file, by which its kind is judged
+_JSON_START = re.compile(r'[\[\s]*\{\s*"[^"]*"\s*:')
+_MARKUP_START = re.compile(r"(?i)<(\?xml|!doctype|(html|doc|text|corpus|tei|s|p)[ >])")
+_TAG_OR_COMMENT = re.compile(r"<[^<>]+>$|#")
+_COLUMN_NAME = re.compile(r"((?!\d)\w[\w.-]*( [\w.-]+){0,2})?")
 _LINE_END = re.compile(r"\r\n?|\n")
-_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+_ODD_SPACE = re.compile(r"[\s\x00-\x1f\x7f-\x9f]{2,}|[^\S ]|[\x00-\x1f\x7f-\x9f]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
-class Document(NamedTuple):
+class TextDocument(NamedTuple):
     """A text, read lazily. An empty line ends a paragraph. Tabs separate the tokens of pretokenized lines."""
 
     id: str
     lines: Iterable[str]
 
 
-def read_texts(texts: Iterable[Any], pretokenized: bool) -> Iterator[Document]:
+def read_texts(texts: Iterable[object], pretokenized: bool) -> Iterator[TextDocument]:
     """A document for each text, numbered from 1."""
     for index, text in enumerate(texts):
         try:
-            lines = _lines_of(text, pretokenized)
+            lines = lines_of(text, pretokenized)
         except (TypeError, ValueError) as error:
             raise type(error)(f"texts[{index}] {error}") from None
-        yield Document(str(index + 1), lines)
+        yield TextDocument(str(index + 1), lines)
 
 
-def read_files(paths: Iterable[Path], field: str | None, unit: str, pretokenized: bool) -> Iterator[Document]:
+def read_files(
+    paths: Iterable[Path], field: str | None, unit: str, pretokenized: bool
+) -> Iterator[TextDocument]:
     """The documents of text and JSON Lines files, numbered from 1 unless their records have an `id`."""
     numbers = count(1)
     for path in paths:
-        name = _COMPRESSION.sub("", path.name.lower())
-        if name.endswith(".conllu"):
-            raise InputError(
-                path, None, "This is parsed already. Read it with Corpus.from_conllu or `compile`."
-            )
-        if field is not None or name.endswith(_JSON_SUFFIXES):
-            for given, lines in _records(path, "text" if field is None else field, pretokenized):
-                number = str(next(numbers))
-                yield Document(given or number, lines)
+        if field is not None or plain_suffix(path) in JSON_SUFFIXES:
+            for given, lines in _field_texts(path, "text" if field is None else field, pretokenized):
+                yield TextDocument(document_id(given, next(numbers)), lines)
         else:
             for unit_lines in _units(_plain_lines(path, pretokenized), unit):
-                yield Document(str(next(numbers)), unit_lines)
+                yield TextDocument(str(next(numbers)), unit_lines)
 
 
-def _words(text: str) -> list[str]:
-    return _CONTROL.sub(" ", text.replace("\ufeff", "")).split()
+def check_names(paths: Iterable[Path]) -> None:
+    """Refuse a file whose name says that it is not raw text."""
+    for path in paths:
+        if problem := _NOT_TEXT.get(plain_suffix(path)):
+            raise InputError(path, None, problem)
+
+
+def document_id(given: object, number: int) -> str:
+    return ("" if given is None else _SURROGATE.sub("\ufffd", _clean(str(given), False))) or str(number)
+
+
+def lines_of(text: object, pretokenized: bool) -> list[str]:
+    """The clean lines of a string or of tokens. An error's message lacks its subject."""
+    if isinstance(text, str):
+        lines = _LINE_END.split(text) if "\r" in text else text.split("\n")
+        return [
+            _clean(_checked(line), pretokenized) if not _is_clean(line, pretokenized) else line
+            for line in lines
+        ]
+    if not isinstance(text, list | tuple):
+        raise TypeError(f"must be a string; got {reprlib.repr(text)}.")
+    if not pretokenized:
+        raise TypeError("is a list, not a string. If it holds tokens, use the pretokenized option.")
+    sentences = text if all(isinstance(item, list | tuple) for item in text) else [text]
+    return [_checked("\t".join(map(_token, sentence))) for sentence in sentences]
+
+
+def json_records(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
+    """Each object of a JSON Lines file, with its line's number."""
+    remedy = "JSON Lines has one whole object on each line."
+    for number, line in read_lines(path):
+        if not line or line.isspace():
+            continue
+        try:
+            record = json.loads(line)
+        except (ValueError, RecursionError) as error:
+            cause = getattr(error, "msg", error)
+            raise InputError(path, number, f"This is not JSON ({cause}). {remedy}") from None
+        if not isinstance(record, dict):
+            raise InputError(path, number, f"This is not a JSON object. {remedy}")
+        yield number, record
+
+
+def _is_clean(line: str, pretokenized: bool) -> bool:
+    """Most lines are, and these tests make no string for each word."""
+    return not pretokenized and line.isprintable() and "  " not in line and " " not in (line[:1], line[-1:])
 
 
 def _clean(line: str, pretokenized: bool) -> str:
-    return ("\t" if pretokenized else " ").join(_words(line))
+    if _is_clean(line, pretokenized):
+        return line
+    line = _ODD_SPACE.sub(" ", line.replace("\ufeff", "")).strip()
+    return line.replace(" ", "\t") if pretokenized else line
 
 
-def _lines_of(text: Any, pretokenized: bool) -> list[str]:
-    if isinstance(text, str):
-        lines = [_clean(line, pretokenized) for line in _LINE_END.split(text)]
-    elif not isinstance(text, list | tuple):
-        raise TypeError(f"must be a string; got {reprlib.repr(text)}.")
-    elif not pretokenized:
-        raise TypeError("is a list, not a string. If it holds tokens, use the pretokenized option.")
-    else:
-        sentences = text if all(isinstance(item, list | tuple) for item in text) else [text]
-        lines = ["\t".join(map(_token, sentence)) for sentence in sentences]
-    if any(map(_SURROGATE.search, lines)):
+def _checked(line: str) -> str:
+    if _SURROGATE.search(line):
         raise ValueError("holds half of a surrogate pair, which is not Unicode text. Remove or replace it.")
-    return lines
+    return line
 
 
-def _token(token: Any) -> str:
+def _token(token: object) -> str:
     if not isinstance(token, str):
         raise TypeError(f"must hold tokens, or lists of tokens, as strings; got {reprlib.repr(token)}.")
-    if not (words := _words(token)):
+    if not (clean := _clean(token, False)):
         raise ValueError(f"holds the blank token {token!r}. Remove it.")
-    return " ".join(words)
+    return clean
 
 
-def _plain_lines(path: Path, pretokenized: bool) -> Iterator[str]:
-    for number, line in read_lines(path):
-        if number == 1 and _JSON_OBJECT.match(line):
-            raise InputError(path, 1, "This looks like JSON Lines. Set field to the name of its text field.")
-        if "\0" in line:
-            raise InputError(path, number, "This line holds a NUL byte. Save the file as UTF-8 text.")
-        yield _clean(line, pretokenized)
+def _field_texts(path: Path, field: str, pretokenized: bool) -> Iterator[tuple[object, list[str]]]:
+    for number, record in json_records(path):
+        if field not in record:
+            names = reprlib.repr(list(record))
+            raise InputError(path, number, f"There is no field {field!r}. Set field to one of {names}.")
+        try:
+            lines = lines_of(record[field], pretokenized)
+        except (TypeError, ValueError) as error:
+            raise InputError(path, number, f"The field {field!r} {error}") from None
+        yield record.get("id"), lines
 
 
 def _units(lines: Iterator[str], unit: str) -> Iterable[Iterable[str]]:
@@ -105,30 +166,46 @@ def _units(lines: Iterator[str], unit: str) -> Iterable[Iterable[str]]:
     return (paragraph for filled, paragraph in groupby(lines, bool) if filled)
 
 
-def _records(path: Path, field: str, pretokenized: bool) -> Iterator[tuple[str, list[str]]]:
-    for number, line in read_lines(path):
-        if not line.strip():
-            continue
-        try:
-            record = _record(line, field)
-        except ValueError as error:
-            raise InputError(path, number, str(error)) from None
-        try:
-            lines = _lines_of(record[field], pretokenized)
-        except (TypeError, ValueError) as error:
-            raise InputError(path, number, f"The field {field!r} {error}") from None
-        given = record.get("id")
-        yield _SURROGATE.sub("\ufffd", _clean("" if given is None else str(given), False)), lines
+def _plain_lines(path: Path, pretokenized: bool) -> Iterator[str]:
+    numbered = read_lines(path)
+    first = list(islice(numbered, _FIRST_LINES))
+    filled = [(number, line.strip()) for number, line in first if line and not line.isspace()]
+    if filled and (problem := _other_kind([line for _, line in filled], pretokenized)):
+        raise InputError(path, filled[0][0], problem)
+    for _, line in chain(first, numbered):
+        yield _clean(line, pretokenized)
 
 
-def _record(line: str, field: str) -> dict[str, Any]:
-    remedy = "JSON Lines has one whole object on each line."
+def _other_kind(lines: list[str], pretokenized: bool) -> str | None:
+    """Why a file that starts with these lines, none blank, is not running text."""
+    if _JSON_START.match(lines[0]) or (lines[0] in ("[", "{") and lines[-1].startswith(('"', "{", "}", "]"))):
+        return "This looks like JSON Lines. Set field to the name of its text field."
+    rows = [line.split("\t", 50) for line in lines if not _TAG_OR_COMMENT.match(line)]
+    widths = {len(row) for row in rows}
+    if len(rows) > 1 and min(widths) >= 4 and all(re.fullmatch(r"[\d._-]+", row[0]) for row in rows):
+        return _PARSED
+    has_tags = len(rows) < len(lines) and lines[0].startswith("<")
+    # Tokens may be separated by tabs, but then sentences differ in length.
+    in_columns = len(widths) == 1 and min(widths) > 1 and len(rows) > (9 if pretokenized else 2)
+    if rows and (has_tags or in_columns) and not any(" " in cell for row in rows for cell in row[:2]):
+        return _VERTICAL
+    if _MARKUP_START.match(lines[0]):
+        return _MARKUP
+    if in_columns or any(_is_table(lines, separator) for separator in ",;" + "\t" * (not pretokenized)):
+        return f"This looks like a table. {_AS_TABLE} It needs a first line that names its columns."
+    return None
+
+
+def _is_table(lines: list[str], separator: str) -> bool:
+    """Whether short names head rows of as many cells. In prose, a space follows a comma."""
+    rows: list[list[str]] = []
     try:
-        record = json.loads(line.lstrip("\ufeff"))  # Files joined with `cat` keep their byte order marks.
-    except (ValueError, RecursionError) as error:
-        raise ValueError(f"This is not JSON ({getattr(error, 'msg', error)}). {remedy}") from None
-    if not isinstance(record, dict):
-        raise ValueError(f"This is not a JSON object. {remedy}")
-    if field not in record:
-        raise ValueError(f"There is no field {field!r}. Set field to one of {reprlib.repr(list(record))}.")
-    return record
+        rows.extend(csv.reader((line[:100_000] for line in lines), delimiter=separator))
+    except csv.Error:  # A cell of many lines passed the reader's limit.
+        rows.append([])
+    header, *cells = rows
+    if len(header) < 2 or not all(map(_COLUMN_NAME.fullmatch, header)) or not all(header[1:]):
+        return False
+    # The last row may have been cut short, in a quoted cell.
+    whole = cells if len(rows) == len(lines) else cells[:-1]
+    return bool(cells) and all(len(row) == len(header) for row in whole)

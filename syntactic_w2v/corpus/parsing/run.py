@@ -1,40 +1,53 @@
 """One run of a parser, from texts to a corpus."""
 
-import warnings
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from functools import partial
 from itertools import islice
 from os import PathLike
-from os.path import isfile
+from os.path import isdir, isfile
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 from ...arguments import one_of
+from ...errors import warn
 from ...progress import progress_bar
 from ...storage import StrPath
 from ..corpus import Corpus
 from ..inputs import find_files
 from .checkpoint import open_checkpoint
-from .dispatch import Dispatcher
-from .options import Options
-from .reading import DOCUMENT_UNITS, FOLDER_SUFFIXES, Document, read_files, read_texts
-from .recipes import adapt
-from .shards import Shard, cut_shards
+from .options import ParseKeywords, ParseOptions
+from .reading import DOCUMENT_UNITS, FOLDER_SUFFIXES, TextDocument, check_names, read_files, read_texts
+from .shards import TextShard, cut_shards, paragraphs_of
+from .workers import ParserPool
 
 
-def from_text(texts: Iterable[Any] | str, lang: str = "en", **options: Any) -> Corpus:
+class SummaryWarning(UserWarning):
+    """A count that the run's `Summary` has too."""
+
+
+def from_text(texts: Iterable[Any] | str, lang: str = "en", **options: Unpack[ParseKeywords]) -> Corpus:
     """See `Corpus.from_text`."""
     if isinstance(texts, PathLike):
         raise TypeError("texts must be strings; got a path. For files use Corpus.from_text_files.")
+    if any(hasattr(type(texts), name) for name in ("columns", "column_names", "schema")):
+        raise TypeError(
+            f"texts must be strings; got a {type(texts).__name__}. Use Corpus.from_table(table, text=COLUMN)."
+        )
     if isinstance(texts, Mapping | set | frozenset | bytes) or not isinstance(texts, Iterable):
         raise TypeError(f"texts must be a string, or strings in a fixed order; got {type(texts).__name__}.")
     texts = [texts] if isinstance(texts, str) else texts
-    listed = texts if isinstance(texts, list | tuple) else ()
-    if listed and all(isinstance(text, str) and isfile(text) for text in listed):
+    if isinstance(texts, list | tuple) and texts and all(map(_is_path, texts)):
         raise ValueError(
-            f"{listed[0]!r} is the name of a file, and would be parsed as a text. Use Corpus.from_text_files."
+            f"{texts[0]!r} is the name of a file, and would be parsed as a text. Use Corpus.from_text_files."
         )
-    return _run(partial(read_texts, texts), isinstance(texts, list | tuple), Options.of(lang, options))
+    if isinstance(name := getattr(texts, "name", None), str) and hasattr(texts, "readline"):
+        check_names([Path(name)])
+    repeatable = isinstance(texts, Collection) and not isinstance(texts, Iterator)
+    return _run(partial(read_texts, texts), repeatable, ParseOptions.of(lang, options))
+
+
+def _is_path(text: object) -> bool:
+    return isinstance(text, str) and (isfile(text) or ("/" in text[1:] and isdir(text)))
 
 
 def from_text_files(
@@ -43,41 +56,43 @@ def from_text_files(
     *,
     field: str | None = None,
     document: str = "paragraph",
-    **options: Any,
+    **options: Unpack[ParseKeywords],
 ) -> Corpus:
     """See `Corpus.from_text_files`."""
     files = find_files(paths, suffixes=FOLDER_SUFFIXES, kind="text")
+    check_names(files)
     read = partial(read_files, files, field, one_of("kind of document", document, DOCUMENT_UNITS))
-    return _run(read, all(path.is_file() for path in files), Options.of(lang, options))
+    return _run(read, all(path.is_file() for path in files), ParseOptions.of(lang, options))
 
 
-def _run(read: Callable[[bool], Iterable[Document]], repeatable: bool, options: Options) -> Corpus:
-    parser = None if options.pipeline is None else adapt(options.pipeline, options.pretokenized)
+def _run(read: Callable[[bool], Iterable[TextDocument]], repeatable: bool, options: ParseOptions) -> Corpus:
+    parser = options.given_parser()
     pretokenized = options.pretokenized if parser is None else parser.pretokenized
 
-    def shards() -> Iterator[Shard]:
-        return cut_shards(islice(read(pretokenized), options.limit), options.shard_size, pretokenized)
+    def shards() -> Iterator[TextShard]:
+        documents = islice(read(pretokenized), options.limit)
+        return cut_shards(paragraphs_of(documents, pretokenized), options.shard_size)
 
     with open_checkpoint(options.out) as checkpoint:
         total = _measure(shards(), options.progress) if repeatable else None
-        dispatcher = Dispatcher(options, checkpoint.folder, parser)
+        pool = ParserPool(options, checkpoint.folder, parser)
         lengths = {"max_sentence_length": options.max_sentence_length, "shard_size": options.shard_size}
         checkpoint.begin(
-            {**dispatcher.identity, **lengths, "pretokenized": pretokenized, "threads": options.threads}
+            {**pool.info.identity, **lengths, "pretokenized": pretokenized, "threads": options.threads}
         )
         with progress_bar("Parsing", total, "characters", options.progress) as bar:
-            dispatcher.parse(_unfinished(checkpoint.missing(shards()), bar), bar.update)
+            pool.parse(_unfinished(checkpoint.missing(shards()), bar), bar.update)
         corpus, summary = checkpoint.finish()
     if summary.n_split:
-        warnings.warn(
+        warn(
             f"Sentences split for being too long: {summary.n_split:,} (max_sentence_length is "
             f"{options.max_sentence_length}).",
-            stacklevel=4,
+            SummaryWarning,
         )
     return corpus
 
 
-def _measure(shards: Iterable[Shard], progress: bool | None) -> int:
+def _measure(shards: Iterable[TextShard], progress: bool | None) -> int:
     """Read all the input once, so that a bad line stops the run in its first minutes and not its last."""
     total = 0
     with progress_bar("Checking", None, "characters", progress) as bar:
@@ -90,7 +105,9 @@ def _measure(shards: Iterable[Shard], progress: bool | None) -> int:
     return total
 
 
-def _unfinished(shards: Iterable[tuple[Shard, Path | None]], bar: Any) -> Iterator[tuple[Shard, Path]]:
+def _unfinished(
+    shards: Iterable[tuple[TextShard, Path | None]], bar: Any
+) -> Iterator[tuple[TextShard, Path]]:
     for shard, path in shards:
         if path is not None:
             yield shard, path

@@ -2,13 +2,12 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from itertools import groupby
 from typing import NamedTuple
 
-from .reading import Document
+from .reading import TextDocument
 
-LONGEST_PASSAGE = 20_000  # characters
+LONGEST_PARAGRAPH = 20_000  # characters
 
 # Where to cut a longer paragraph, best first. Each pattern runs to the last such place.
 _CLOSERS = "[\"'’”»)\\]」』]*"
@@ -23,8 +22,8 @@ _WORD_END = re.compile(r"(?s).* ")
 _TOKEN_END = re.compile(r"(?s).*\t")
 
 
-class Passage(NamedTuple):
-    """A paragraph, or a piece of a very long one. No sentence runs from one passage into the next."""
+class Paragraph(NamedTuple):
+    """A paragraph, or a piece of a very long one. No sentence runs from one into the next."""
 
     document: str | None  # The id of the document that starts here.
     text: str
@@ -32,56 +31,54 @@ class Passage(NamedTuple):
     ends_mid_sentence: bool = False
 
 
-@dataclass(frozen=True)
-class Shard:
+class TextShard(NamedTuple):
     number: int
-    passages: list[Passage]
+    paragraphs: list[Paragraph]
     size: int  # characters
 
 
-def cut_shards(documents: Iterable[Document], shard_size: int, pretokenized: bool) -> Iterator[Shard]:
-    """Runs of whole passages, each ending as soon as it has `shard_size` characters."""
-    number, size = 0, 0
-    passages: list[Passage] = []
+def paragraphs_of(documents: Iterable[TextDocument], pretokenized: bool) -> Iterator[Paragraph]:
     for document in documents:
-        for passage in _passages(document, pretokenized):
-            passages.append(passage)
-            size += len(passage.text)
-            if size >= shard_size:
-                yield Shard(number, passages, size)
-                number, passages, size = number + 1, [], 0
-    if passages:
-        yield Shard(number, passages, size)
+        name: str | None = document.id
+        broken = False
+        for filled, lines in groupby(document.lines, bool):
+            for text, breaks in cut_paragraph(lines, LONGEST_PARAGRAPH, pretokenized) if filled else ():
+                yield Paragraph(name, text.strip(), broken, breaks)
+                name, broken = None, breaks
 
 
-def _passages(document: Document, pretokenized: bool) -> Iterator[Passage]:
-    name: str | None = document.id
-    broken = False
-    for filled, lines in groupby(document.lines, bool):
-        for text, breaks in _pieces(lines, pretokenized) if filled else ():
-            yield Passage(name, text.strip(), broken, breaks)
-            name, broken = None, breaks
+def cut_shards(paragraphs: Iterable[Paragraph], shard_size: int) -> Iterator[TextShard]:
+    """Runs of whole paragraphs, each ending as soon as it has `shard_size` characters."""
+    number, size = 0, 0
+    held: list[Paragraph] = []
+    for paragraph in paragraphs:
+        held.append(paragraph)
+        size += len(paragraph.text)
+        if size >= shard_size:
+            yield TextShard(number, held, size)
+            number, held, size = number + 1, [], 0
+    if held:
+        yield TextShard(number, held, size)
 
 
-def _pieces(lines: Iterable[str], pretokenized: bool) -> Iterator[tuple[str, bool]]:
-    """The pieces of one paragraph, and whether each had to stop inside a sentence."""
+def cut_paragraph(lines: Iterable[str], longest: int, pretokenized: bool) -> Iterator[tuple[str, bool]]:
+    """Pieces of at most `longest` characters, and whether each had to stop inside a sentence."""
     held: list[str] = []
     size = 0
     for line in lines:
         held.append(line)
         size += len(line) + 1
-        if size > LONGEST_PASSAGE:
+        if size > longest:
             text, start = "\n".join(held), 0
-            while len(text) - start > LONGEST_PASSAGE:
-                stop, breaks = _cut(text, start, pretokenized)
+            while len(text) - start > longest:
+                stop, breaks = _cut(text, start, start + longest, pretokenized)
                 yield text[start:stop], breaks
                 start = stop + text[stop].isspace()
             held, size = [text[start:]], len(text) - start + 1
     yield "\n".join(held), False
 
 
-def _cut(text: str, start: int, pretokenized: bool) -> tuple[int, bool]:
-    furthest = start + LONGEST_PASSAGE
+def _cut(text: str, start: int, furthest: int, pretokenized: bool) -> tuple[int, bool]:
     for pattern in [_LINE_END] if pretokenized else _SENTENCE_ENDS:
         if match := pattern.match(text, start, furthest):
             return match.end(), False

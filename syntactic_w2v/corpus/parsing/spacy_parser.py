@@ -1,63 +1,90 @@
 """The spaCy adapter."""
 
 import hashlib
+import math
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import Any
 
+import numpy as np
+
 from ...extras import import_extra
-from .conllu import spacy_sentence, spacy_sentences
-from .long_sentences import split_sentence
-from .parser import Pieces
+from ..long_sentences import split_sentence
+from .parser import ParsedTexts, ParserInfo, SentencePieces, conllu_line, read_sentences
+from .shards import cut_paragraph
+
+_MOST_BYTES = 49_149  # Of UTF-8 in one text. Sudachi, the Japanese tokenizer, refuses more.
+
+# A token's text, and whether a space follows it.
+_Spaced = tuple[str, bool]
 
 
 class SpacyParser:
     """spaCy finds sentences as it parses, in linear time, so a long one is split then and parsed again."""
 
-    def __init__(self, nlp: Any, pretokenized: bool) -> None:
-        if not any("token.dep" in nlp.get_pipe_meta(name).assigns for name in nlp.pipe_names):
+    def __init__(self, nlp: Any, pretokenized: bool, trees: bool = True) -> None:
+        if trees and not any("token.dep" in nlp.get_pipe_meta(name).assigns for name in nlp.pipe_names):
             raise ValueError(
                 "This spaCy pipeline has no dependency parser. Use one that has, "
-                "or run it yourself and use Corpus.from_docs."
+                "or pass parser=None for a corpus without trees."
             )
-        self._nlp = nlp
+        self._nlp, self._trees = nlp, trees
         self.pretokenized = pretokenized
-        self.on_gpu = import_extra("thinc.api", "spacy").get_current_ops().device_type != "cpu"
-        self.identity = {
-            "parser": f"spacy {import_extra('spacy', 'spacy').__version__}",
+        on_gpu = import_extra("thinc.api", "spacy").get_current_ops().device_type != "cpu"
+        self.worth_processes = math.inf if on_gpu else 400_000 if trees else 4_000_000
+        release = f"spacy {import_extra('spacy', 'spacy').__version__}"
+        identity = {
+            "parser": release if trees else f"{release} tokens",
             "components": list(nlp.pipe_names),
             # The vocabulary is left out because it grows with use.
             "model": hashlib.sha256(nlp.to_bytes(exclude=["vocab", "meta.json"])).hexdigest(),
         }
+        model = f"{nlp.lang}_{nlp.meta['name']} {nlp.meta['version']}" if trees else "tokens only"
+        self.info = ParserInfo(identity, f"{release}, {model}", nlp.lang)
 
-    def parse(self, texts: Sequence[str], longest: int) -> list[list[Pieces]]:
+    def parse(self, texts: Sequence[str], longest: int) -> ParsedTexts:
         if self.pretokenized:
-            lines = [[line.split("\t") for line in text.split("\n")] for text in texts]
-            parsed = self._parse_tokens([tokens for text in lines for tokens in text], longest)
-            return [[next(parsed) for _ in text] for text in lines]
-        docs = self._nlp.pipe(text.replace("\n", " ") for text in texts)
-        spans = [list(spacy_sentences(doc)) for doc in docs]
-        too_long = [[token.text for token in span] for text in spans for span in text if len(span) > longest]
-        again = self._parse_tokens(too_long, longest)
-        return [
-            [next(again) if len(span) > longest else [spacy_sentence(span)] for span in text]
-            for text in spans
-        ]
-
-    def _parse_tokens(self, sentences: list[list[str]], longest: int) -> Iterator[Pieces]:
-        make_doc = import_extra("spacy.tokens", "spacy").Doc
-        split = [[tokens[run] for run in split_sentence(tokens, longest)] for tokens in sentences]
-        docs = self._nlp.pipe(
-            make_doc(self._nlp.vocab, words=words, sent_starts=[True] + [False] * (len(words) - 1))
-            for pieces in split
-            for words in pieces
+            lines = [text.split("\n") for text in texts]
+            given = [[(token, True) for token in line.split("\t")] for text in lines for line in text]
+            parsed = self._parse_tokens(given, longest)
+            return read_sentences([[next(parsed) for _ in text] for text in lines])
+        cuts = [_within_byte_limit(text) for text in texts]
+        docs = self._nlp.pipe(piece.replace("\n", " ") for pieces in cuts for piece in pieces)
+        spans = [[span for _ in pieces for span in spacy_sentences(next(docs))] for pieces in cuts]
+        too_long = [span for text in spans for span in text if len(span) > longest]
+        again = self._parse_tokens([[(t.text, _has_space(t)) for t in span] for span in too_long], longest)
+        return read_sentences(
+            [
+                [next(again) if len(span) > longest else [spacy_conllu(span, self._trees)] for span in text]
+                for text in spans
+            ]
         )
-        return ([spacy_sentence(next(docs)[:]) for _ in pieces] for pieces in split)
+
+    def _parse_tokens(self, sentences: list[list[_Spaced]], longest: int) -> Iterator[SentencePieces]:
+        make_doc = import_extra("spacy.tokens", "spacy").Doc
+        split = [
+            [tokens[run] for run in split_sentence([text for text, _ in tokens], longest)]
+            for tokens in sentences
+        ]
+        docs = self._nlp.pipe(
+            make_doc(
+                self._nlp.vocab,
+                words=[text for text, _ in piece],
+                spaces=[space for _, space in piece],
+                sent_starts=[True] + [False] * (len(piece) - 1),
+            )
+            for pieces in split
+            for piece in pieces
+        )
+        return (
+            [spacy_conllu(next(docs)[:], self._trees, ends_in_space=piece[-1][1]) for piece in pieces]
+            for pieces in split
+        )
 
 
 def load_spacy(lang: str, package: str | None, model_dir: str | None, pretokenized: bool) -> SpacyParser:
     """The pipeline in `model_dir`, or an installed `package`, or the small one of `lang`."""
     spacy = import_extra("spacy", "spacy")
-    lang = lang.strip().lower()
     name = model_dir or package or f"{lang}_core_{'web' if lang in ('en', 'zh') else 'news'}_sm"
     spacy.prefer_gpu()
     try:
@@ -71,3 +98,54 @@ def load_spacy(lang: str, package: str | None, model_dir: str | None, pretokeniz
         )
         raise OSError(f"Cannot load the spaCy pipeline {name}. {remedy}\nThe cause: {error}") from error
     return SpacyParser(nlp, pretokenized)
+
+
+def load_tokenizer(lang: str, pretokenized: bool) -> SpacyParser:
+    """spaCy's rules for the tokens of `lang`, with sentences that end at punctuation."""
+    spacy = import_extra("spacy", "spacy")
+    try:
+        spacy.util.get_lang_class(lang)
+    except ImportError as error:
+        raise ValueError(
+            f"spaCy has no tokenizer for the language {lang!r}. For its general rules, set lang to 'xx'."
+        ) from error
+    nlp = spacy.blank(lang)
+    nlp.add_pipe("sentencizer")
+    return SpacyParser(nlp, pretokenized, trees=False)
+
+
+def spacy_sentences(doc: Any) -> Iterator[Any]:
+    """The spans of a `Doc` that are sentences, none with a head outside it."""
+    if not doc.has_annotation("SENT_START"):
+        return iter([doc[:]])
+    heads = np.arange(len(doc)) + doc.to_array("HEAD").astype(np.int64)
+    rightmost, leftmost = np.maximum.accumulate(heads), np.minimum.accumulate(heads[::-1])[::-1]
+    starts = [s.start for s in doc.sents if s.start and rightmost[s.start - 1] < s.start <= leftmost[s.start]]
+    return (doc[start:stop] for start, stop in pairwise([0, *starts, len(doc)]))
+
+
+def spacy_conllu(span: Any, trees: bool, ends_in_space: bool = True) -> str:
+    """A sentence without its whitespace tokens, whose dependents go to the nearest word above them."""
+    words = [token for token in span if not token.is_space]
+    numbers = {token.i: number for number, token in enumerate(words, 1)}
+    lines = []
+    for number, word in enumerate(words, 1):
+        head = relation = None
+        if trees:
+            above = (numbers[token.i] for token in word.ancestors if token.i in numbers)
+            head = next(above, 0)
+            relation = word.dep_ if head else "root"
+        tags = word.lemma_, word.pos_, word.tag_, str(word.morph)
+        space = _has_space(word, ends_in_space)
+        lines.append(conllu_line(number, word.text, *tags, head, relation, space=space))
+    return "".join(lines) + "\n" if lines else ""
+
+
+def _has_space(token: Any, at_end: bool = True) -> bool:
+    return bool(token.whitespace_) or (at_end if token.i + 1 == len(token.doc) else token.nbor().is_space)
+
+
+def _within_byte_limit(text: str) -> list[str]:
+    if len(text.encode()) <= _MOST_BYTES:
+        return [text]
+    return [piece.strip() for piece, _ in cut_paragraph([text], _MOST_BYTES // 4, False)]

@@ -1,20 +1,114 @@
-"""Local worker processes."""
+"""Parses shards in this process, in local workers or on an executor."""
 
+import hashlib
+import io
+import math
 import os
+import pickle
+import secrets
 import signal
+import socket
+import sys
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import Executor
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any
 
-_MOST_BY_DEFAULT = 4  # Each holds a copy of the models, which can take gigabytes.
+import cloudpickle
+import numpy as np
+
+from ...storage import atomic_path
+from ...tasks import run_tasks, thread_count
+from ..blocks import Block, offsets_of
+from ..parts import Findings, Part
+from .checkpoint import PIPELINE_COPY, differences
+from .options import ParseOptions, load_parser
+from .parser import ParsedTexts, Parser, ParserInfo
+from .shards import Paragraph, TextShard
+
+_IN_FLIGHT = 1024  # tasks on an executor, which cannot be asked how many workers it has
+
+_Work = Iterator[tuple[TextShard, Path]]
+_Advance = Callable[[int], object]
+
+# Pipelines are not thread-safe, so the threads of a worker take turns with its one parser.
+_turn = threading.Lock()
+_loaded: dict[str, Parser] = {}
 
 
-def default_workers(threads: int) -> int:
-    import loky  # Both extras bring it.
+@dataclass(frozen=True)
+class _ParseJob:
+    """What all the tasks of one run share."""
 
-    return min(max(loky.cpu_count() // threads, 1), _MOST_BY_DEFAULT)
+    run: str  # Unique, so that a worker which outlives a run never takes the old parser for the next one's.
+    load: Callable[[], Parser]
+    longest: int
+    threads: int
+
+
+class ParserPool:
+    """One parser, wherever it runs. Unless it is given, it is loaded: with an executor, by the workers alone."""
+
+    def __init__(self, options: ParseOptions, folder: Path, parser: Parser | None) -> None:
+        self._options, self._folder, self._is_given = options, folder, parser is not None
+        load = partial(load_parser, *options.model_names())
+        self._job = _ParseJob(secrets.token_hex(8), load, options.max_sentence_length, options.threads)
+        if parser is None and options.executor is not None:
+            [(_, self.info)] = run_tasks(_identify, [self._job], executor=options.executor, folder=folder)
+        else:
+            parser = parser or load()
+            self.info = parser.info
+        self._parser = parser
+
+    def parse(self, work: _Work, advance: _Advance) -> None:
+        """Write each shard to its path, and call `advance` with its size. Call this once."""
+        executor = self._options.executor
+        if executor is not None:
+            if first := list(islice(work, 1)):
+                self._submit(executor, chain(first, work), _IN_FLIGHT, advance)
+            return
+        assert self._parser is not None
+        workers, work = self._local_count(self._parser, work)
+        if workers > 1:
+            with local_workers(workers) as pool:
+                self._submit(pool, work, 2 * workers, advance)
+            return
+        for shard, path in work:
+            _parse_shard(self._parser, self._job, (shard, path))
+            advance(shard.size)
+
+    def _local_count(self, parser: Parser, work: _Work) -> tuple[int, _Work]:
+        """How many processes to use, never more than there are shards, and all of `work` again."""
+        workers, ahead = self._options.workers, []
+        if workers is None:
+            if parser.worth_processes == math.inf:
+                return 1, work
+            size = 0
+            while size < parser.worth_processes and (item := next(work, None)):
+                ahead.append(item)
+                size += item[0].size
+            workers = 1 if size < parser.worth_processes else max(thread_count(None) // self._job.threads, 1)
+        ahead += islice(work, workers)
+        return min(workers, len(ahead)), chain(ahead, work)
+
+    def _submit(self, executor: Executor, work: _Work, in_flight: int, advance: _Advance) -> None:
+        job = self._job
+        if self._is_given:
+            job = replace(job, load=_copied(self._parser, self._folder / PIPELINE_COPY))
+        self._parser = None  # Each worker has its own, so this one's memory can go.
+        task = partial(_parse_on_worker, job, self.info.identity)
+        results = run_tasks(
+            task, work, executor=executor, folder=self._folder, ahead=in_flight, ordered=False
+        )
+        with closing(results):
+            for (shard, _), _ in results:
+                advance(shard.size)
 
 
 @contextmanager
@@ -46,3 +140,107 @@ def _follow(parent: int) -> None:
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the parent too, which stops them.
     threading.Thread(target=watch, daemon=True).start()
+
+
+def _copied(parser: Parser | None, path: Path) -> Callable[[], Parser]:
+    """Write `parser` where workers can see it, and return what loads it there."""
+
+    class Pickler(cloudpickle.Pickler):
+        def reducer_override(self, value: Any) -> Any:
+            if isinstance(
+                value, type(_turn)
+            ):  # Stanza's model cache holds a lock. A copy needs only a new one.
+                return threading.Lock, ()
+            return super().reducer_override(value)
+
+    buffer = io.BytesIO()
+    try:
+        Pickler(buffer).dump(parser)
+    except (TypeError, pickle.PicklingError) as error:
+        raise TypeError(
+            f"This pipeline cannot be copied to workers ({error}). Pass workers=1 and no executor."
+        ) from error
+    with atomic_path(path) as draft:
+        draft.write_bytes(buffer.getbuffer())
+    return partial(_load_copy, path, hashlib.sha256(buffer.getbuffer()).hexdigest())
+
+
+def _load_copy(path: Path, checksum: str) -> Parser:
+    content = path.read_bytes()
+    if hashlib.sha256(content).hexdigest() != checksum:  # Unpickle only what this run wrote.
+        raise OSError(f"{path} changed during the run. Run it again.")
+    return pickle.loads(content)
+
+
+def _parser_of(job: _ParseJob) -> Parser:
+    if job.run not in _loaded:
+        _loaded.clear()
+        _loaded[job.run] = job.load()
+    return _loaded[job.run]
+
+
+def _identify(job: _ParseJob) -> ParserInfo:
+    """Which parser a worker loads. As the first task, this also fetches the models once."""
+    with _turn:
+        return _parser_of(job).info
+
+
+def _parse_on_worker(job: _ParseJob, identity: dict[str, Any], work: tuple[TextShard, Path]) -> Path:
+    with _turn:
+        if work[1].exists():
+            return work[1]
+        parser = _parser_of(job)
+        if parser.info.identity != identity:
+            raise ValueError(
+                f"The worker on {socket.gethostname()} has another pipeline than this run began with "
+                f"({differences(identity, parser.info.identity)}). Give every worker the same release and models."
+            )
+        return _parse_shard(parser, job, work)
+
+
+def _parse_shard(parser: Parser, job: _ParseJob, work: tuple[TextShard, Path]) -> Path:
+    """Parse a shard, and write it atomically to its path."""
+    (_, paragraphs, _), path = work
+    with _torch_threads(job.threads):
+        parsed = parser.parse([paragraph.text for paragraph in paragraphs], job.longest)
+    starts = np.searchsorted(parsed.text, np.arange(len(paragraphs) + 1))  # Each paragraph's first sentence.
+    block = _with_documents(parsed.block, paragraphs, starts)
+    counts = {
+        "n_documents": len(block.arrays["document.word"]),
+        "n_split": _count_split(parsed, paragraphs, starts),
+    }
+    return Part(block, Findings()).save(path, counts)
+
+
+def _with_documents(block: Block, paragraphs: list[Paragraph], starts: np.ndarray) -> Block:
+    first = [number for number, paragraph in enumerate(paragraphs) if paragraph.document is not None]
+    ids = [str(paragraphs[number].document).encode() for number in first]
+    rows = {
+        "document.word": offsets_of(block.arrays["length"])[starts[first]],
+        "document.size": np.array(list(map(len, ids)), np.int64),
+        "document.text": np.frombuffer(b"".join(ids), np.uint8),
+    }
+    return Block(block.arrays | rows, block.tables)
+
+
+def _count_split(parsed: ParsedTexts, paragraphs: list[Paragraph], starts: np.ndarray) -> int:
+    """A sentence that runs over several paragraphs is counted in the first."""
+    continues = np.append(parsed.continues, False)
+    continues[starts[:-1][[paragraph.starts_mid_sentence for paragraph in paragraphs]]] = True
+    continues[starts[1:][[paragraph.ends_mid_sentence for paragraph in paragraphs]]] = True
+    return int(np.count_nonzero(continues[1:] & ~continues[:-1]))
+
+
+@contextmanager
+def _torch_threads(count: int) -> Iterator[None]:
+    """PyTorch's rounding depends on its number of threads, which must therefore not come from the machine."""
+    torch = sys.modules.get("torch")
+    if torch is None:
+        yield
+        return
+    threads = torch.get_num_threads()
+    torch.set_num_threads(count)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(threads)

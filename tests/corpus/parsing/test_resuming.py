@@ -1,15 +1,17 @@
+import json
 import shutil
-from pathlib import Path
 
 import pytest
 
 from syntactic_w2v import Corpus, FormatError
 from syntactic_w2v.corpus.parsing import Summary, checkpoint, read_summary
-from tests.parsing.grammar import make_texts
-from tests.parsing.views import contents, finished_shards, forms_of
+from syntactic_w2v.corpus.parsing.spacy_parser import SpacyParser
+from tests.conftest import ROOT
+from tests.corpus.parsing.grammar import make_texts
+from tests.corpus.parsing.views import contents, finished_shards, forms_of
 
 TEXTS = make_texts(6)
-SAVED = Path(__file__).parent.parent / "saved" / "parsing-1"
+SAVED = ROOT / "tests" / "saved"
 
 
 def interrupted(texts):
@@ -147,13 +149,72 @@ def test_another_corpus_is_neither_replaced_nor_returned(parsed_first, parse, ou
     assert forms_of(Corpus.load(out)) == [["mine"]]
 
 
-def test_a_folder_of_other_files_is_refused(parse, out):
-    out.mkdir()
-    (out / "notes.txt").write_text("mine")
-    with pytest.raises(FileExistsError, match=r"notes\.txt"):
+@pytest.mark.parametrize("names", [["notes.txt"], [".parts/notes.txt"], [".parts/lock", "corpus.json"]])
+def test_a_folder_of_other_files_is_refused(names, parse, out):
+    for name in names:
+        (out / name).parent.mkdir(parents=True, exist_ok=True)
+        (out / name).write_text("mine")
+    with pytest.raises(FileExistsError, match=r"notes\.txt|holds a corpus"):
         parse(TEXTS)
-    assert [path.name for path in out.iterdir()] == ["notes.txt"]
+    assert contents(out) == {out / name: b"mine" for name in names}
+
+
+def test_files_that_the_user_put_into_an_unfinished_run_are_kept(unfinished, parse, out):
+    mine = [out / "corpus.json", out / "notes.txt", out / ".parts/notes.txt"]
+    for path in mine:
+        path.write_text("mine")
+    with pytest.raises(FormatError, match=r"corpus\.json"):
+        parse(TEXTS)
+    mine[0] = mine[0].rename(out / "mine.json")
+    parse(TEXTS)
+    assert [path.read_text() for path in mine] == ["mine"] * 3
+
+
+def test_what_killed_workers_left_is_removed(unfinished, parse, out):
+    (out / ".parts/.draft-abc/files").mkdir(parents=True)
+    for name in [".draft-abc/files/0.part", ".draft-old.part", ".tasks-abc", "pipeline.pickle"]:
+        (out / ".parts" / name).write_text("left")
+    parse(TEXTS)
+    assert [path.name for path in (out / ".parts").iterdir()] == ["parsing.json"]
+
+
+def test_a_run_that_finished_nothing_leaves_nothing(parse, out):
+    with pytest.raises(KeyboardInterrupt):
+        parse(interrupted([]))
+    assert not out.exists()
+
+
+def test_an_unfinished_run_of_version_1_goes_on(out, monkeypatch):
+    import spacy
+
+    seen = []
+
+    @spacy.Language.component("chain", assigns=["token.dep"])
+    def chain(doc):
+        seen.append(doc.text)
+        for token in doc:
+            token.head, token.dep_ = doc[max(token.i - 1, 0)], "dep" if token.i else "ROOT"
+        return doc
+
+    nlp = spacy.blank("en")
+    nlp.add_pipe("chain")
+    shutil.copytree(SAVED / "parsing-unfinished-1", out)
+    saved = json.loads((out / ".parts/parsing.json").read_text())["settings"]
+    parser = SpacyParser(nlp, False)
+    if parser.info.identity["parser"] != saved["parser"]:  # The sample outlives releases of spaCy.
+        parser.info.identity.update(parser=saved["parser"], model=saved["model"])
+        monkeypatch.setattr("syntactic_w2v.corpus.parsing.options.SpacyParser", lambda *_, **__: parser)
+    texts = ["Pilots  land\nplanes.\n\nCafé owners don't.", "", "Rivers flow.", "Horses run, too."]
+    corpus = Corpus.from_text(texts, pipeline=nlp, out=out, shard_size=1, workers=1)
+    assert seen == ["Café owners don't.", "Horses run, too."]
+    assert [" ".join(forms) for forms in forms_of(corpus)] == [
+        "Pilots land planes .",
+        "Café owners do n't .",
+        "Rivers flow .",
+        "Horses run , too .",
+    ]
+    assert read_summary(out) == Summary(n_documents=3, n_sentences=4, n_words=17, n_split=0)
 
 
 def test_a_record_of_version_1_opens():
-    assert read_summary(SAVED) == Summary(n_documents=2, n_sentences=4, n_words=15, n_split=1)
+    assert read_summary(SAVED / "parsing-1") == Summary(n_documents=2, n_sentences=4, n_words=15, n_split=1)

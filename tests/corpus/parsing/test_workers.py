@@ -13,11 +13,12 @@ from click.testing import CliRunner
 
 from syntactic_w2v import Corpus
 from syntactic_w2v.cli import main
-from syntactic_w2v.corpus.parsing import recipes
+from syntactic_w2v.corpus.parsing import options as parse_options
+from syntactic_w2v.corpus.parsing.spacy_parser import SpacyParser
 from syntactic_w2v.corpus.parsing.workers import local_workers
 from tests.conftest import ROOT
-from tests.parsing.grammar import make_texts
-from tests.parsing.views import finished_shards, wait_until
+from tests.corpus.parsing.grammar import make_texts
+from tests.corpus.parsing.views import finished_shards, wait_until
 
 TEXTS = make_texts(12)
 
@@ -81,6 +82,7 @@ def test_killed_with_two_workers_and_resumed_with_one_it_gives_the_same_corpus(
     assert resumed.exit_code == 0, resumed.output
     whole = Corpus.from_text(texts, pipeline=pipeline, shard_size=300, workers=1)
     assert Corpus.load(out).fingerprint == whole.fingerprint
+    assert [path.name for path in (out / ".parts").iterdir()] == ["parsing.json"]
 
 
 def test_worker_processes_get_a_copy_of_the_users_pipeline_and_load_it_once(
@@ -103,8 +105,10 @@ def test_worker_processes_get_a_copy_of_the_users_pipeline_and_load_it_once(
 
 
 def test_a_workers_threads_share_one_parser(parse, expected, monkeypatch):
-    loads, load = [], recipes.LOADERS["stanza"]
-    monkeypatch.setitem(recipes.LOADERS, "stanza", lambda *arguments: loads.append(1) or load(*arguments))
+    loads, load = [], parse_options.LOADERS["stanza"]
+    monkeypatch.setitem(
+        parse_options.LOADERS, "stanza", lambda *arguments: loads.append(1) or load(*arguments)
+    )
     with ThreadPoolExecutor(3) as executor:
         assert parse(executor=executor).fingerprint == expected
     assert len(loads) == 1
@@ -125,7 +129,7 @@ def test_a_task_returns_a_path_and_may_run_twice(parse, expected, tmp_path):
 
 
 def test_few_tasks_are_in_flight(pipeline, tmp_path, monkeypatch):
-    monkeypatch.setattr("syntactic_w2v.corpus.parsing.dispatch._IN_FLIGHT", 2)
+    monkeypatch.setattr("syntactic_w2v.corpus.parsing.workers._IN_FLIGHT", 2)
     ahead = []
 
     def texts():
@@ -141,8 +145,8 @@ def test_few_tasks_are_in_flight(pipeline, tmp_path, monkeypatch):
 def test_a_worker_with_other_models_is_refused(parse, monkeypatch, nlp, tmp_path):
     def restart_with_spacy(call):
         result = call()
-        monkeypatch.setattr("syntactic_w2v.corpus.parsing.tasks._loaded", {})
-        monkeypatch.setitem(recipes.LOADERS, "stanza", lambda *_: recipes.adapt(nlp, False))
+        monkeypatch.setattr("syntactic_w2v.corpus.parsing.workers._loaded", {})
+        monkeypatch.setitem(parse_options.LOADERS, "stanza", lambda *_: SpacyParser(nlp, False))
         return result
 
     with pytest.raises(ValueError, match="has another pipeline than this run began with"):
@@ -167,6 +171,27 @@ def test_a_pipeline_that_cannot_be_copied_says_what_to_do(make_pipeline, parse):
         parse(pipeline=pipeline, model_dir=None, workers=2)
 
 
-def test_the_death_of_a_local_worker_is_an_error_and_not_a_hang():
-    with pytest.raises(ChildProcessError, match="fewer workers"), local_workers(1) as pool:
+def test_a_local_worker_may_grow_and_its_death_is_an_error_and_not_a_hang():
+    def leak_limit():
+        return sys.modules["loky.process_executor"]._MAX_MEMORY_LEAK_SIZE
+
+    with pytest.raises(ChildProcessError, match="fewer workers"), local_workers(1) as pool:  # noqa: PT012
+        assert pool.submit(leak_limit).result() > 1e12
         pool.submit(signal.raise_signal, signal.SIGKILL).result()
+
+
+@pytest.mark.parametrize(("cores", "threads", "started"), [(7, 1, [7]), (7, 2, [3]), (1, 1, [])])
+def test_by_default_there_is_a_worker_for_each_core_that_may_be_used(
+    cores, threads, started, nlp, monkeypatch
+):
+    counts = []
+    monkeypatch.setattr("loky.cpu_count", lambda: cores)
+    monkeypatch.setattr(
+        "syntactic_w2v.corpus.parsing.workers.local_workers",
+        lambda n: counts.append(n) or ThreadPoolExecutor(1),
+    )
+    parser = SpacyParser(nlp, False)
+    parser.worth_processes = 100
+    monkeypatch.setattr(parse_options, "LOADERS", {"spacy": lambda *_: parser})
+    Corpus.from_text(TEXTS, parser="spacy", shard_size=1, threads=threads)
+    assert counts == started

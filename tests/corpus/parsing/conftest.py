@@ -1,7 +1,7 @@
 import pytest
 
-from tests.parsing.tiny_spacy import tiny_spacy_folder
-from tests.parsing.tiny_stanza import tiny_stanza_folder
+from tests.corpus.parsing.tiny_spacy import tiny_spacy_folder
+from tests.corpus.parsing.tiny_stanza import tiny_stanza_folder
 
 
 @pytest.fixture(scope="session")

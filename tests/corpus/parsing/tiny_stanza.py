@@ -12,8 +12,8 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from tests.parsing import grammar
-from tests.parsing.drafts import atomic_directory
+from tests.corpus.parsing import grammar
+from tests.corpus.parsing.drafts import atomic_directory
 
 PROCESSORS = ["tokenize", "mwt", "pos", "lemma", "depparse"]
 

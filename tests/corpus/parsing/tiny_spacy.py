@@ -6,8 +6,8 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from tests.parsing import grammar
-from tests.parsing.drafts import atomic_directory
+from tests.corpus.parsing import grammar
+from tests.corpus.parsing.drafts import atomic_directory
 
 _ENCODER = {
     "@architectures": "spacy.HashEmbedCNN.v2",

@@ -1,8 +1,8 @@
 import pytest
 
 from syntactic_w2v import Corpus
-from tests.parsing.grammar import make_texts
-from tests.parsing.views import conllu_of, document_ids, forms_of, words_of
+from tests.corpus.parsing.grammar import make_texts
+from tests.corpus.parsing.views import conllu_of, document_ids, forms_of, words_of
 
 TREEBANK = """\
 # newdoc id = first

@@ -4,7 +4,7 @@ from click.testing import CliRunner
 
 from syntactic_w2v import Corpus
 from syntactic_w2v.cli import main
-from tests.parsing.views import forms_of
+from tests.corpus.parsing.views import forms_of
 
 
 def parse(*arguments):

@@ -5,15 +5,17 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from syntactic_w2v.corpus.long_sentences import split_sentence
 from syntactic_w2v.corpus.parsing import shards
-from syntactic_w2v.corpus.parsing.long_sentences import split_sentence
-from syntactic_w2v.corpus.parsing.reading import Document, read_texts
+from syntactic_w2v.corpus.parsing.reading import TextDocument, read_texts
 
 
-def passages(texts, longest, pretokenized=False, shard_size=30):
-    with patch.object(shards, "LONGEST_PASSAGE", longest):
-        cut = shards.cut_shards(read_texts(texts, pretokenized), shard_size, pretokenized)
-        return [passage for shard in cut for passage in shard.passages]
+def paragraphs(texts, longest, pretokenized=False, shard_size=30):
+    with patch.object(shards, "LONGEST_PARAGRAPH", longest):
+        cut = shards.cut_shards(
+            shards.paragraphs_of(read_texts(texts, pretokenized), pretokenized), shard_size
+        )
+        return [paragraph for shard in cut for paragraph in shard.paragraphs]
 
 
 @pytest.mark.parametrize(
@@ -26,25 +28,35 @@ def passages(texts, longest, pretokenized=False, shard_size=30):
     ],
 )
 def test_a_long_paragraph_is_cut_where_a_sentence_most_surely_ends(text, pieces):
-    found = passages([text], 25)
-    assert [passage.text for passage in found] == pieces
-    assert not any(passage.ends_mid_sentence for passage in found)
+    found = paragraphs([text], 25)
+    assert [paragraph.text for paragraph in found] == pieces
+    assert not any(paragraph.ends_mid_sentence for paragraph in found)
 
 
 @settings(max_examples=300)
 @given(st.lists(st.text("ab .。\n", max_size=60), max_size=4), st.integers(3, 12), st.booleans())
 def test_cutting_loses_nothing_and_leaves_nothing_empty(texts, longest, pretokenized):
-    found = passages(texts, longest, pretokenized)
+    found = paragraphs(texts, longest, pretokenized)
     assert "".join("".join(p.text for p in found).split()) == "".join("".join(texts).split())
     assert all(0 < len(p.text) <= longest and p.text == p.text.strip() for p in found)
     assert [p.document for p in found if p.document] == [str(n) for n, t in enumerate(texts, 1) if t.strip()]
     assert [p.starts_mid_sentence for p in found[1:]] == [p.ends_mid_sentence for p in found[:-1]]
 
 
+@given(st.text("ab \t\0\x1c\x85\xa0\u200b\u2028\u3000\ufeff", max_size=12), st.booleans())
+def test_a_line_is_its_words_between_single_spaces(line, pretokenized):
+    words = line.replace("\ufeff", "").replace("\0", " ").split()
+    [document] = read_texts([line], pretokenized)
+    assert document.lines == [("\t" if pretokenized else " ").join(words)]
+
+
 def test_an_endless_paragraph_is_read_a_shard_at_a_time():
     read = count()
     lines = (line for line, _ in zip(repeat("x" * 99), read, strict=False))
-    assert next(shards.cut_shards([Document("1", lines)], 100_000, False)).size >= 100_000
+    assert (
+        next(shards.cut_shards(shards.paragraphs_of([TextDocument("1", lines)], False), 100_000)).size
+        >= 100_000
+    )
     assert next(read) < 1500
 
 

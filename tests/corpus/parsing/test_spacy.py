@@ -2,8 +2,8 @@ import pytest
 
 from syntactic_w2v import Corpus
 from syntactic_w2v.corpus.parsing import read_summary
-from tests.parsing.grammar import make_texts, make_trees
-from tests.parsing.views import forms_of
+from tests.corpus.parsing.grammar import make_texts, make_trees
+from tests.corpus.parsing.views import forms_of
 
 TEXTS = make_texts(8)
 
@@ -42,6 +42,28 @@ def test_a_pipeline_that_has_seen_new_words_is_still_the_same_one(nlp, spacy_dir
     first = Corpus.from_text(TEXTS, parser="spacy", model_dir=spacy_dir, out=tmp_path)
     nlp("Quite unheard-of vocabulary.")
     assert Corpus.from_text(TEXTS, pipeline=nlp, out=tmp_path).fingerprint == first.fingerprint
+
+
+def test_a_tokenizer_is_never_given_more_bytes_than_the_japanese_one_takes(monkeypatch):
+    import spacy
+
+    nlp, sizes = spacy.blank("zh"), []
+    nlp.add_pipe("sentencizer")
+    make_doc = nlp.make_doc
+    monkeypatch.setattr(nlp, "make_doc", lambda text: sizes.append(len(text.encode())) or make_doc(text))
+    sentence = "雨" * 99 + "。"
+    corpus = Corpus.from_text(sentence * 170, pipeline=nlp, parser=None)
+    assert sum(sizes) == 51_000
+    assert max(sizes) <= 49_149
+    assert ["".join(forms) for forms in forms_of(corpus)] == [sentence] * 170
+
+
+def test_without_a_parser_text_is_only_tokenized():
+    corpus = Corpus.from_text("Er kam z.B. heute. Sie nicht!", "de", parser=None)
+    assert forms_of(corpus) == [["Er", "kam", "z.B.", "heute", "."], ["Sie", "nicht", "!"]]
+    assert "head" not in corpus.columns
+    with pytest.raises(ValueError, match=r"no tokenizer for the language 'zz'.*'xx'"):
+        Corpus.from_text("Go.", "zz", parser=None)
 
 
 def test_a_missing_package_gives_the_command_that_installs_it():

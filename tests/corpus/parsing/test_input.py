@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 
 from syntactic_w2v import Corpus, InputError
-from tests.parsing.grammar import make_texts
-from tests.parsing.views import document_ids, finished_shards, forms_of
+from tests.corpus.parsing.grammar import make_texts
+from tests.corpus.parsing.views import document_ids, finished_shards, forms_of
 
 TEXTS = make_texts(3)
 PLAIN = ("\n\n".join(TEXTS) + "\n").encode()
@@ -26,6 +26,9 @@ SAME_TEXT = {
     "a.txt.gz": gzip.compress(PLAIN),
     "a.txt.bz2": bz2.compress(PLAIN),
     "A.TXT.XZ": lzma.compress(PLAIN),
+    "joined.txt": b"\xef\xbb\xbf" + PLAIN.replace(b"\n\n", b"\n\xef\xbb\xbf\n\xef\xbb\xbf"),
+    "joined.jsonl": RECORDS.replace(b"\n", b"\n\xef\xbb\xbf"),
+    "indented.txt": b"\t" + PLAIN.replace(b"\n\n", b"\n\n\t"),
     "a.jsonl": RECORDS,
     "windows.jsonl": b"\xef\xbb\xbf" + RECORDS.replace(b"\n", b"\r\n\r\n"),
     "A.NDJSON.GZ": gzip.compress(RECORDS),
@@ -97,14 +100,59 @@ def test_a_named_field_may_hold_tokens_and_a_record_its_id(nlp, tmp_path):
         ("a.txt", "pilot".encode("utf-16-le"), r"a.txt:1: .*NUL.*UTF-8"),
         ("a.txt.gz", gzip.compress(PLAIN)[:-9], r"a.txt.gz: Cannot decompress"),
         ("a.conllu.gz", gzip.compress(b""), r"parsed already"),
+        ("a.conll", b"", r"parsed already.*columns="),
+        ("a.txt", b"# text = Go on\n1\tGo\tgo\tVB\t0\n2\ton\ton\tRP\t1\n", r"a.txt:1: .*parsed already"),
+        ("a.vrt", b"", "vertical"),
+        ("a.txt", b"<s>\nGo\tVB\tgo\n</s>\n", r"a.txt:1: .*vertical"),
+        ("a.txt", b"\nGo\tVB\non\tRP\n\nStop\tVB\n", r"a.txt:2: .*vertical"),
+        ("a.txt", b'<doc id="1">\nGo\non\n</doc>\n', "vertical"),
+        ("wiki_00", b'<doc id="1" title="Go">\nGo is a game.\n</doc>\n', "markup"),
+        ("a.CSV.gz", gzip.compress(b"text\nGo on."), r"table.*from_table"),
+        ("a.txt", b'year,text\n1900,"Go on, then.\n\nStop."\n1901,Go.\n', r"table.*from_table"),
+        ("a.txt", b";Year;Full text\n0;1900;Go on, then.\n", r"table.*from_table"),
+        ("a.txt", b"year\ttext\n1900\tGo on.\n", r"table.*from_table"),
+        ("a.txt", b"\n\n" + RECORDS, r"a.txt:3: This looks like JSON Lines"),
+        ("a.txt", json.dumps([{"text": "Go on."}], indent=1).encode(), "looks like JSON"),
+        ("a.txt", PLAIN + b"Go\0 on", r"a.txt:6: .*NUL"),
     ],
-    ids=range(11),
+    ids=range(25),
 )
 def test_bad_input_is_named_before_anything_is_parsed(name, content, message, nlp, tmp_path):
     (tmp_path / name).write_bytes(content)
     with pytest.raises(InputError, match=message):
         Corpus.from_text_files(tmp_path / name, pipeline=nlp, out=tmp_path / "out", shard_size=1, workers=1)
     assert not finished_shards(tmp_path / "out")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Yes, sir\nNo, sir\nWell, then\n",
+        "It cost 1,000 dollars.\nIt cost 2,000 more.\n",
+        "Chapter 1\n\n1\tIn the beginning.\nAnd then some.\n",
+        "<unk> is a word\nand so is <unk>\n",
+        "{Sighs} Go on.\n[Laughs]\n",
+        "# A title\n\nGo\non\n",
+    ],
+)
+def test_prose_is_not_taken_for_another_kind_of_file(text, nlp, tmp_path):
+    (tmp_path / "a.txt").write_text(text)
+    corpus = Corpus.from_text_files(tmp_path / "a.txt", pipeline=nlp)
+    assert "".join(word.form for sentence in corpus for word in sentence) == "".join(text.split())
+
+
+def test_a_table_is_not_parsed_for_its_column_names_but_its_column_is_text(nlp, expected, tmp_path):
+    import pandas as pd
+    import pyarrow as pa
+
+    frame = pd.DataFrame({"text": TEXTS})
+    for table in frame, pa.table(frame):
+        with pytest.raises(TypeError, match="from_table"):
+            Corpus.from_text(table, pipeline=nlp)
+    frame.to_csv(tmp_path / "a.csv")
+    with (tmp_path / "a.csv").open() as file, pytest.raises(InputError, match="from_table"):
+        Corpus.from_text(file, pipeline=nlp)
+    assert Corpus.from_text(frame["text"], pipeline=nlp).fingerprint == expected
 
 
 @pytest.mark.parametrize(
@@ -117,6 +165,7 @@ def test_bad_input_is_named_before_anything_is_parsed(name, content, message, nl
         (Path("a.txt"), {}, TypeError, "from_text_files"),
         (__file__, {}, ValueError, "name of a file.*from_text_files"),
         ([__file__] * 2, {}, ValueError, "name of a file.*from_text_files"),
+        (os.path.dirname(__file__), {}, ValueError, "name of a file.*from_text_files"),
         (["", " "], {}, ValueError, "no text"),
         (iter([]), {}, ValueError, "no text"),
         ("a", {"limit": 0}, ValueError, "limit must be at least 1"),

@@ -1,9 +1,11 @@
 import functools
+import hashlib
 import http.server
 import json
 import os
 import shutil
 import socket
+import sys
 import threading
 
 import pytest
@@ -11,8 +13,8 @@ import pytest
 from syntactic_w2v import Corpus
 from syntactic_w2v.corpus.parsing import Summary, read_summary
 from tests.conftest import ROOT
-from tests.parsing.grammar import make_texts, make_trees
-from tests.parsing.views import conllu_of, document_ids, forms_of, words_of
+from tests.corpus.parsing.grammar import make_texts, make_trees
+from tests.corpus.parsing.views import conllu_of, document_ids, forms_of, words_of
 
 TEXTS = make_texts(8)
 
@@ -137,23 +139,65 @@ def test_an_unknown_model_is_answered_with_the_known_ones(options, message, stan
         Corpus.from_text(TEXTS, model_dir=stanza_dir, **options)
 
 
-def test_a_missing_model_is_fetched_once(stanza_dir, pipeline, tmp_path):
-    asked = []
+@pytest.fixture
+def hub(stanza_dir, tmp_path, monkeypatch):
+    """Serves the models and their list from this machine. Gives the paths asked for, and the list."""
+    from stanza.resources import common
+
+    asked, served = [], shutil.copytree(stanza_dir, tmp_path / "served")
 
     class Handler(http.server.SimpleHTTPRequestHandler):
         def log_request(self, *_):
-            asked.append(self.path)
+            asked.append(self.path.replace(f"_{common.DEFAULT_RESOURCES_VERSION}", ""))
 
-    with http.server.HTTPServer(("127.0.0.1", 0), functools.partial(Handler, directory=stanza_dir)) as server:
+    with http.server.HTTPServer(("127.0.0.1", 0), functools.partial(Handler, directory=served)) as server:
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        models = shutil.copytree(stanza_dir, tmp_path / "models", ignore=shutil.ignore_patterns("depparse"))
-        resources = json.loads((models / "resources.json").read_text())
-        resources["url"] = f"http://127.0.0.1:{server.server_port}/{{lang}}/{{filename}}"
-        (models / "resources.json").write_text(json.dumps(resources))
-        corpora = [Corpus.from_text(TEXTS[0], model_dir=models, package="tiny") for _ in range(2)]
+        address = f"http://127.0.0.1:{server.server_port}"
+        resources = json.loads((served / "resources.json").read_text()) | {
+            "url": address + "/{lang}/{filename}"
+        }
+        (served / f"resources_{common.DEFAULT_RESOURCES_VERSION}.json").write_text(json.dumps(resources))
+        monkeypatch.setattr(common, "DEFAULT_RESOURCES_URL", address)
+        yield asked, resources
         server.shutdown()
-    assert asked == ["/en/depparse/tiny.pt"]
+
+
+@pytest.mark.parametrize(
+    ("age", "fetched"),
+    [
+        ("current", ["/en/depparse/tiny.pt"]),
+        ("old checksum", ["/en/depparse/tiny.pt", "/resources.json"]),
+        ("old layout", ["/resources.json", "/en/depparse/tiny.pt"]),
+    ],
+)
+def test_a_missing_model_and_an_outdated_list_are_fetched_once(
+    age, fetched, hub, stanza_dir, pipeline, tmp_path
+):
+    asked, resources = hub
+    models = shutil.copytree(stanza_dir, tmp_path / "models", ignore=shutil.ignore_patterns("depparse"))
+    if age == "old checksum":
+        resources["en"]["depparse"]["tiny"]["md5"] = "0" * 32
+    if age == "old layout":
+        resources["en"]["default_processors"] = resources["en"].pop("packages")["default"]
+    (models / "resources.json").write_text(json.dumps(resources))
+    corpora = [Corpus.from_text(TEXTS[0], model_dir=models, package="tiny") for _ in range(2)]
+    assert asked == fetched
     assert corpora[0].fingerprint == Corpus.from_text(TEXTS[0], pipeline=pipeline).fingerprint
+
+
+def test_models_that_need_transformers_say_so(stanza_dir, tmp_path, monkeypatch):
+    import torch
+
+    models = shutil.copytree(stanza_dir, tmp_path / "models")
+    saved = torch.load(tagger := models / "en/pos/tiny.pt")
+    saved["config"]["bert_model"] = "some-bert"
+    torch.save(saved, tagger)
+    resources = json.loads((models / "resources.json").read_text())
+    resources["en"]["pos"]["tiny"]["md5"] = hashlib.md5(tagger.read_bytes()).hexdigest()
+    (models / "resources.json").write_text(json.dumps(resources))
+    monkeypatch.setitem(sys.modules, "transformers", None)
+    with pytest.raises(ModuleNotFoundError, match="need transformers, which is not installed"):
+        Corpus.from_text(TEXTS[0], model_dir=models)
 
 
 def test_without_a_network_the_error_says_how_to_supply_the_models(run_command, tmp_path):
