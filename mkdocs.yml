@@ -26,6 +26,7 @@ nav:
       - Replacing word2vecf: word2vecf.md
       - Export: export.md
       - Large corpora and clusters: scale.md
+  - Questions: questions.md
   - Evaluation:
       - Scoring vectors: evaluation.md
       - Ensembles: ensembles.md

@@ -56,6 +56,8 @@ SUITE = {
     "selecting": Benchmark("selecting", lambda inputs: [inputs.conllu], small="--documents 40 --repeats 1"),
     "pair-making": Benchmark("pair_making"),
     "counting": Benchmark("counting"),
+    "sketches": Benchmark("sketches"),
+    "a-la-carte": Benchmark("a_la_carte", small="--words 5 --epochs 1"),
     "word2vecf": Benchmark(
         "word2vecf",
         lambda inputs: [inputs.corpus, *filter(None, [inputs.given.get("word2vecf")])],

@@ -1,9 +1,14 @@
+from . import analysis as analysis
 from . import cluster as cluster
 from . import contexts as contexts
 from . import datasets as datasets
 from . import ensemble as ensemble
 from . import evaluation as evaluation
 from . import study as study
+from .analysis import ALaCarte as ALaCarte
+from .analysis import concordance as concordance
+from .analysis import plot_neighbours as plot_neighbours
+from .analysis import word_sketch as word_sketch
 from .contexts import Arcs as Arcs
 from .contexts import Batch as Batch
 from .contexts import register_context as register_context

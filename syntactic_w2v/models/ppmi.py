@@ -12,7 +12,8 @@ from scipy.sparse import csr_array
 
 from ..arguments import finite_number, whole_number
 from ..contexts.registry import ContextLike
-from ..pairs import CorpusLike, PairKeywords, PairOptions, Pairs, PairsLike, make_pairs
+from ..corpus import CorpusLike
+from ..pairs import PairKeywords, PairOptions, Pairs, PairsLike, make_pairs
 from ..storage import Format
 from .counted import CountModel, Stored
 from .options import warn_of_dropped

@@ -3,7 +3,6 @@
 from .options import KEY_OPTIONS as KEY_OPTIONS
 from .options import PairKeywords as PairKeywords
 from .options import PairOptions as PairOptions
-from .pairs import CorpusLike as CorpusLike
 from .pairs import Pairs
 from .pairs import PairsLike as PairsLike
 from .pairs import make_pairs as make_pairs

@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from ..arguments import whole_number
 from ..contexts.registry import ContextLike
-from ..corpus import Corpus, Sentence, open_corpus
+from ..corpus import CorpusLike, open_corpus
 from ..storage import StrPath
 from ..tasks import in_threads, thread_count
 from .extraction import CorpusSource
@@ -31,8 +31,6 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 _STRINGS_AT_ONCE = 1 << 14
-
-CorpusLike = Corpus | StrPath | Iterable[Iterable[str] | Sentence | Path]
 
 
 class Pairs:

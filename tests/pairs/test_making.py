@@ -5,7 +5,7 @@ from collections import Counter
 import pytest
 from gensim.utils import RULE_DEFAULT, RULE_DISCARD, RULE_KEEP
 
-from syntactic_w2v import Pairs, register_context
+from syntactic_w2v import PPMI, Pairs, register_context
 from syntactic_w2v.datasets import make_treebank
 from syntactic_w2v.pairs import PairOptions, make_pairs
 from syntactic_w2v.pairs.extraction import counting
@@ -79,6 +79,18 @@ def test_located_pairs_are_all_the_pairs(corpus, context, monkeypatch):
     contexts = [pairs.contexts.keys[context] for context in found.contexts]
     assert all(map(str.endswith, contexts, (forms[position] for position in found.context_positions)))
     assert Counter(zip(words, contexts, strict=True)) == Counter(pairs)
+
+
+def test_sentences_serve_as_a_corpus_with_their_trees(corpus):
+    some = corpus[:50]
+    expected = Counter(
+        (word.form.lower(), sentence[word.head - 1].form.lower())
+        for sentence in some
+        for word in sentence
+        if word.head and word.upos != "PUNCT"
+    )
+    assert Counter(Pairs.from_corpus(some, "head", min_count=1)) == expected
+    assert PPMI(iter(some), min_count=1).settings["context"] == "dep2h"
 
 
 def test_a_cache_spares_later_calls_the_counting_and_a_slow_contexts_arcs(corpus, tmp_path, monkeypatch):

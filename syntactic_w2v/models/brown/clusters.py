@@ -8,7 +8,8 @@ from scipy.sparse import csr_array, hstack
 
 from ...arguments import switch, whole_number
 from ...contexts.registry import ContextLike
-from ...pairs import CorpusLike, PairKeywords, PairOptions, Pairs, PairsLike, make_pairs
+from ...corpus import CorpusLike
+from ...pairs import PairKeywords, PairOptions, Pairs, PairsLike, make_pairs
 from ...progress import progress_bar
 from ...storage import Format, StrPath, open_output
 from ..counted import CountModel, Stored

@@ -9,12 +9,13 @@ from scipy.sparse import csr_array
 
 from ...arguments import finite_number, whole_number
 from ...contexts.registry import ContextLike
+from ...corpus import CorpusLike
 from ...native._tables import MAX_BLOCKS, balanced_groups
 from ...native.blocks import default_blocks
 from ...native.rows import padded_zeros
 from ...native.simd import VARIANTS, chosen_variant
 from ...native.threads import derived_seed, results, start_threads
-from ...pairs import CorpusLike, PairKeywords, PairOptions, Pairs, PairsLike, make_pairs
+from ...pairs import PairKeywords, PairOptions, Pairs, PairsLike, make_pairs
 from ...progress import progress_bar
 from ...storage import Format
 from ...tasks import thread_count

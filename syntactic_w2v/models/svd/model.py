@@ -8,8 +8,9 @@ from gensim.models import KeyedVectors
 
 from ...arguments import finite_number, whole_number
 from ...contexts.registry import ContextLike
+from ...corpus import CorpusLike
 from ...errors import warn
-from ...pairs import CorpusLike, PairKeywords, Pairs, PairsLike
+from ...pairs import PairKeywords, Pairs, PairsLike
 from ...storage import Format
 from ...tasks import thread_count
 from ..counted import FactorModel, Stored

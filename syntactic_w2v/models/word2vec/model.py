@@ -17,10 +17,10 @@ from ...arguments import finite_number, whole_number
 from ...contexts import get_context
 from ...contexts.registry import ContextLike, default_context
 from ...contexts.tokens import Casing, Rewrite, StopWords
-from ...corpus import Corpus
+from ...corpus import Corpus, CorpusLike
 from ...errors import warn
 from ...native.blocks import default_blocks, default_chunk_size
-from ...pairs import KEY_OPTIONS, CorpusLike, NoPairsError, Pairs, PairsLike, Vocabulary
+from ...pairs import KEY_OPTIONS, NoPairsError, Pairs, PairsLike, Vocabulary
 from ...pairs.vocabulary import Cutoff, TrimRule
 from ...storage import StrPath
 from ...storage.archive import MapMode, PathOrFile

@@ -160,7 +160,7 @@ def count_corpus(
 
 def working_folder(corpus: Corpus, executor: Executor | None) -> TemporaryFolder:
     """A temporary folder that the executor's workers, if any, can see."""
-    beside = corpus.path.parent if executor is not None and corpus.path else None
+    beside = corpus.folders[0].parent if executor is not None and corpus.folders else None
     try:
         return TemporaryFolder(beside, shared=True)
     except PermissionError as error:
