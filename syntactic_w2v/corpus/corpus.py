@@ -296,7 +296,7 @@ class Corpus:
 
     @property
     def fingerprint(self) -> str:
-        """A hash of the sentences and the language, whatever files they came from. Saving a selection changes it."""
+        """A hash of the sentences, whatever files they came from. Saving a selection changes it."""
         return self.view.fingerprint
 
     @property

@@ -16,6 +16,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..errors import FormatError
+from ..keys import has_dotless_i
 from ..storage import Format, load_archive, save_archive
 from .blocks import narrowed
 
@@ -52,9 +53,9 @@ class Manifest:
 
     @property
     def fingerprint(self) -> str:
-        """A hash of all that a model can learn from."""
-        names = [shard.name for shard in self.shards]
-        return digest_of([self.parsed, self.columns, self.strings[0], names, *filter(None, [self.lang])])
+        """A hash of all that a model can learn from. Of the language, that is only how it lowers I."""
+        content = [self.parsed, self.columns, self.strings[0], [shard.name for shard in self.shards]]
+        return digest_of([*content, "turkic"] if has_dotless_i(self.lang) else content)
 
     def write(self, folder: Path) -> None:
         content = asdict(self)

@@ -7,6 +7,7 @@ the two give the same ids, and the same vectors.
 import hashlib
 import threading
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
@@ -15,6 +16,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..arguments import one_of
+from ..keys import has_dotless_i
 from ..tasks import is_sending
 from ._tables import first_occurrences
 from .blocks import (
@@ -114,10 +116,10 @@ class CorpusView:
 
     @cached_property
     def fingerprint(self) -> str:
-        if self.whole and self.lang == self.whole.manifest.lang:
-            return self.whole.fingerprint
+        if self.whole:
+            return replace(self.whole.manifest, lang=self.lang).fingerprint
         runs = hashlib.sha256(self.runs.astype("<i8").tobytes()).hexdigest()
-        return digest_of([[store.fingerprint for store in self.stores], runs, self.lang])
+        return digest_of([[store.fingerprint for store in self.stores], runs, has_dotless_i(self.lang)])
 
     @property
     def unchanged(self) -> Store | None:

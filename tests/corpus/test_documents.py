@@ -194,7 +194,7 @@ def test_the_language_is_stored_and_can_be_replaced(tmp_path):
     assert [each.lang for each in (Corpus.load(tmp_path), unknown, turkish + unknown, english, turkish + english)] == [
         "tr", None, "tr", "en", None,
     ]  # fmt: skip
-    assert len({turkish.fingerprint, unknown.fingerprint, english.fingerprint}) == 3
+    assert turkish.fingerprint != unknown.fingerprint == english.fingerprint
     assert (english.path, forms(pickle.loads(pickle.dumps(english)))) == (None, [["I"]])
     with pytest.raises(ValueError, match="lang must be a code"):
         Corpus.from_tokens([["I"]], lang="Turkish")

@@ -1,12 +1,14 @@
 import gzip
 import sys
+from collections import Counter
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from syntactic_w2v.corpus import Corpus, Word, open_plain_text
+from syntactic_w2v import Pairs, SyntacticWord2Vec
+from syntactic_w2v.corpus import Corpus, Word, open_plain_text, writer
 from syntactic_w2v.errors import InputError
 
 from .samples import RICH, forms
@@ -158,3 +160,22 @@ def test_what_is_not_plain_text(tmp_path, text, message):
 def test_plain_text_may_have_tags_and_joined_files(tmp_path):
     (tmp_path / "data").write_text("<doc id='1'>\n<s> a b </s>\ufeffc\n\ufeff1\td\n", "utf-8")
     assert forms(open_plain_text(tmp_path / "data"))[1:] == [["<s>", "a", "b", "</s>", "c"], ["1", "d"]]
+
+
+@pytest.mark.parametrize("context", ["window(3)", "positional(2) + leftwindow(4)"])
+def test_windows_cross_the_cuts_of_a_long_line(monkeypatch, context):
+    words = np.random.default_rng(0).zipf(1.5, 1001).astype(str).tolist()
+    lines = [words[:5], words, words[:41]]
+    whole = Corpus.from_tokens(lines)
+    monkeypatch.setattr(writer, "LONGEST_LINE", 40)
+    cut = Corpus.from_tokens(lines)
+    assert (len(whole), len(cut)) == (3, 29)
+    found, wanted = (Pairs.from_corpus(each, context, min_count=2) for each in (cut, whole))
+    assert (len(found), Counter(found)) == (len(wanted), Counter(wanted))
+    assert found.words.counts.tolist() == wanted.words.counts.tolist()
+    assert found.words.weights == pytest.approx(wanted.words.weights)
+    for sg in (0, 1):
+        model = SyntacticWord2Vec(
+            cut, context=context, min_count=2, sg=sg, vector_size=8, sample=0, epochs=20
+        )
+        assert model.wv.index_to_key == wanted.words.keys

@@ -156,6 +156,18 @@ class Encoder:
             new_codes: Takes every labelled context that occurs, and gives its id.
             located: Give each word as its position, and not as its id.
         """
+        if "continued" not in batch.columns or located or self.reader.slow_terms:
+            yield from self._encode(batch, key, draws, new_codes, located)
+            return
+        wide, positions = batch.with_margins()
+        for words, contexts, places, weights, labelled in self._encode(wide, key, None, new_codes, False):
+            own = positions[places] >= 0
+            weights = None if weights is None else weights[own]
+            yield EncodedPairs(words[own], contexts[own], positions[places[own]], weights, labelled)
+
+    def _encode(
+        self, batch: Batch, key: int, draws: Draws | None, new_codes: LabelledCodes | None, located: bool
+    ) -> Iterator[EncodedPairs]:
         for token, terms in self.reader.groups.items():
             mask = _MaskedIds(*self._ids(batch, token, key), draws)
             if located:
@@ -176,7 +188,10 @@ class Encoder:
     def window_pairs(self, batch: Batch, window: Window, key: int = 0) -> WindowPairs:
         """For a context that is `window` alone, the short way to what `encode` gives."""
         (token,) = self._tables
+        batch, positions = batch.with_margins() if "continued" in batch.columns else (batch, None)
         words, contexts = self._ids(batch, token, key)
+        if positions is not None:  # A word in a margin is a context only in its own batch.
+            contexts = np.where(positions < 0, np.minimum(contexts, np.int32(Masked.UNUSED)), contexts)
         return WindowPairs(words, contexts, batch.offsets, window.profile, window.left, window.right)
 
     def word_ids(self, batch: Batch) -> Ints:
