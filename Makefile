@@ -1,16 +1,27 @@
 # Each target makes the virtual environment that it needs.
-PYTHON ?= python3
+SUPPORTED := -c 'import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 14))'
+PYTHON ?= $(shell for name in python3 python3.13 python3.12 python3.11; do \
+	$$name $(SUPPORTED) 2>/dev/null && echo $$name && break; done)
 VENV ?= .venv
 BIN := $(VENV)/bin
 NATIVE := setup.py $(shell find syntactic_w2v -name '*.pyx' -o -name '*.pxd' -o -name '*.h')
 
-.PHONY: demo test lint docs installs compilers benchmark instrumented sanitize fuzz clean
+.PHONY: demo test test-lowest test-newest lint docs installs compilers benchmark instrumented sanitize fuzz clean
 
 demo: $(VENV)/built
 	@$(BIN)/python -m syntactic_w2v.datasets.demo $(if $(CORPUS),"$(CORPUS)")
 
 test: $(VENV)/built $(VENV)/with-test
 	$(BIN)/python -m pytest -n auto --maxprocesses 4 --dist loadfile
+
+# The lowest version of each dependency that pyproject.toml allows, which Python 3.11 can install.
+test-lowest:
+	mkdir -p build
+	$(PYTHON) .ci/lowest.py >build/lowest.txt
+	PIP_CONSTRAINT="$(CURDIR)/build/lowest.txt" $(MAKE) test VENV=.venv-lowest PYTHON=python3.11
+
+test-newest:
+	$(MAKE) test VENV=.venv-newest PYTHON=python3.13
 
 lint: $(VENV)/built $(VENV)/with-lint
 	$(BIN)/ruff check .
@@ -64,6 +75,8 @@ fuzz: instrumented
 	done
 
 $(BIN)/python:
+	@$(or $(PYTHON),false) $(SUPPORTED) || { echo "This needs Python 3.11, 3.12 or 3.13, since gensim does not build" \
+		"on 3.14. Install one, or name it: make PYTHON=/path/to/python3.13" >&2; exit 1; }
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/python -m pip install --quiet 'pip>=25.1'
 
