@@ -161,21 +161,22 @@ cdef class KeyTable:
                     i += 1
         self.firsts = firsts[:n].copy()
 
-    def find(self, const uint64_t[::1] keys):
-        """The number of each key, or -1."""
-        if self.slots == NULL:
-            raise ValueError("the table was not made")
+    def find(self, const uint64_t[::1] keys, const int32_t[::1] values, int32_t default):
+        """For each key, the one of `values` that has its number."""
+        if values.shape[0] != len(self.firsts):
+            raise ValueError("each key needs one value")
         result = np.empty(keys.shape[0], np.int32)
-        cdef int32_t[::1] numbers = result
-        cdef int64_t i
+        cdef int32_t[::1] found = result
+        cdef int64_t i, entry
         with nogil:
             for i in range(keys.shape[0]):
                 prefetch(self.slots + self.home_of(keys[min(i + AHEAD, keys.shape[0] - 1)]))
-                numbers[i] = <int32_t>self.slot_of(keys[i]).entry - 1
+                entry = self.slot_of(keys[i]).entry
+                found[i] = values[entry - 1] if entry else default
         return result
 
     cdef inline uint64_t home_of(self, uint64_t key) noexcept nogil:
-        return (extended(key, 0) * 0xBF58476D1CE4E5B9ULL >> 31) & self.mask
+        return ((key ^ key >> 32) * 0xBF58476D1CE4E5B9ULL >> 31) & self.mask
 
     cdef inline Slot *slot_of(self, uint64_t key) noexcept nogil:
         cdef uint64_t at = self.home_of(key)

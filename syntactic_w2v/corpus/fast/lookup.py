@@ -38,7 +38,7 @@ class Lookup:
             raise ValueError("a table has a value out of range")
 
     def get(self, keys: np.ndarray, default: int) -> np.ndarray:
-        return np.append(self.values, np.int32(default))[self._table.find(keys.astype(np.uint64, copy=False))]
+        return self._table.find(keys.astype(np.uint64, copy=False), self.values, default)
 
     @cached_property
     def _table(self) -> KeyTable:

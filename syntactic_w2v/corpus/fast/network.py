@@ -52,11 +52,16 @@ class Network:
 
     def table(self, keys: Keys) -> np.ndarray:
         """An item for each type."""
-        table = np.full((len(next(iter(keys.values()))), len(self.columns)), UNKNOWN, np.int32)
+        table = np.full((len(self.columns), len(next(iter(keys.values())))), UNKNOWN, np.int32)
         for column, (name, lookup) in enumerate(self.columns.items()):
             if len(lookup.keys):
-                table[:, column] = lookup.get(keys[name], UNKNOWN)
-        return table
+                table[column] = lookup.get(keys[name], UNKNOWN)
+        return np.ascontiguousarray(table.T)
+
+    def sure_labels(self, choice_keys: np.ndarray) -> np.ndarray:
+        """For each key, the one class that its items can get, or -1 if there is a choice."""
+        sure = np.where(np.diff(self.choice_starts) == 1, self.choices[self.choice_starts[:-1]], -1)
+        return sure.take(self.columns["choices"].get(choice_keys, UNKNOWN))
 
     def label(self, keys: Keys, types: np.ndarray | None, offsets: np.ndarray) -> np.ndarray:
         """A class for each item. Without `types`, each item has keys of its own."""

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from .._tables import first_occurrences
 from ..blocks import offsets_of
 from ._keys import WORD_KEYS, KeyTable, word_keys
 from ._strings import check_ranges, join_ranges, number_ranges, split_at
@@ -142,9 +143,12 @@ class Coded(NamedTuple):
 
     def compact(self) -> "Coded":
         """With only the strings in use, once each, in order of first occurrence."""
-        ids, firsts = numbered(self.ids)
-        table, merged = self.table[self.ids[firsts]].numbered()
-        return Coded(table, merged.take(ids))
+        used = first_occurrences(
+            np.ascontiguousarray(self.ids, np.int32), np.zeros(len(self.table), np.uint8)
+        )
+        ids = np.zeros(len(self.table), np.int32)
+        table, ids[used] = self.table[used].numbered()
+        return Coded(table, ids.take(self.ids))
 
 
 def numbered(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -65,7 +65,10 @@ class Tokenizer:
     def cut(self, chunks: Strings, chunk_offsets: np.ndarray) -> Segments:
         """`chunk_offsets` says where each paragraph's chunks start."""
         distinct, ids = _with_followers(chunks, chunk_offsets).numbered()
-        gaps = self.network.label(_keys(distinct), None, offsets_of(distinct.sizes))
+        gaps = self.network.sure_labels(_choice_keys(distinct))
+        unsure = distinct[np.minimum.reduceat(gaps, distinct.starts) < 0]  # Most are plain words.
+        chosen = self.network.label(_keys(unsure.packed()), None, offsets_of(unsure.sizes))
+        gaps[positions(unsure.starts, unsure.sizes)] = chosen
         gaps[distinct.stops - 1], gaps[distinct.stops - 2] = NO_GAP, SPACE
         inner = segments_of(distinct, gaps, np.arange(len(distinct) + 1))
         counts = np.diff(inner.offsets)[ids]
@@ -103,7 +106,11 @@ def _keys(chunks: Strings) -> Keys:
     kinds = alphabet().kind.take(chunks.codes, mode="clip")
     is_letter = (kinds < N_LETTER_KINDS).view(np.uint8)
     found = character_keys(chunks.codes, kinds, is_letter, chunks.starts, chunks.stops)
-    keys = dict(zip(CHARACTER_KEYS, found, strict=True))
-    keys["choices"] = keys["pair"].copy()
-    keys["choices"][chunks.stops - 1] = keys["choices"][chunks.stops - 2] = 0  # No decision is needed there.
+    return dict(zip(CHARACTER_KEYS, found, strict=True)) | {"choices": _choice_keys(chunks)}
+
+
+def _choice_keys(chunks: Strings) -> np.ndarray:
+    """The characters on both sides of each gap."""
+    keys = chunks.codes.astype(np.uint64) << np.uint64(21) | np.roll(chunks.codes, -1)
+    keys[chunks.stops - 1] = keys[chunks.stops - 2] = 0  # No decision is needed there.
     return keys
