@@ -92,3 +92,16 @@ def kind_of(model: object) -> Kind:
         ):
             return kind
     raise TypeError(f"Expected one of this library's models; got {model!r:.80}.")
+
+
+def pair_options_of(options: Mapping[str, Any]) -> PairOptions:
+    """Those of a model's options that decide its pairs, for a caller that makes them first, to use them again."""
+    keywords = {name: value for name, value in options.items() if name in PairKeywords.__annotations__}
+    limits = options.get("max_final_vocab"), options.get("max_vocab_size")
+    return PairOptions.of(
+        keywords,
+        context=options.get("context"),
+        max_final_vocab=min(filter(None, limits), default=None),
+        trim_rule=options.get("trim_rule"),
+        weighting=None if options.get("shrink_windows", True) else "uniform",
+    )

@@ -6,11 +6,11 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from ..corpus import Corpus, open_corpus
+from ..corpus import Corpus, CorpusLike, open_corpus
 from ..errors import FormatError
 from ..evaluation.tables import Row
 from ..pairs import Pairs
-from ..storage import StrPath, atomic_path, check_writable, exclusive
+from ..storage import StrPath, TemporaryFolder, atomic_path, check_writable, exclusive
 from .results import FORMAT, RESULTS
 from .steps import STEPS, StepRunner
 
@@ -38,20 +38,20 @@ def _is_study(folder: Path) -> bool:
 
 
 @contextmanager
-def claimed(folder: Path) -> Iterator[None]:
-    """Keep other studies and searches out of `folder`. They would repeat its work, and mix their results with its."""
+def claimed(folder: Path) -> Iterator[Path]:
+    """Keep other studies and searches out of `folder`, since results would mix. Yields a scratch folder in it."""
     (folder / STEPS).mkdir(parents=True, exist_ok=True)
     busy = f"Another study or search is running in {folder}. Wait for it to end, or give another folder."
-    with exclusive(folder / STEPS / "lock", busy):
-        yield
+    with exclusive(folder / STEPS / "lock", busy), TemporaryFolder(folder / STEPS, shared=True) as scratch:
+        yield scratch.path
 
 
-def corpus_for(runner: StepRunner, source: Any, folder: Path) -> Corpus:
+def corpus_for(runner: StepRunner, source: CorpusLike, folder: Path) -> Corpus:
     """The corpus, where `runner` can read it. For an executor, a temporary one is saved in `folder`."""
     if isinstance(source, Pairs):
         raise TypeError("Contexts are compared on a corpus, and these are pairs. Give the corpus itself.")
     corpus = open_corpus(source, workers=runner.workers, progress=runner.progress)
-    if runner.executor is None or corpus.path is not None:
+    if runner.executor is None or corpus.folders:
         return corpus
     copy = folder / STEPS / f"corpus-{corpus.fingerprint[:20]}"
     try:

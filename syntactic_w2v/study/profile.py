@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,11 +12,13 @@ from ..arguments import whole_number
 from ..contexts import get_context
 from ..contexts.context import union
 from ..contexts.registry import ContextLike
-from ..corpus import open_corpus
+from ..contexts.tokens import Token
+from ..corpus import Corpus, CorpusLike, open_corpus
 from ..corpus.batch import Batch
 from ..evaluation.tables import Row, Tabular
 from ..pairs import PairOptions
 from ..pairs.extraction import BatchReader
+from ..pairs.options import KeyKeywords
 from ..tasks import in_threads, thread_count
 
 _FARTHEST_LISTED = 10
@@ -29,7 +31,7 @@ class ContextProfile(Tabular):
     A pair counts as its weight, since that is how often it is trained.
 
     Attributes:
-        n_words: The words of the corpus, less dropped punctuation.
+        n_words: The words of the corpus, less dropped punctuation and stop words.
         offsets: The weight of the pairs at each offset: -1 where the context is the word before, and so on.
         labels: The weight of the pairs with each label, heaviest first.
     """
@@ -76,24 +78,27 @@ class ContextProfile(Tabular):
 
 
 def profile_context(
-    corpus: Any,
-    context: ContextLike,
-    *,
-    keep_punct: bool = False,
-    multiword: bool = False,
-    workers: int | None = None,
+    corpus: CorpusLike, context: ContextLike, *, workers: int | None = None, **options: Unpack[KeyKeywords]
 ) -> ContextProfile:
     """Measure a context's pairs on a whole corpus, before any minimum count or sampling.
 
-    Distances are counted as a window counts them, so dropped punctuation takes no place. The arguments are
-    those of `Pairs.from_corpus`.
+    Distances are counted as a window counts them, so dropped punctuation and stop words take no place. The
+    arguments are those of `Pairs.from_corpus`.
     """
-    context, workers = get_context(context), thread_count(workers)
-    corpus = open_corpus(corpus, workers=workers)
-    reader = BatchReader(corpus, PairOptions(context=context, keep_punct=keep_punct, multiword=multiword))
+    checked = PairOptions.of(options, context=get_context(context), workers=workers)
+    return measure_profile(open_corpus(corpus, workers=workers), checked)
+
+
+def measure_profile(corpus: Corpus, options: PairOptions) -> ContextProfile:
+    reader, workers = BatchReader(corpus, options), thread_count(options.workers)
+    tables = reader.batch(0, 0)
+    has_key = {
+        token: np.array([key is not None for key in token.spell_all(tables.column(token.column).names)])
+        for token in reader.tokens
+    }
 
     def measure(bounds: tuple[int, int]) -> list[_ArcTotals]:
-        return reader.in_pieces(*bounds, lambda batch: _ArcTotals(reader, batch))
+        return reader.in_pieces(*bounds, lambda batch: _ArcTotals(reader, batch, has_key))
 
     n_words, offsets, labels = 0, Counter[int](), Counter[str]()
     for tallies in in_threads(measure, pairwise(corpus.bounds(reader.batch_words).tolist()), workers):
@@ -101,7 +106,9 @@ def profile_context(
             n_words += int(tally.kept.sum())
             offsets.update(tally.offsets)
             labels.update(tally.labels)
-    return ContextProfile(str(context), n_words, dict(sorted(offsets.items())), dict(labels.most_common()))
+    return ContextProfile(
+        str(options.context), n_words, dict(sorted(offsets.items())), dict(labels.most_common())
+    )
 
 
 class _ArcTotals:
@@ -109,16 +116,16 @@ class _ArcTotals:
 
     draws = None
 
-    def __init__(self, reader: BatchReader, batch: Batch) -> None:
-        self.kept = batch.present
+    def __init__(self, reader: BatchReader, batch: Batch, has_key: dict[Token, np.ndarray]) -> None:
+        def spelled_by(token: Token) -> np.ndarray:
+            return has_key[token].take(batch.column(token.column).ids)
+
+        self.kept = batch.present & spelled_by(reader.word_token)
         self.offsets, self.labels = Counter[int](), Counter[str]()
         place = np.cumsum(self.kept, dtype=np.int32)
         reach = int(np.diff(batch.offsets).max(initial=0))
         for token, terms in reader.groups.items():
-            spelled = self.kept
-            if token.column not in ("form", "lemma"):  # A word may lack a tag or a feature.
-                column = batch.column(token.column)
-                spelled = spelled & column.isin([name for name in column.names if token.spell(name)])
+            spelled = self.kept & spelled_by(token)  # A word may lack a tag or a feature.
             for found in union(terms, batch, self):
                 arcs = found.where(self.kept.take(found.words) & spelled.take(found.contexts))
                 offsets = place.take(arcs.contexts) - place.take(arcs.words)

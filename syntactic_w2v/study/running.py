@@ -1,28 +1,31 @@
 """A study from start to finish."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from concurrent.futures import Executor
+from functools import cache
 from pathlib import Path
 from typing import Any, get_args
 
 from ..arguments import one_of, whole_number
-from ..corpus import Corpus
+from ..corpus import Corpus, CorpusLike
 from ..errors import warn
 from ..evaluation import load_analogies
 from ..evaluation.analogies import analogy_settings
 from ..evaluation.analogy_files import AnalogySource
 from ..evaluation.sets import Groups
+from ..evaluation.solving import AnalogyMethod, AnalogyProtocol
 from ..evaluation.tables import Row, Table
 from ..extras import import_extra
 from ..progress import shows_progress
 from ..storage import StrPath
+from .counting import SharedPairs
 from .findings import OVERALL, StudyTables, coverage_rows, profile_of
 from .folder import REPORT, SCORES, check_folder, claimed, corpus_for, write_scores
 from .results import FORMAT, RESULTS, Study, coverage_table
 from .scoring import ScoredVectors, Scoring, SimilaritySets, check_names, similarity_sets
 from .steps import StepResult, StepRunner
 from .training import Combining, Survey, Training, choose_members
-from .variants import Variant, cross, listed
+from .variants import ContextChoice, ModelChoice, SettingsChoice, Variant, cross, listed
 
 THESIS_CONTEXTS = (
     "window", "dep1", "srl1", "sib1", "sib2", "allsib", "dep2", "dep2h", "sib1dep1", "sib1dep2", "sib2dep1",
@@ -33,18 +36,18 @@ _COLUMNS = (OVERALL, "name", "kind", "epoch", "accuracy", "words", "contexts", "
 
 
 def run_study(
-    corpus: Any,
-    contexts: Any = None,
+    corpus: CorpusLike,
+    contexts: ContextChoice | None = None,
     *,
     out: StrPath,
-    models: str | Iterable[str] | Mapping[str, Mapping[str, Any]] = "skipgram",
-    settings: Mapping[str, Any] | Iterable[Mapping[str, Any]] | None = None,
+    models: ModelChoice = "skipgram",
+    settings: SettingsChoice = None,
     seeds: Iterable[int] = (1,),
     analogies: AnalogySource = None,
     groups: Groups | None = None,
     similarity: SimilaritySets = None,
-    method: str = "3CosAdd",
-    protocol: str = "standard",
+    method: AnalogyMethod = "3CosAdd",
+    protocol: AnalogyProtocol = "standard",
     restrict_vocab: int | None = None,
     case_insensitive: bool = True,
     vectors: ScoredVectors = "words",
@@ -61,7 +64,7 @@ def run_study(
     """Train a model on each context, score them all, combine the best, and write a report.
 
     Calling it again goes on from what `out` holds. A model is reused only if its corpus, its options, its
-    seed and the code of its context are the same.
+    seed and the arcs of its context are the same.
 
     Args:
         corpus: A `Corpus`, a path to CoNLL-U or to a saved corpus, or token lists.
@@ -102,26 +105,28 @@ def run_study(
     for module in ("jinja2", "matplotlib") if report else ():
         import_extra(module, "report")
     folder, runner = check_folder(out), StepRunner(workers, executor, progress)
-    with claimed(folder):
+    with claimed(folder) as scratch:
         corpus = corpus_for(runner, corpus, folder)
+        shared = cache(lambda options: SharedPairs.of(corpus, options, scratch))
+        pairs = {each.name: shared(each.pair_options) for each in variants}
 
         notes: list[str] = []
-        surveys = _survey(
-            runner, [Survey(folder, corpus, each, scoring, contexts is None) for each in variants], notes
-        )
+        steps = [Survey(folder, pairs[each.name], each, scoring, contexts is None) for each in variants]
+        surveys = _survey(runner, steps, notes)
         variants = [variant for variant in variants if variant.name in surveys]
         coverage = coverage_rows(surveys, scoring)
         _announce(coverage, scoring, on_coverage or (print if shows_progress(progress) else None), notes)
 
+        exact = workers is None
         runs = [
             Training(
                 folder,
-                corpus,
+                pairs[each.name],
                 each,
                 seed,
                 scoring,
                 analyses and seed == seeds[0],
-                workers is None,
+                exact,
                 surveys[each.name],
             )
             for each in variants
@@ -236,7 +241,7 @@ def _variant_rows(
             "name": variant.name,
             "model": variant.model,
             "context": str(variant.context),
-            "options": variant.options,
+            "options": variant.shown_options,
             "dense": variant.kind.output == "dense",
             "pairs per word": profile.pairs_per_word,
             "mean distance": profile.mean_distance,

@@ -1,21 +1,21 @@
 """The steps of a study: surveying a context, training and scoring one model, and combining the best."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from ..corpus import Corpus
 from ..ensemble import ScoreTable, compare_ensembles
 from ..errors import FormatError
 from ..evaluation import AnalogyResult
 from ..models.loading import load_model
 from ..pairs import Pairs
 from ..storage.archive import format_name
-from .profile import profile_context
+from .counting import SharedPairs
+from .profile import measure_profile
 from .scoring import Curve, Scoring, vectors_of
 from .steps import STEP_FORMAT, Step, StepResult, digest
 from .variants import Variant
@@ -31,34 +31,26 @@ class Survey(Step):
         optional: The user did not choose the context, so one that the corpus cannot serve is only a `problem`.
     """
 
-    corpus: Corpus
+    pairs: SharedPairs
     variant: Variant
     scoring: Scoring
     optional: bool
 
     def identity(self) -> list[Any]:
-        variant = self.variant
-        return [
-            self.corpus.fingerprint,
-            variant.fingerprint(self.corpus),
-            variant.pair_options,
-            self.scoring.identity,
-        ]
+        return [self.pairs.fingerprint, self.scoring.identity]
 
     def accepts(self, record: StepResult) -> bool:
         return "problem" not in record
 
     def make(self, workers: int) -> StepResult:
-        context, options = self.variant.context, self.variant.pair_options
         try:
-            pairs = Pairs.from_corpus(self.corpus, context, workers=workers, progress=False, **options)
+            pairs = self.pairs.open(workers)
             self._check_side(pairs)
         except ValueError as error:
             if self.optional:
                 return {"problem": str(error)}
             raise
-        switches = {name: pairs.settings[name] for name in ("keep_punct", "multiword")}
-        profile = profile_context(self.corpus, context, workers=workers, **switches)
+        profile = measure_profile(self.pairs.corpus, replace(self.pairs.options, workers=workers))
         scored = pairs.contexts if self.scoring.side == "contexts" else pairs.words
         return {
             "words": len(pairs.words),
@@ -88,7 +80,7 @@ class Training(Step):
         survey: What the variant's `Survey` found.
     """
 
-    corpus: Corpus
+    pairs: SharedPairs
     variant: Variant
     seed: int
     scoring: Scoring
@@ -100,7 +92,7 @@ class Training(Step):
     def model_path(self) -> Path:
         variant = self.variant
         readable = re.sub(r"[^a-z0-9]+", "-", f"{variant.model} {variant.context}".lower())[:40].strip("-")
-        key = digest(self.corpus.fingerprint, variant.identity(self.corpus, self.seed))
+        key = digest(self.pairs.fingerprint, variant.identity(self.seed))
         return self.folder / MODELS / f"{readable}-{key}.model"
 
     def identity(self) -> list[Any]:
@@ -140,7 +132,7 @@ class Training(Step):
     def _train(self, workers: int) -> Any:
         curves = [Curve(self.scoring)] if self.analyse else []
         try:
-            model = self.variant.train(self.corpus, self.seed, workers, self.exact, curves)
+            model = self.variant.train(self.pairs.open(workers), self.seed, workers, self.exact, curves)
         except Exception as error:
             error.add_note(f"This was in the run of {self.variant.name!r}. The finished runs are kept.")
             raise

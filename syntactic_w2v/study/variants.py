@@ -3,8 +3,9 @@
 import math
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import product
+from os import PathLike
 from typing import Any
 
 import numpy as np
@@ -12,16 +13,21 @@ from gensim.models.callbacks import CallbackAny2Vec
 
 from ..arguments import one_of
 from ..contexts import Context, get_context
+from ..contexts.registry import ContextLike, function_name
 from ..contexts.rules import DEFAULT_SIZE, DEFAULT_WEIGHTING
-from ..corpus import Corpus
-from ..models.catalogue import Kind, model_kind
+from ..contexts.tokens import read_stop_words
+from ..models.catalogue import Kind, model_kind, pair_options_of
+from ..pairs import PairKeywords, PairOptions, Pairs
 from ..tasks import check_wanted
 
 Settings = dict[str, Any]
 
 MAX_VARIANTS = 2000
 
-_PAIR_OPTIONS = ("token", "context_token", "min_count", "context_min_count", "keep_punct", "multiword")
+ContextChoice = ContextLike | Iterable[ContextLike] | Mapping[str, ContextLike]
+ModelChoice = str | Iterable[str] | Mapping[str, Mapping[str, Any]]
+SettingsChoice = Mapping[str, Any] | Iterable[Mapping[str, Any]] | None
+
 _NOT_SETTINGS = {
     "context": "Give contexts=.",
     "seed": "Give seeds=.",
@@ -38,50 +44,48 @@ class Variant:
 
     name: str
     model: str
-    context_name: str
     context: Context
     options: Settings
-    _fingerprints: dict[str, str] = field(default_factory=dict, compare=False, init=False, repr=False)
-
-    def fingerprint(self, corpus: Corpus) -> str:
-        """That of the context, which for a user's function takes a pass over the corpus."""
-        if corpus.fingerprint not in self._fingerprints:
-            switches = {name: bool(self.options.get(name)) for name in ("keep_punct", "multiword")}
-            self._fingerprints[corpus.fingerprint] = self.context.fingerprint_on(corpus, **switches)
-        return self._fingerprints[corpus.fingerprint]
 
     @property
     def kind(self) -> Kind:
         return model_kind(self.model)
 
     @property
-    def pair_options(self) -> Settings:
-        """The options that decide which pairs there are."""
-        return {name: value for name, value in self.options.items() if name in _PAIR_OPTIONS}
+    def pair_options(self) -> PairOptions:
+        """What decides which pairs there are."""
+        return pair_options_of({**self.options, "context": self.context})
+
+    @property
+    def shown_options(self) -> Settings:
+        return {name: _shown(value) for name, value in self.options.items()}
 
     def with_seed(self, seed: int) -> Settings:
         """The options, and the seed if anything in the model is random."""
         return self.options | ({"seed": seed} if "seed" in self.kind.options else {})
 
-    def identity(self, corpus: Corpus, seed: int) -> list[Any]:
-        """Everything but the corpus that decides the trained model. A default is the same as its value."""
+    def identity(self, seed: int) -> list[Any]:
+        """Everything but the pairs that decides the trained model. A default is the same as its value."""
         defaults = {name: value for name, value in self.kind.defaults.items() if _is_plain(value)}
         options = {
             name: int(value) if isinstance(value, float) and value.is_integer() else value
             for name, value in (defaults | self.with_seed(seed)).items()
+            if name not in PairKeywords.__annotations__
         }
-        return [self.model, self.fingerprint(corpus), options]
+        return [self.model, options]
 
-    def train(self, corpus: Corpus, seed: int, workers: int, exact: bool, callbacks: list[Any]) -> Any:
+    def train(self, pairs: Pairs, seed: int, workers: int, exact: bool, callbacks: list[Any]) -> Any:
         """The model. If it must be `exact`, one whose threads would race gets a single thread."""
         races = not self.kind.is_reproducible(self.options)
         options = self.with_seed(seed) | {"workers": 1 if exact and races else workers, "progress": False}
         if "callbacks" in self.kind.options:
             options["callbacks"] = [*callbacks, _WhileWanted()]
-        return self.kind.train(corpus, context=self.context, **options)
+        return self.kind.train(pairs, context=self.context, **options)
 
 
-def cross(contexts: Any, models: Any, settings: Any, options: Mapping[str, Any]) -> list[Variant]:
+def cross(
+    contexts: ContextChoice, models: ModelChoice, settings: SettingsChoice, options: Mapping[str, Any]
+) -> list[Variant]:
     """Every combination, checked. A setting that a model or a context has no use for does not repeat it."""
     named, kinds, grid = _named_contexts(contexts), _models(models), _grid(settings)
     taken = {name for model in kinds for name in model_kind(model).options}
@@ -109,9 +113,9 @@ def cross(contexts: Any, models: Any, settings: Any, options: Mapping[str, Any])
         sized = get_context(
             context, window=DEFAULT_SIZE if size is None else size, weighting=DEFAULT_WEIGHTING
         )
-        varied = [f"{name}={value}" for name, value in setting.items() if name in usable & varying]
+        varied = [f"{name}={_shown(value)}" for name, value in setting.items() if name in usable & varying]
         name = " ".join([*[model] * (len(kinds) > 1), label, *varied])
-        variant = Variant(name, model, label, sized, chosen)
+        variant = Variant(name, model, sized, chosen)
         if variants.setdefault(name, variant) != variant:
             raise ValueError(f"Two different combinations would both be called {name!r}. Rename the context.")
     for variant in {repr((each.model, each.options)): each for each in variants.values()}.values():
@@ -179,7 +183,9 @@ def _checked(options: Mapping[str, Any], known: Iterable[str]) -> Settings:
             raise ValueError(f"{name} is not an option of a study's models. {_NOT_SETTINGS[name]}")
         one_of("model option", name, set(known) - set(_NOT_SETTINGS))
         checked[name] = given.item() if isinstance(given, np.generic) else given
-        if not _is_plain(checked[name]):
+        if name == "stop_words" and not (_is_plain(given) or isinstance(given, PathLike)):
+            checked[name] = read_stop_words(given)
+        elif name not in ("stop_words", "rewrite") and not _is_plain(checked[name]):
             raise TypeError(
                 f"In a study, {name} must be a number, a string or a switch; got {given!r:.80}. "
                 f"To compare several values, give settings={{{name!r}: [...]}}."
@@ -189,6 +195,13 @@ def _checked(options: Mapping[str, Any], known: Iterable[str]) -> Settings:
 
 def _is_plain(value: Any) -> bool:
     return value is None or isinstance(value, str | int | float)
+
+
+def _shown(value: Any) -> Any:
+    """An option's value as JSON holds it, and short enough for a name."""
+    if isinstance(value, tuple):
+        return f"{len(value):,} words"
+    return function_name(value) if callable(value) else value if _is_plain(value) else str(value)
 
 
 def _takes_size(context: Context) -> bool:

@@ -1,5 +1,3 @@
-import logging
-
 import numpy as np
 import pytest
 from click.testing import CliRunner
@@ -7,13 +5,13 @@ from gensim.models import KeyedVectors
 
 from syntactic_w2v import Corpus, SyntacticWord2Vec, evaluate_analogies, train_recipe
 from syntactic_w2v.cli import main
-from syntactic_w2v.contexts.tokens import Token
 from syntactic_w2v.datasets import make_treebank
 from syntactic_w2v.datasets.lexicon import FUNCTIONS, TOPICS
 from syntactic_w2v.ensemble.recipe.annotations import Annotations
 from syntactic_w2v.ensemble.recipe.blend import _NARROW, _SYNTAX
 from syntactic_w2v.ensemble.recipe.crowding import crowding, with_isolation
 from syntactic_w2v.ensemble.recipe.spelling import spelled_alike
+from syntactic_w2v.pairs import PairOptions
 
 
 @pytest.fixture(scope="module")
@@ -58,13 +56,53 @@ def test_the_bits_depend_on_the_seed_and_not_on_the_workers(treebank, vectors):
     assert not np.allclose(train_recipe(treebank, 40, seed=2).vectors, vectors.vectors)
 
 
-def test_token_lists_are_taken_as_given_and_it_says_what_they_lack(treebank, caplog):
-    vectors = train_recipe([[word.form for word in sentence] for sentence in treebank[:200]], 150)
+def test_without_a_seed_it_draws_one_and_records_it():
+    corpus = make_treebank(100)
+    first, second = (train_recipe(corpus, 10, seed=None) for _ in range(2))
+    assert not np.array_equal(first.vectors, second.vectors)
+    again = train_recipe(corpus, 10, seed=first.lifecycle_events[-1]["seed"])
+    assert np.array_equal(again.vectors, first.vectors)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"token": "form", "keep_punct": True, "stop_words": ["the", "a"]},
+        {"token": "lower|upos", "max_final_vocab": 60},
+        {"token": "lemma", "rewrite": str.upper, "multiword": True},
+    ],
+)
+def test_it_chooses_its_words_as_a_model_does(options):
+    corpus = make_treebank(200)
+    vectors = train_recipe(corpus, 10, **options)
+    assert (
+        vectors.index_to_key
+        == SyntacticWord2Vec(corpus, context="window", epochs=1, **options).wv.index_to_key
+    )
+    assert len(views_of(vectors)) == 6
+    assert np.linalg.norm(vectors.vectors, axis=1) == pytest.approx(1, abs=1e-5)
+
+
+def test_lemmas_are_spelled_as_the_words_are(tmp_path):
+    corpus = compiled(tmp_path, ["Saw see VERB VBD _ 0 root", "saw saw NOUN NN _ 0 root"])
+    options = PairOptions(token="lower|upos", rewrite=str.upper)
+    annotations = Annotations(corpus, {"SAW|NOUN": 0, "SAW|VERB": 1}, options)
+    assert annotations.lemmas({"SEE|VERB": 0, "SAW|NOUN": 1}).toarray().tolist() == [[0, 1], [1, 0]]
+
+
+@pytest.mark.parametrize("option", ["context_token", "window", "epochs"])
+def test_an_option_that_it_sets_itself_is_refused(option):
+    with pytest.raises(TypeError, match=f"takes no {option}"):
+        train_recipe("missing.conllu", **{option: 1})
+
+
+def test_token_lists_are_taken_as_given_and_it_says_what_they_lack(treebank):
+    with pytest.warns(UserWarning, match="no trees and no lemmas and no XPOS tags or features"):
+        vectors = train_recipe([[word.form for word in sentence] for sentence in treebank[:200]], 150)
     assert {"The", "the", "."} <= set(vectors.index_to_key)
     assert vectors.vector_size == 150
     assert np.isfinite(vectors.vectors).all()
     assert views_of(vectors) == {"forms", "spelling", "narrow", "wide"}
-    assert "no trees and no lemmas and no XPOS tags or features" in caplog.text
 
 
 def bare_tree(sentence, scheme):
@@ -88,22 +126,24 @@ def agreement_in_function(vectors):
 
 
 @pytest.mark.parametrize("scheme", ["UD", "ClearNLP"])
-def test_trees_of_either_kind_group_words_by_function_even_without_lemmas(treebank, tmp_path, caplog, scheme):
+def test_trees_of_either_kind_group_words_by_function_even_without_lemmas(
+    treebank, tmp_path, recwarn, scheme
+):
     vectors = train_recipe(compiled(tmp_path, [bare_tree(sentence, scheme) for sentence in treebank]), 10)
     # The syntactic model drops names and prepositions. They keep a vector, so that is not reported.
     assert {"near", "paris"} <= set(vectors.index_to_key)
-    [warning] = [record.getMessage() for record in caplog.records if record.levelno >= logging.WARNING]
+    [warning] = [str(each.message) for each in recwarn if each.category is not RuntimeWarning]
     assert "has no lemmas and no XPOS" in warning
 
     without_trees = train_recipe([[word.form for word in sentence] for sentence in treebank], 10)
     assert agreement_in_function(vectors) > agreement_in_function(without_trees) + 0.15
 
 
-def test_trees_that_give_no_pair_are_done_without(tmp_path, caplog):
+def test_trees_that_give_no_pair_are_done_without(tmp_path, recwarn):
     names = "New New PROPN NNP _ 2 compound\nYork York PROPN NNP _ 0 root"
     vectors = train_recipe(compiled(tmp_path, [names] * 99))
     assert (len(vectors), views_of(vectors)) == (2, {"forms", "spelling", "inflection", "narrow", "wide"})
-    assert "does without syntax" in caplog.text
+    assert any("does without syntax" in str(each.message) for each in recwarn)
 
 
 def test_a_form_is_shared_among_its_lemmas_and_tags(tmp_path):
@@ -111,7 +151,7 @@ def test_a_form_is_shared_among_its_lemmas_and_tags(tmp_path):
     corpus = compiled(
         tmp_path, [verb, verb, verb, noun, "saw saw PUNCT X _ 0 root", "owl owl NOUN NN _ 0 root"]
     )
-    annotations = Annotations(corpus, {"saw": 0}, Token("lower"))
+    annotations = Annotations(corpus, {"saw": 0}, PairOptions())
     assert annotations.lemmas({"saw": 0, "see": 1}).toarray().tolist() == [[0.25, 0.75]]
     assert annotations.share_outside(["PROPN"]).tolist() == [0.75]
     assert annotations.inflections().tolist() == [[0.75, 0.75, 0.75, 0, 0]]

@@ -1,7 +1,16 @@
 import numpy as np
 import pytest
 
-from syntactic_w2v import PPMI, GloVe, Pairs, evaluate_analogies, evaluate_similarity, run_study
+from syntactic_w2v import (
+    PPMI,
+    GloVe,
+    Pairs,
+    SyntacticWord2Vec,
+    evaluate_analogies,
+    evaluate_similarity,
+    register_context,
+    run_study,
+)
 from syntactic_w2v.study import THESIS_CONTEXTS
 from syntactic_w2v.study.scoring import vectors_of
 from tests.study.sets import ANALOGIES, QUICK, SAME_TOPIC
@@ -73,6 +82,30 @@ def test_common_scores_are_on_what_all_can_answer(corpus, tmp_path):
     expected = evaluate_similarity(study.model("window"), SAME_TOPIC).spearman
     assert rows["window", "topic"]["common_score"] == pytest.approx(expected)
     assert rows["window", "topic"]["score"] != pytest.approx(expected)
+
+
+@pytest.mark.parametrize("limit", ["max_final_vocab", "max_vocab_size"])
+def test_coverage_is_that_of_the_vocabulary_that_is_trained(corpus, tmp_path, limit):
+    study = run_study(corpus, "window", out=tmp_path, settings={limit: [None, 200]}, epochs=1, **QUICK)
+    for row, name in zip(study.coverage.rows, study.names, strict=True):
+        result = evaluate_analogies(model := study.model(name), ANALOGIES)
+        assert (row["words"], row["analogies"]) == (len(model.wv), result.answerable / result.total)
+    assert len(model.wv) <= 200 < study.coverage.rows[0]["words"]
+
+
+def test_a_context_is_counted_once_and_gives_the_bits_of_a_model_on_its_own(corpus, tmp_path):
+    calls = []
+
+    @register_context("second", per_sentence=True)
+    def second(sentence):
+        calls.append(1)
+        return [(word, 1) for word in range(2, len(sentence))]
+
+    options = QUICK | {"models": ["skipgram", "svd"], "seeds": [1, 2], "epochs": 2, "min_count": 3}
+    study = run_study(corpus, {"mine": "second"}, out=tmp_path, **options)
+    assert len(calls) == 3 * len(corpus)  # To identify it, to count it, and for its profile.
+    alone = SyntacticWord2Vec(corpus, context="second", vector_size=16, epochs=2, min_count=3, seed=2)
+    assert np.array_equal(study.model("skipgram mine", seed=2).wv.vectors, alone.wv.vectors)
 
 
 def test_the_default_is_the_thesis_eleven(corpus, tmp_path):

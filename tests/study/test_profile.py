@@ -49,6 +49,11 @@ def test_the_weight_is_that_of_the_counted_pairs(corpus, context):
     assert profile.pairs_per_word * profile.n_words == pytest.approx(total, rel=1e-5)
 
 
+def test_stop_words_take_no_place():
+    profile = profile_context([["a", "the", "b"]], "window(1)", stop_words=["the"])
+    assert (profile.n_words, profile.offsets) == (2, {-1: 1, 1: 1})
+
+
 def test_labels_are_weighed(worked_path):
     assert profile_context(worked_path, "deps.only(relation=amod)").labels == {"amod": 2, "amodI": 2}
 

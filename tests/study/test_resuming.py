@@ -83,6 +83,44 @@ def test_another_corpus_setting_or_function_is_trained_again(corpus, tmp_path):
     assert not trains()
 
 
+def test_a_context_is_known_by_its_arcs_and_not_by_its_code(corpus, tmp_path):
+    (data := tmp_path / "step.txt").write_text("1")
+
+    class Previous:
+        extra = 0
+
+        def __call__(self, batch):
+            step = int(data.read_text()) + self.extra
+            words = np.flatnonzero(batch.sentence[step:] == batch.sentence[:-step])
+            return Arcs(words + step, words)
+
+    def trains():
+        return bool(run_study(corpus, {"mine": Previous()}, out=tmp_path / "out", **OPTIONS).trained)
+
+    assert [trains(), trains()] == [True, False]
+    data.write_text("2")
+    assert trains()
+    Previous.extra = 1
+    assert trains()
+    data.write_text("0")  # The first arcs again, by other means.
+    assert not trains()
+
+
+def test_stop_words_and_a_rewrite_are_known_by_what_they_do(corpus, tmp_path):
+    (stops := tmp_path / "stop.txt").write_text("the\n")
+    renamed = {}
+
+    def study(stop_words=stops):
+        options = {"stop_words": stop_words, "rewrite": lambda key: renamed.get(key, key)}
+        return run_study(corpus, "dep1", out=tmp_path / "out", **OPTIONS, **options)
+
+    assert [bool(each.trained) for each in (study(), study(iter(["the"])))] == [True, False]
+    stops.write_text("the\npilot\n")
+    assert "pilot" not in study().model("dep1").wv
+    renamed["chef"] = "cook"
+    assert "cook" in study().model("dep1").wv
+
+
 def test_a_function_that_fills_a_cache_is_still_the_same_function(corpus, tmp_path):
     def fresh():
         seen = {}

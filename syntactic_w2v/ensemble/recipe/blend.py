@@ -1,11 +1,11 @@
 """The recipe "blend-1". Its numbers are part of its name: other numbers make "blend-2", beside it."""
 
-import logging
 import math
 import warnings
 from collections.abc import Iterator
+from concurrent.futures import Executor
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal, Unpack
 
 import numpy as np
 from gensim.models import KeyedVectors
@@ -13,20 +13,19 @@ from scipy import sparse
 
 from ...arguments import one_of, whole_number
 from ...contexts import Context, get_context
-from ...contexts.tokens import choose_tokens
-from ...corpus import Corpus, open_corpus
+from ...corpus import Corpus, CorpusLike, open_corpus
+from ...errors import warn
 from ...models.keyed import keyed_vectors, rows_of
-from ...models.options import DroppedWordsWarning
+from ...models.options import DroppedWordsWarning, chosen_seed
 from ...models.word2vec import SyntacticWord2Vec
-from ...pairs.source import NoPairsError
+from ...pairs import KEY_OPTIONS, NoPairsError, PairOptions
+from ...pairs.options import KeyKeywords
 from ...tasks import thread_count
 from ..fusion import concatenate
 from ..members import centered, normalized
-from .annotations import Annotations
+from .annotations import Annotations, lemma_token
 from .crowding import with_isolation
 from .spelling import spelled_alike
-
-logger = logging.getLogger(__name__)
 
 RECIPES = ("blend-1",)
 
@@ -74,62 +73,82 @@ _DEPENDENCIES = get_context("deps").without(upos=_NOT_BY_SYNTAX).without(word_up
 _SYNTAX = _Stage(_DEPENDENCIES, sample=1e-3, alpha=0.05, negative=10, epochs=15, context_min_count=20)
 
 
+class RecipeKeywords(KeyKeywords, total=False):
+    """The options of `SyntacticWord2Vec` that the recipe passes on. It refuses `context_token`."""
+
+    max_final_vocab: int | None
+    device: str
+    executor: Executor | None
+    progress: bool | None
+
+
 def train_recipe(
-    corpus: Any,
+    corpus: CorpusLike,
     vector_size: int = 100,
-    workers: int | None = 2,
+    workers: int | None = None,
     *,
     min_count: int = 5,
-    seed: int = 1,
-    recipe: str = "blend-1",
-    progress: bool | None = None,
+    seed: int | None = 1,
+    recipe: Literal["blend-1"] = "blend-1",
+    **options: Unpack[RecipeKeywords],
 ) -> KeyedVectors:
     """Word vectors that are good at both similarity and analogy, with nothing to tune.
 
     It trains skip-gram on windows of forms, on windows of lemmas and on labelled dependencies, adds
     what each word's tags and spelling say, and reduces them all to one vector of unit length. What the corpus
-    lacks is left out, with a logged warning. The same seed gives the same bits for any number of workers.
+    lacks is left out, with a warning. The same seed gives the same bits for any number of workers.
 
     Args:
-        corpus: A `Corpus`, the path of CoNLL-U or of a saved corpus, or token lists. Parsed words are
-            lower-cased, without punctuation. Token lists are taken as given.
+        corpus: A `Corpus`, the path of CoNLL-U or of a saved corpus, or token lists. By default parsed
+            words are lower-cased, without punctuation, and token lists are taken as given.
         min_count: The fewest occurrences that give a word a vector.
+        seed: None draws one, which `lifecycle_events` records.
         recipe: The name and version. Give it, to keep these settings when a later release has a better default.
+        **options: Those that choose the words, such as `token` and `stop_words`, and those that say where to work.
     """
     one_of("recipe", recipe, RECIPES)
     size = whole_number("vector_size", vector_size, 1)
-    options: dict[str, Any] = {
+    for name in options.keys() - (RecipeKeywords.__annotations__.keys() - {"context_token"}):
+        raise TypeError(f"The recipe takes no {name}. It chooses its own contexts and how to train them.")
+    keys = PairOptions.of({name: value for name, value in options.items() if name in KEY_OPTIONS})
+    shared: dict[str, Any] = {
+        **options,
+        "stop_words": keys.stop_words,  # Read once, since it may be an iterator.
         "vector_size": max(size, _LEAST_SIZE),
         "workers": thread_count(workers),
         "min_count": whole_number("min_count", min_count, 1),
-        "seed": whole_number("seed", seed, 0),
-        "progress": progress,
+        "seed": chosen_seed(seed),
     }
-    corpus = open_corpus(corpus, workers=workers, progress=progress)
+    SyntacticWord2Vec(**shared)  # Checks the options before the corpus is read.
+    corpus = open_corpus(corpus, workers=workers, progress=options.get("progress"))
     _report_absent(corpus)
     forms = SyntacticWord2Vec(
-        corpus, **_FORMS.settings(corpus.n_words, min_count), **options
+        corpus, **_FORMS.settings(corpus.n_words, min_count), **shared
     ).combined_vectors()
     counts = forms.expandos["count"]
     importance = counts[:_CORE_WORDS] ** 0.5
-    views = dict(_views(corpus, forms, importance, options))
-    parts = [(matrix, _WEIGHTS[name]) for name, matrix in views.items()]
+    views = dict(_views(corpus, forms, Annotations(corpus, forms.key_to_index, keys), importance, shared))
+    weighted = [(matrix, _WEIGHTS[name]) for name, matrix in views.items()]
     corrected = size >= _LEAST_CORRECTED
     rows, width = np.arange(len(forms)), size - 1 if corrected else size
-    fused = normalized(concatenate(parts, rows, width, importance=importance, whitening=_WHITENING))
+    fused = normalized(concatenate(weighted, rows, width, importance=importance, whitening=_WHITENING))
     if corrected:
-        fused = with_isolation(fused, options["workers"])
+        fused = with_isolation(fused, shared["workers"])
     vectors = keyed_vectors(forms.index_to_key, counts, fused)
-    vectors.add_lifecycle_event("train_recipe", recipe=recipe, views=list(views), seed=options["seed"])
+    vectors.add_lifecycle_event("train_recipe", recipe=recipe, views=list(views), seed=shared["seed"])
     return vectors
 
 
 def _views(
-    corpus: Corpus, forms: KeyedVectors, importance: np.ndarray, options: dict[str, Any]
+    corpus: Corpus,
+    forms: KeyedVectors,
+    annotations: Annotations,
+    importance: np.ndarray,
+    options: dict[str, Any],
 ) -> Iterator[tuple[str, np.ndarray]]:
     """Matrices with a row for each of `forms`, whose length, up to 1, is how far to trust it."""
     counts, has_lemmas = forms.expandos["count"], "lemma" in corpus.columns
-    annotations = Annotations(corpus, forms.key_to_index, choose_tokens(None, None, corpus.parsed)[0])
+    options = options | {"token": lemma_token(options.get("token"))} if has_lemmas else options
 
     def unit(matrix: np.ndarray) -> np.ndarray:
         return centered(normalized(matrix), importance)
@@ -138,9 +157,7 @@ def _views(
         settings = stage.settings(corpus.n_words, options["min_count"]) | options
         # A word that only a later model drops still gets a vector, so that model's warning would mislead.
         with warnings.catch_warnings(action="ignore", category=DroppedWordsWarning):
-            return SyntacticWord2Vec(
-                corpus, token="lemma" if has_lemmas else None, pretrained=start, **settings
-            )
+            return SyntacticWord2Vec(corpus, pretrained=start, **settings)
 
     def by_form(vectors: KeyedVectors) -> np.ndarray:
         shares = annotations.lemmas(vectors.key_to_index) if has_lemmas else _same_words(forms, vectors)
@@ -162,7 +179,7 @@ def _views(
             syntax = whitened(by_form(trained(_SYNTAX, narrow).wv))
             yield "syntax", _scaled(syntax, annotations.share_outside(_NOT_BY_SYNTAX))
     except NoPairsError:
-        logger.warning("Too few pairs reach min_count, so the recipe does without syntax. Give more text.")
+        warn("Too few pairs reach min_count, so the recipe does without syntax. Give more text.")
 
 
 def _scaled(matrix: np.ndarray, trust: np.ndarray) -> np.ndarray:
@@ -182,8 +199,7 @@ def _same_words(forms: KeyedVectors, vectors: KeyedVectors) -> sparse.csr_array:
 def _report_absent(corpus: Corpus) -> None:
     wanted = {"trees": {"head"}, "lemmas": {"lemma"}, "XPOS tags or features": {"xpos", "feats"}}
     if absent := [name for name, columns in wanted.items() if not columns & corpus.columns]:
-        logger.warning(
-            "This corpus has no %s, so the recipe does without, and its vectors will be weaker. "
-            "Corpus.from_text parses text.",
-            " and no ".join(absent),
+        warn(
+            f"This corpus has no {' and no '.join(absent)}, so the recipe does without, and its vectors will be "
+            "weaker. Corpus.from_text parses text."
         )

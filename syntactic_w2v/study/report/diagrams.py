@@ -5,6 +5,7 @@ from typing import Any
 
 from ...contexts import show_pairs
 from ...corpus import Corpus, Sentence
+from ...pairs import KEY_OPTIONS
 from ..variants import Variant
 
 _SENTENCES_READ, _LENGTH, _MOST_WORDS, _MOST_CONTEXTS = 500, 12, 40, 40
@@ -29,7 +30,7 @@ def draw_contexts(corpus: Corpus, variants: Sequence[Variant]) -> dict[str, Any]
         contexts = []
     pictures = []
     for variant in contexts:
-        options = {name: value for name, value in variant.pair_options.items() if "min_count" not in name}
+        options = {name: value for name, value in variant.options.items() if name in KEY_OPTIONS}
         shown = show_pairs(variant.context, sentence, **options)
         pictures.append(
             {"all": shown.to_svg(), "words": [shown.to_svg(word) for word in range(len(sentence))]}

@@ -13,18 +13,20 @@ from typing import Any
 from ...arguments import finite_number, whole_number
 from ...contexts import Context
 from ...contexts.arcs import MAX_REACH
-from ...corpus import Corpus
+from ...corpus import CorpusLike
 from ...evaluation import analogy_coverage, load_analogies, similarity_coverage
 from ...evaluation.analogy_files import AnalogySource
 from ...evaluation.sets import Analogies
 from ...evaluation.tables import Row, Table, Tabular
 from ...pairs import Pairs
 from ...storage import StrPath, TemporaryFolder, check_writable
+from ...tasks import thread_count
+from ..counting import SharedPairs
 from ..folder import claimed, corpus_for
-from ..profile import profile_context
+from ..profile import measure_profile
 from ..scoring import SimilaritySets, similarity_sets
 from ..steps import STEPS, StepResult, StepRunner
-from ..variants import Variant, cross, listed
+from ..variants import cross, listed
 from .mixes import Mix, Mixes, Move
 from .trial import Split, Trial
 
@@ -65,7 +67,7 @@ class ContextSearch(Tabular):
 
 
 def search_contexts(
-    corpus: Any,
+    corpus: CorpusLike,
     *,
     similarity: SimilaritySets = None,
     analogies: AnalogySource = None,
@@ -118,11 +120,13 @@ def search_contexts(
             stack.enter_context(TemporaryFolder()).path if out is None else Path(out).expanduser().resolve()
         )
         check_writable(folder / STEPS / "trial.json")
-        stack.enter_context(claimed(folder))
+        scratch = stack.enter_context(claimed(folder))
         corpus = corpus_for(runner, corpus, folder)
-        mixes = _mixes(corpus, template, sizes, None if relations is None else listed(relations), workers)
-        counted = _count(corpus, template, splits, workers)
-        first = Trial(folder, corpus, template, seed, workers is None, splits, math.inf, counted)
+        narrow = replace(template.pair_options, context="window(1)", workers=workers)
+        pairs = SharedPairs.of(corpus, narrow, scratch)
+        mixes = _mixes(pairs, sizes, None if relations is None else listed(relations))
+        counted = _count(pairs.open(thread_count(workers)), splits)
+        first = Trial(folder, pairs, template, seed, workers is None, splits, math.inf, counted)
         climb = _Climb(mixes, first, runner, deadline, most)
         climb.run()
     return climb.result([each.name for each in sets])
@@ -140,18 +144,16 @@ def _sets(similarity: SimilaritySets, analogies: AnalogySource) -> list[Any]:
     return sets
 
 
-def _mixes(
-    corpus: Corpus, template: Variant, sizes: list[int], relations: list[str] | None, workers: int | None
-) -> Mixes:
-    if "head" not in corpus.columns and not relations:
+def _mixes(pairs: SharedPairs, sizes: list[int], relations: list[str] | None) -> Mixes:
+    if "head" not in pairs.corpus.columns and not relations:
         return Mixes.of(sizes, {}, None)
-    switches = {name: bool(template.options.get(name)) for name in ("keep_punct", "multiword")}
-    return Mixes.of(sizes, profile_context(corpus, "deps", workers=workers, **switches).labels, relations)
+    return Mixes.of(
+        sizes, measure_profile(pairs.corpus, replace(pairs.options, context="deps")).labels, relations
+    )
 
 
-def _count(corpus: Corpus, template: Variant, splits: list[Split], workers: int | None) -> StepResult:
-    """The sizes of a typical trial. Refuses a set that the vocabulary cannot answer."""
-    pairs = Pairs.from_corpus(corpus, "window(1)", workers=workers, progress=False, **template.pair_options)
+def _count(pairs: Pairs, splits: list[Split]) -> StepResult:
+    """The sizes of a typical trial, from the pairs of `window(1)`. Refuses a set that they cannot answer."""
     words = [*pairs.words.keys, *pairs.dropped_words]
     for part in (part for split in splits for part in split):
         covered = (
@@ -177,7 +179,7 @@ class _Climb:
     """Each round tries every move of one kind from the best mix, and then all that helped, together."""
 
     def __init__(self, mixes: Mixes, first: Trial, runner: StepRunner, deadline: float, most: float) -> None:
-        self._mixes, self._first, self._crew, self._deadline, self._most = (
+        self._mixes, self._first, self._runner, self._deadline, self._most = (
             mixes,
             first,
             runner,
@@ -238,17 +240,19 @@ class _Climb:
             return
         allowed = new[: int(min(len(new), self._most - len(self._records)))]
         trials = [
-            replace(
-                self._first,
-                variant=replace(self._first.variant, context=self._mixes.context(mix)),
-                deadline=self._deadline if self._records or number else math.inf,
-            )
+            self._trial(mix, self._deadline if self._records or number else math.inf)
             for number, mix in enumerate(allowed)
         ]
-        self._crew.finish(f"Trials from {len(self._records) + 1}", trials)
+        self._runner.finish(f"Trials from {len(self._records) + 1}", trials)
         records = {mix: trial.read() for mix, trial in zip(allowed, trials, strict=True)}
         self._records |= {mix: record for mix, record in records.items() if "unfinished" not in record}
         self._stopped = not all(mix in self._records for mix in new)
+
+    def _trial(self, mix: Mix, deadline: float) -> Trial:
+        first = self._first
+        variant = replace(first.variant, context=self._mixes.context(mix))
+        pairs = SharedPairs.of(first.pairs.corpus, variant.pair_options, first.pairs.scratch)
+        return replace(first, pairs=pairs, variant=variant, deadline=deadline)
 
     def _score(self, mix: Mix | None) -> float:
         record = self._records.get(mix or (), {})

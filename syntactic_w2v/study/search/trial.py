@@ -8,8 +8,8 @@ import numpy as np
 from gensim.models.callbacks import CallbackAny2Vec
 from scipy import sparse
 
-from ...corpus import Corpus
 from ...evaluation import Analogies, Judgements, evaluate_analogies, evaluate_similarity
+from ..counting import SharedPairs
 from ..scoring import KeyedRows, vectors_of
 from ..steps import Step, StepResult
 from ..training import memory_needed
@@ -27,7 +27,7 @@ class Trial(Step):
         sizes: About how many words, contexts and pairs there will be.
     """
 
-    corpus: Corpus
+    pairs: SharedPairs
     variant: Variant
     seed: int
     exact: bool
@@ -37,7 +37,7 @@ class Trial(Step):
 
     def identity(self) -> list[Any]:
         parts = [part.fingerprint for split in self.splits for part in split]
-        return [self.corpus.fingerprint, self.variant.identity(self.corpus, self.seed), parts]
+        return [self.pairs.fingerprint, self.variant.identity(self.seed), parts]
 
     def memory(self) -> int:
         return memory_needed(self.variant, self.sizes)
@@ -49,7 +49,7 @@ class Trial(Step):
         clock = _Clock(self.deadline)
         try:
             clock.on_epoch_begin(None)
-            model = self.variant.train(self.corpus, self.seed, workers, self.exact, [clock])
+            model = self.variant.train(self.pairs.open(workers), self.seed, workers, self.exact, [clock])
         except _OutOfTime:
             return {"unfinished": True}
         except (ValueError, FloatingPointError) as error:  # Such as a rare relation that leaves no pairs.
