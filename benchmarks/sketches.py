@@ -18,11 +18,11 @@ N_WORDS = 16
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", help="CoNLL-U or a saved corpus")
-    parser.add_argument("--context")
+    parser.add_argument("--context", default="deps")
     parser.add_argument("--workers", type=int, default=2)
     arguments = parser.parse_args()
     corpus = open_corpus(arguments.corpus, workers=arguments.workers)
-    keys = Pairs.from_corpus(corpus, "window(1)", min_count=20).words.keys
+    keys = Pairs.from_corpus(corpus, arguments.context, min_count=20).words.keys
     words = [keys[round(rank) - 1] for rank in np.geomspace(1, len(keys), N_WORDS)]
     sketch, lines = (
         partial(ask, corpus, context=arguments.context, workers=arguments.workers)

@@ -57,7 +57,7 @@ SUITE = {
     "pair-making": Benchmark("pair_making"),
     "counting": Benchmark("counting"),
     "sketches": Benchmark("sketches"),
-    "a-la-carte": Benchmark("a_la_carte", small="--words 5 --epochs 1"),
+    "a-la-carte": Benchmark("a_la_carte", small="window --words 5 --epochs 1"),
     "word2vecf": Benchmark(
         "word2vecf",
         lambda inputs: [inputs.corpus, *filter(None, [inputs.given.get("word2vecf")])],

@@ -46,7 +46,7 @@ class ALaCarte:
         context: ContextLike | None = None,
         **options: Unpack[PairKeywords],
     ) -> None:
-        self._keyed = getattr(vectors, "wv", vectors)
+        self._keyed: KeyedVectors = getattr(vectors, "wv", vectors)
         if not isinstance(self._keyed, KeyedVectors):
             raise TypeError(f"Expected KeyedVectors, or a model with dense vectors; got {vectors!r:.80}.")
         given = _options_of(vectors) | options

@@ -126,7 +126,7 @@ class CorpusIndex(WordFinder):
     def collocate_totals(self) -> NDArray[np.float64]:
         """For each context, the weight of all the pairs that have its word as context, under any relation."""
         words = self.halves[1].ids
-        return np.bincount(words, self.pairs.contexts.weights)[words]
+        return np.bincount(words, self.pairs.contexts.weights).astype(np.float64)[words]
 
     def word_id(self, text: str) -> int:
         """The row in `counts` of the word that a user means."""
@@ -138,8 +138,8 @@ class CorpusIndex(WordFinder):
         if len(keys) > 1:
             raise KeyError(f"{text!r} is a phrase. Make it one word with corpus.with_phrases.")
         raise KeyError(
-            f"{text!r} has a count of {n_uses:,}, and no pair that the minimum counts leave. "
-            "Pass min_count=1, or read its sentences with concordance."
+            f"{text!r} has a count of {n_uses:,}, but no pair under {self.options.context} and these minimum counts. "
+            "Try min_count=1, another context such as 'window', or its concordance."
         )
 
     def row(self, word: int) -> tuple[NDArray[np.int32], NDArray[np.float64]]:
@@ -192,7 +192,7 @@ def index_of(
         )
         key = corpus.fingerprint, corpus.folders, arcs, options
     with _recent_lock:
-        index = _recent[key] = _recent.pop(key, None) or CorpusIndex(corpus, options, pairs)
+        index = _recent[key] = _recent.pop(key) if key in _recent else CorpusIndex(corpus, options, pairs)
         while len(_recent) > _INDEXES_KEPT:
             del _recent[next(iter(_recent))]
     index.options = options  # An earlier question's executor may be closed by now.

@@ -303,6 +303,7 @@ def make_pairs(
         return _given(data, options)
     if pairs is not None:
         return _given(pairs, options)
+    assert data is not None
     corpus = open_corpus(data, workers=options.workers, progress=options.progress)
     options = options.for_corpus(corpus)
     limits = options.max_final_vocab, options.trim_rule

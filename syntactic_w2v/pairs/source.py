@@ -32,7 +32,7 @@ class LocatedPairs(NamedTuple):
 
     words: NDArray[np.int32]
     contexts: NDArray[np.int32]
-    weights: NDArray[np.float64] | None
+    weights: NDArray[np.floating] | None
     word_positions: NDArray[np.int32]
     context_positions: NDArray[np.int32]
     offsets: NDArray[np.int64]
