@@ -1,7 +1,7 @@
 """`syntactic-w2v train`."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 from click.core import ParameterSource
@@ -25,13 +25,16 @@ from .options import (
 from .outputs import check_outputs
 from .scheduler import scheduler_option
 
+if TYPE_CHECKING:
+    from ..models.catalogue import Kind
+
 # What each kind of model can write besides itself.
 _EXPORTS = {
     "dense": ("vectors", "context_vectors", "combined_vectors"),
     "sparse": (),
     "clusters": ("paths_file",),
 }
-_VECTOR_SUFFIXES = (".txt", ".vec", ".bin", ".kv")
+_VECTOR_SUFFIXES = (".txt", ".vec", ".bin", ".kv", ".parquet", ".safetensors")
 _FOR_THE_RECIPE = ("paths", "text", "vector_size", "min_count", "seed", "workers", "progress")
 
 
@@ -55,7 +58,10 @@ def _file(name: str, text: str) -> Callable[[Any], Any]:
     help="Instead of one model, train the recipe: several, fused into one set of --vectors.",
 )
 @click.option("-o", "--out", metavar="FILE", help="Save the whole model here.")
-@_file("--vectors", "Write the word vectors: .bin is word2vec's binary format, .kv gensim's, all else text.")
+@_file(
+    "--vectors",
+    "Write the word vectors, as the name says: .txt, .vec, .bin, .kv, .npz, .parquet, .safetensors.",
+)
 @_file("--context-vectors", "The same for the contexts' vectors.")
 @_file("--combined-vectors", "The same for each word's vector plus its vector as a context.")
 @_file("--paths-file", "brown: write each word's bit string.")
@@ -78,6 +84,7 @@ def _file(name: str, text: str) -> Callable[[Any], Any]:
 @_number("--min-n", int, "With --max-n: the shortest n-gram.  [default: 3]")
 @_number("--bucket", int, "With --max-n: rows that the n-grams are hashed into.  [default: 2000000]")
 @_file("--pretrained", "skipgram, cbow: start from these vectors, or from this model's.")
+@click.option("--allow-pickle", is_flag=True, help="Let --pretrained be a pickle, which can run any code.")
 @_file("--checkpoint", "skipgram, cbow: keep the run here. If it is killed, the same command resumes it.")
 @_number("--checkpoint-every", float, "Seconds between checkpoints.  [default: 600, and after each epoch]")
 @_number("--shift", float, "ppmi, svd: subtract the log of this from each PMI.  [default: 1]")
@@ -88,7 +95,7 @@ def _file(name: str, text: str) -> Callable[[Any], Any]:
 @_number("--n-clusters", int, "brown: clusters.  [default: 1000]")
 @worker_options
 @scheduler_option
-def command(model: str, recipe: bool, **flags: Any) -> None:
+def command(model: str, recipe: bool, allow_pickle: bool, **flags: Any) -> None:
     """Train a model, and save it, its vectors or both.
 
     PATHS are a compiled corpus, or CoNLL-U files, folders or globs. A summary goes to standard error.
@@ -96,6 +103,8 @@ def command(model: str, recipe: bool, **flags: Any) -> None:
     from ..models.catalogue import model_kind
 
     options = given(flags)
+    if allow_pickle and "pretrained" not in options:
+        raise click.UsageError("--allow-pickle is for --pretrained FILE.")
     if recipe:
         return _train_recipe(options)
     kind, source = model_kind(model), Input(options)
@@ -103,11 +112,11 @@ def command(model: str, recipe: bool, **flags: Any) -> None:
     if options.get("hs"):
         options.setdefault("negative", 0)
     _check_usage(outputs, options, kind)
-    _check_names(outputs)
     check_outputs([*outputs.values(), options.get("checkpoint")], [*source.files, options.get("pretrained")])
+    _check_names(outputs)
 
     if "pretrained" in options:
-        options["pretrained"] = _read_pretrained(options["pretrained"])
+        options["pretrained"] = _read_pretrained(options["pretrained"], allow_pickle)
         options.setdefault("vector_size", options["pretrained"].vector_size)
     data = source.open(options)
     trained = kind.train(data, **options)
@@ -130,14 +139,14 @@ def _train_recipe(options: dict[str, Any]) -> None:
     for name in sorted(options.keys() - set(_FOR_THE_RECIPE)):
         raise click.UsageError(f"{flag(name)} does not apply to --recipe.")
     source = Input(options)
-    _check_names({"vectors": path})
     check_outputs([path], source.files)
+    _check_names({"vectors": path})
     vectors = train_recipe(source.open(options), **options)
     _write_vectors(vectors, path)
     click.echo(f"Wrote {len(vectors):,} vectors to {path}", err=True)
 
 
-def _check_usage(outputs: dict[str, str], options: dict[str, Any], kind: Any) -> None:
+def _check_usage(outputs: dict[str, str], options: dict[str, Any], kind: "Kind") -> None:
     for name in sorted(options.keys() - set(kind.options)):
         raise click.UsageError(f"{flag(name)} does not apply to --model {kind.name}.")
     if "checkpoint_every" in options and "checkpoint" not in options:
@@ -156,6 +165,10 @@ def _check_usage(outputs: dict[str, str], options: dict[str, Any], kind: Any) ->
 
 
 def _check_names(outputs: dict[str, str]) -> None:
+    from ..vectors.export import check_name
+
+    for name in outputs.keys() & _EXPORTS["dense"]:
+        check_name(outputs[name])
     if "-" in outputs.values():
         raise click.UsageError("- would be a file of that name here. For standard output, give /dev/stdout.")
     if plain_suffix(outputs.get("out", "")) in _VECTOR_SUFFIXES:
@@ -165,12 +178,13 @@ def _check_names(outputs: dict[str, str]) -> None:
         )
 
 
-def _read_pretrained(path: str) -> Any:
-    from ..models.ppmi import PPMI
+def _read_pretrained(path: str, allow_pickle: bool) -> Any:
+    from gensim.models import KeyedVectors
+
     from ..vectors.reading import read_vectors
 
-    vectors = read_vectors(path)
-    if isinstance(vectors, PPMI):
+    vectors = read_vectors(path, allow_pickle=allow_pickle)
+    if not isinstance(vectors, KeyedVectors):
         raise ValueError(f"{path} holds sparse vectors, and --pretrained needs dense ones. Use --model svd.")
     return vectors
 

@@ -58,6 +58,7 @@ def command(others: tuple[str, ...], **flags: Any) -> None:
         if other.startswith("--"):
             raise click.UsageError(f"{other} is not a flag of word2vecf, whose flags have one dash.")
     check_outputs([flags["output"], flags["dumpcv"]], [flags["train"], flags["wvocab"], flags["cvocab"]])
+    _check_names(flags)
     if flags["min_count"] is not None and flags["wvocab"] and flags["cvocab"]:
         others += ("-min-count", str(flags["min_count"]))
     if others:
@@ -77,6 +78,14 @@ def command(others: tuple[str, ...], **flags: Any) -> None:
         sizes = f"{len(pairs.words):,} words and {len(pairs.contexts):,} contexts"
         click.echo(f"Training on {len(pairs):,} pairs of {sizes}.", err=True)
     _save(_train(pairs, flags, progress), flags)
+
+
+def _check_names(flags: dict[str, Any]) -> None:
+    from ..vectors.export import check_name
+
+    for path in None if flags["classes"] else flags["output"], flags["dumpcv"]:
+        if path is not None:
+            check_name(path, bool(flags["binary"]))
 
 
 def _train(pairs: Pairs, flags: dict[str, Any], progress: bool | None) -> Any:

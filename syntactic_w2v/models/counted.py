@@ -5,11 +5,10 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from gensim.models import KeyedVectors
 
-from ..storage import Format, StrPath, load_archive, save_archive
-from ..storage.archive import MapMode
+from ..errors import FormatError
+from ..storage import Format, load_archive, save_archive
+from ..storage.archive import MapMode, PathOrFile, Stored, is_allowed_pickle, name_of, read_pickle
 from .keyed import keyed_vectors, words_plus_contexts
-
-Stored = tuple[dict[str, Any], dict[str, np.ndarray]]
 
 
 class CountModel:
@@ -24,22 +23,30 @@ class CountModel:
     settings: dict[str, Any]
     dropped_words: list[str]
 
-    def save(self, path: StrPath) -> None:
-        """Write the model to one file, atomically."""
+    def save(self, path: PathOrFile) -> None:
+        """Write the model to a path, atomically, or to a file that is open for bytes."""
         content, arrays = self._stored()
         content |= {"settings": self.settings, "dropped_words": self.dropped_words}
         save_archive(path, self._FORMAT, content, arrays)
 
     @classmethod
-    def load(cls, path: StrPath, *, mmap: MapMode | None = None) -> Self:
-        """Read what `save` wrote. With `mmap="r"`, the matrices stay on disk."""
+    def load(cls, path: PathOrFile, *, mmap: MapMode | None = None, allow_pickle: bool = False) -> Self:
+        """Read what `save` wrote. With `mmap="r"`, the matrices stay on disk.
+
+        A pickled model can run any code when it is opened, so it needs `allow_pickle=True`.
+        """
+        if is_allowed_pickle(path, allow_pickle):
+            found = read_pickle(path, cls._FORMAT)
+            if not isinstance(found, cls):
+                raise FormatError(f"{name_of(path)} holds a {type(found).__name__}, not a {cls.__name__}.")
+            return found
         content, arrays = load_archive(path, cls._FORMAT, mmap)
         model = cls.__new__(cls)
         try:
             model.settings, model.dropped_words = dict(content["settings"]), list(content["dropped_words"])
             model._restore(content, arrays)
         except (LookupError, TypeError, ValueError) as error:
-            raise cls._FORMAT.damaged(path, repr(error)) from error
+            raise cls._FORMAT.damaged(name_of(path), repr(error)) from error
         return model
 
     def _stored(self) -> Stored:

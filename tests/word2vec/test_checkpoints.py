@@ -1,9 +1,12 @@
 import os
+import re
+import shutil
 import signal
 import subprocess
 import sys
 import threading
 import time
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -12,9 +15,11 @@ from syntactic_w2v import FormatError, SyntacticWord2Vec
 from syntactic_w2v.models.word2vec.checkpoints import Checkpoint
 from syntactic_w2v.models.word2vec.saving import FORMAT
 from syntactic_w2v.storage import load_archive
+from tests.conftest import ROOT
 
 from .small import ALL_MODES, SMALL, On, assert_same, small
 
+SAVED = ROOT / "tests" / "saved"
 RUN = {"epochs": 3, "chunk_size": 2000, "sample": 0}
 
 
@@ -126,6 +131,29 @@ def test_another_runs_file_is_never_resumed_or_replaced(treebank, tmp_path):
     (tmp_path / "run").write_bytes(before[:-9])
     with pytest.raises(FormatError, match="truncated"):
         small(treebank, checkpoint=tmp_path / "run")
+
+
+def test_two_live_runs_cannot_share_a_checkpoint(treebank, tmp_path):
+    (tmp_path / "link").symlink_to(tmp_path / "run")
+
+    def start_again(model):
+        for name in "run", "link":
+            with pytest.raises(FileExistsError, match="Another run is using the checkpoint"):
+                small(treebank, checkpoint=tmp_path / name)
+
+    first = small(treebank, checkpoint=tmp_path / "run", callbacks=[On("epoch_begin", start_again)])
+    assert_same(small(treebank, checkpoint=tmp_path / "run"), first)
+
+
+def test_a_released_checkpoint_is_not_resumed_and_the_advice_works(tmp_path):
+    path, text = Path(shutil.copy(SAVED / "word2vec-1-midway.checkpoint", tmp_path)), [list("abcb")] * 20
+    before = path.read_bytes()
+    with pytest.raises(ValueError, match="another training kernel") as caught:
+        small(text, vector_size=2, epochs=4, sample=0, checkpoint=path)
+    assert path.read_bytes() == before
+    epochs, rate = re.search(r"epochs=(\d+), start_alpha=([\d.]+)\)", str(caught.value)).groups()
+    assert (int(epochs), float(rate)) == (3, pytest.approx(0.025 - 0.0249 / 4))
+    assert SyntacticWord2Vec.load(path).train(text, epochs=int(epochs), start_alpha=float(rate))[0] > 0
 
 
 def test_a_checkpoint_that_cannot_be_written_is_found_before_the_corpus_is_read(tmp_path):

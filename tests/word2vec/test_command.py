@@ -1,3 +1,5 @@
+import gzip
+
 import numpy as np
 import pytest
 from click.testing import CliRunner
@@ -92,7 +94,11 @@ def test_exports_open_in_gensim(train, treebank):
 @pytest.mark.parametrize("name", ["first.model", "first.txt", "first.bin.gz", "first.kv", "first.kv.gz"])
 def test_a_pretrained_start_takes_its_size_from_the_file(train, treebank, name):
     train(f"corpus {SMALL} -c window {'-o' if name.endswith('model') else '--vectors'} {name}")
-    train(f"corpus --epochs 2 --pretrained {name} -o second")
+    arguments = f"corpus --epochs 2 --pretrained {name} -o second"
+    if ".kv" in name:
+        assert "--allow-pickle" in train(arguments, 1)
+        arguments += " --allow-pickle"
+    train(arguments)
     assert_same(load_model("second"), small(treebank, pretrained=small(treebank, context="window").wv))
 
 
@@ -125,6 +131,9 @@ def test_an_export_that_fails_does_not_lose_the_model(train):
         ("corpus -c deps+positional --combined-vectors both", 2, "these have labels"),
         ("corpus -o vectors.txt", 2, "Give it to --vectors"),
         ("corpus -o vectors.BIN.gz", 2, "Give it to --vectors"),
+        ("corpus -o model --vectors vectors.npy", 1, "not written as one"),
+        ("corpus --recipe --vectors vectors.pt", 1, "not written as one"),
+        ("corpus --allow-pickle -o model", 2, "is for --pretrained"),
         ("corpus --vectors -", 2, "/dev/stdout"),
         ("corpus -c window(2) --window 8 -o model", 1, "window=8 has no effect"),
         ("--text corpus -o model", 1, "is a saved corpus"),
@@ -140,6 +149,33 @@ def test_an_export_that_fails_does_not_lose_the_model(train):
 def test_mistakes_are_named_and_write_nothing(train, tmp_path, arguments, status, message):
     assert message in train(arguments, status)
     assert [path.name for path in tmp_path.iterdir()] == ["corpus"]
+
+
+@pytest.mark.parametrize(
+    "forgetful",
+    [
+        "train -o",
+        "train --vectors",
+        "train --recipe --vectors",
+        "train -o model --checkpoint",
+        "train -o model --context-vectors",
+        "train -m brown --paths-file",
+        "word2vecf -train pairs -output",
+        "word2vecf -train pairs -output vectors -dumpcv",
+    ],
+)
+@pytest.mark.parametrize("suffix", [".conllu", ".conllu.gz", ".txt"])
+def test_an_output_whose_name_was_forgotten_replaces_no_treebank(tmp_path, monkeypatch, forgetful, suffix):
+    monkeypatch.chdir(tmp_path)
+    tree = b"1\tBirds\tbird\tNOUN\t_\t_\t2\tnsubj\t_\t_\n2\tsing\tsing\tVERB\t_\t_\t0\troot\t_\t_\n\n" * 9
+    content, names = gzip.compress(tree) if suffix.endswith("gz") else tree, [f"a{suffix}", f"b{suffix}"]
+    (tmp_path / "pairs").write_text("a x\n" * 9)
+    for name in names:
+        (tmp_path / name).write_bytes(content)
+    result = CliRunner().invoke(main, [*forgetful.split(), *names], catch_exceptions=False)
+    assert result.exit_code == 1
+    assert "looks like a treebank" in result.stderr
+    assert (tmp_path / names[0]).read_bytes() == content
 
 
 def test_conllu_given_as_text_is_refused(train, treebank):

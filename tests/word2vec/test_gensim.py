@@ -1,5 +1,6 @@
 """What gensim's users do, with gensim itself giving the expected values where it can."""
 
+import copy
 import gzip
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
@@ -13,7 +14,9 @@ from gensim.test.utils import common_texts
 from gensim.utils import RULE_DEFAULT, RULE_DISCARD, RULE_KEEP
 
 from syntactic_w2v import Corpus, Pairs, SyntacticWord2Vec
+from syntactic_w2v.datasets import make_treebank
 from syntactic_w2v.models.options import DroppedWordsWarning
+from syntactic_w2v.models.word2vec.settings import Settings
 
 from .small import MODES, SMALL, On, assert_same, counts_of, differ, small
 
@@ -304,16 +307,59 @@ def test_an_executor_counts_the_corpus(treebank, tmp_path):
     class Counting(ThreadPoolExecutor):
         n_tasks = 0
 
+        def counted(self):
+            """Whether it has had work since the last call."""
+            n_tasks, self.n_tasks = self.n_tasks, 0
+            return n_tasks > 0
+
         def submit(self, *arguments, **options):
-            self.n_tasks += 1
+            self.n_tasks += arguments[0] is not int  # That one only asks whether it is still there.
             return super().submit(*arguments, **options)
 
     treebank.save(tmp_path / "corpus")
     with Counting(2) as executor:
         model = small(tmp_path / "corpus", executor=executor)
-    assert executor.n_tasks
-    assert_same(model, small(treebank))
-    model.build_vocab(treebank, update=True)  # The executor has closed, and is not used again.
+        assert executor.counted()
+        assert_same(model, small(treebank))
+        model.train(tmp_path / "corpus")
+        assert executor.counted()
+        model.train(make_treebank(100))  # Workers could not read a corpus that is not saved.
+        assert not executor.counted()
+    model.build_vocab(tmp_path / "corpus", update=True)  # The executor has closed, so it is counted here.
+
+
+@pytest.mark.parametrize("data", ["treebank", "generator", "pairs"])
+def test_train_needs_no_arguments_after_the_constructor_has_trained(treebank, texts, data):
+    def given():
+        pairs = [(f"w{n % 7}", f"c{n % 5}") for n in range(900)]
+        return (
+            {"pairs": iter(pairs)}
+            if data == "pairs"
+            else {"sentences": treebank if data == "treebank" else iter(texts)}
+        )
+
+    model, expected = small(**given()), small(**given())
+    model.train()
+    expected.train(given().get("sentences"), pairs=given().get("pairs"))
+    assert_same(model, expected)
+    with pytest.raises(TypeError, match="Give train its data"):
+        copy.deepcopy(model).train()
+
+
+def test_settings_are_checked_once_until_one_changes(treebank, monkeypatch):
+    checks, checked = [], Settings.checked
+    monkeypatch.setattr(Settings, "checked", lambda given: checks.append(None) or checked(given))
+    model = small(treebank)
+    model.train()
+    assert len(checks) == 1
+    model.epochs = 0
+    with pytest.raises(ValueError, match="epochs must be at least 1"):
+        model.train()
+
+
+def test_workers_are_by_default_the_cores_that_may_be_used(monkeypatch):
+    monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")
+    assert SyntacticWord2Vec().workers == 1
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ from gensim.models import Word2Vec
 from gensim.test.utils import datapath
 from gensim.utils import SaveLoad
 
-from syntactic_w2v import PPMI, Arcs, FormatError, SyntacticWord2Vec
+from syntactic_w2v import PPMI, Arcs, FormatError, Pairs, SyntacticWord2Vec
 from syntactic_w2v.models.loading import load_model
 from syntactic_w2v.models.word2vec.saving import FORMAT
 from syntactic_w2v.storage import Format, load_archive, save_archive
@@ -234,6 +234,51 @@ def test_version_1_opens(name):
     assert model.syn1.shape == model.cv.vectors.shape == (3, 2)
     model.wv.vectors_lockf[:] = 1
     assert model.train([list("abcb")], epochs=1)[0] == 6
+
+
+def test_a_setting_that_a_file_lacks_takes_its_old_value(treebank, tmp_path):
+    model = small(treebank)
+    model.save(tmp_path / "model")
+    content, arrays = load_archive(tmp_path / "model", FORMAT)
+    assert content["settings"]["casing"] == "unicode"
+    for name in "casing", "stop_words", "fold_numbers", "rewrite", "max_n":
+        del content["settings"][name]
+    save_archive(tmp_path / "older", FORMAT, content, arrays)
+    older = SyntacticWord2Vec.load(tmp_path / "older")
+    assert (older.casing, older.stop_words, older.rewrite, older.max_n) == ("python", (), None, 0)
+    for each in model, older:
+        each.train(treebank)
+    assert_same(older, model)
+
+
+@pytest.mark.parametrize("as_pairs", [False, True])
+def test_a_released_model_keeps_its_keys_and_gains_no_twins(tmp_path, as_pairs):
+    """The release lowered İ to i and a dot, and left the decomposed é as it was."""
+    lines = "1\tİnek\t_\tNOUN\t_\t_\t0\troot\t_\t_\n2\tcafe\u0301\t_\tNOUN\t_\t_\t1\tnmod\t_\t_\n\n"
+    (tmp_path / "trees.conllu").write_text(lines * 9, encoding="utf-8")
+    data = Pairs.from_corpus(tmp_path / "trees.conllu", "deps") if as_pairs else tmp_path / "trees.conllu"
+    model = SyntacticWord2Vec.load(SAVED / "word2vec-1-keys.model")
+    contexts, before = list(model.cv.index_to_key), model.wv.vectors.copy()
+    model.build_vocab(data, update=True)
+    assert counts_of(model.wv) == {"i\u0307nek": 18, "cafe\u0301": 18}
+    assert model.cv.index_to_key == contexts
+    assert model.train(data, epochs=1)[0] == 18
+    assert (model.wv.vectors != before).all()
+    assert set(small(tmp_path / "trees.conllu", sample=0).wv.index_to_key) == {"inek", "caf\u00e9"}
+
+
+@pytest.mark.parametrize("route", ["file", "pickle"])
+def test_the_options_for_keys_are_saved_and_a_function_is_asked_for_again(treebank, tmp_path, route):
+    model = small(treebank, stop_words=["the"], fold_numbers=True, rewrite=lambda key: key[:4])
+    assert "the" not in model.wv
+    assert max(map(len, model.wv.index_to_key)) == 4
+    loaded = ROUTES[route](model, tmp_path / "model")
+    with pytest.raises(ValueError, match=r"model\.rewrite = function"):
+        loaded.train(treebank)
+    loaded.rewrite = model.rewrite
+    for each in model, loaded:
+        each.train(treebank)
+    assert_same(loaded, model)
 
 
 def test_load_model_finds_the_class(texts, tmp_path):

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import logging
+import math
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -116,12 +117,14 @@ class Checkpoint:
         return state
 
     def _from_another_kernel(self, content: dict[str, Any]) -> str:
-        theirs, epoch = content["checkpoint"]["run"], content["checkpoint"]["place"]["epoch"]
-        rate = content["record"]["min_alpha_yet_reached"]
-        last = content["settings"]["min_alpha"] if theirs["end_alpha"] is None else theirs["end_alpha"]
+        theirs, place = content["checkpoint"]["run"], content["checkpoint"]["place"]
+        settings, rate = content["settings"], content["record"]["min_alpha_yet_reached"]
+        first = settings["alpha"] if theirs["start_alpha"] is None else theirs["start_alpha"]
+        last = settings["min_alpha"] if theirs["end_alpha"] is None else theirs["end_alpha"]
+        share_left = (rate - last) / (first - last) if first > last else 1 - place["epoch"] / theirs["epochs"]
         keep = f"To keep its progress, open it with SyntacticWord2Vec.load({str(self.path)!r})"
-        if rate > last + 1e-12:
-            keep += f" and call train(data, epochs={theirs['epochs'] - epoch}, start_alpha={rate!r})"
+        if epochs_left := math.ceil(share_left * theirs["epochs"] - 1e-6):
+            keep += f" and call train(data, epochs={epochs_left}, start_alpha={rate:.6g})"
         return (
             f"{self.path} was written by another training kernel (release {theirs['release']}), so this one "
             f"cannot resume it. {keep}. To start anew, delete it or give another path."
