@@ -35,7 +35,17 @@ _EXPORTS = {
     "clusters": ("paths_file",),
 }
 _VECTOR_SUFFIXES = (".txt", ".vec", ".bin", ".kv", ".parquet", ".safetensors")
-_FOR_THE_RECIPE = ("paths", "text", "vector_size", "min_count", "seed", "workers", "progress")
+_FOR_THE_RECIPE = (
+    "paths",
+    "text",
+    "columns",
+    "lang",
+    "vector_size",
+    "min_count",
+    "seed",
+    "workers",
+    "progress",
+)
 
 
 def _number(name: str, kind: type, text: str) -> Callable[[Any], Any]:

@@ -116,7 +116,7 @@ class TrainingData:
         """The first data goes to the executor. Later data does if its workers can read it, and are still there."""
         if self.executor is None or not len(embeddings.wv):
             return self.executor
-        if isinstance(data, Pairs) or data.path is None:
+        if isinstance(data, Pairs) or not data.folders:
             return None
         try:
             self.executor.submit(int).result()

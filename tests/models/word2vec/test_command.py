@@ -202,8 +202,8 @@ def test_sparse_vectors_cannot_be_the_start(train):
     assert "needs dense ones" in train("corpus --pretrained sparse -o model", 1)
 
 
-@pytest.mark.filterwarnings("always:The model has learned almost nothing")
-def test_raised_and_logged_warnings_are_plain_lines(train):
+@pytest.mark.filterwarnings("always:The model has learned almost nothing", "always:.*no pair")
+def test_warnings_are_plain_lines(train):
     lines = train(f"corpus {SMALL} -c dep1 -o model").splitlines()
     assert [line.startswith("Warning: ") for line in lines[:3]] == [True, True, False]
     assert "no pair, and so no vector" in lines[0]

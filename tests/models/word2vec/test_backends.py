@@ -7,7 +7,7 @@ import pytest
 
 from syntactic_w2v import Pairs, SyntacticWord2Vec
 from syntactic_w2v.models.word2vec.run import TrainingRun
-from tests.word2vec.small import On, assert_same, differ, small
+from tests.models.word2vec.small import On, assert_same, differ, small
 
 
 @pytest.mark.parametrize("order", ["shuffled", "by word", "by context", "counted"])

@@ -346,6 +346,15 @@ def test_train_needs_no_arguments_after_the_constructor_has_trained(treebank, te
         copy.deepcopy(model).train()
 
 
+def test_sentences_of_a_corpus_train_as_the_corpus_does_trees_included(treebank):
+    expected = small(treebank, context="deps")
+    assert_same(small(treebank[:], context="deps"), expected)
+    assert_same(small((sentence for sentence in treebank), context="deps"), expected)
+    assert expected.train(treebank[:50])[0] > 0
+    tree = small(treebank, hs=1, negative=0)
+    np.testing.assert_array_equal(tree.score(treebank[3:6]), tree.score(treebank)[3:6])
+
+
 def test_settings_are_checked_once_until_one_changes(treebank, monkeypatch):
     checks, checked = [], Settings.checked
     monkeypatch.setattr(Settings, "checked", lambda given: checks.append(None) or checked(given))

@@ -13,7 +13,7 @@ from syntactic_w2v.models.word2vec.cpu.backend import noise_tables
 from syntactic_w2v.native._tables import WIDEST_VARIANT, alias_table, balanced_groups
 from syntactic_w2v.native.rows import padded_zeros
 from syntactic_w2v.native.simd import VARIANTS
-from tests.word2vec import reference
+from tests.models.word2vec import reference
 
 N_WORDS, N_CONTEXTS = 60, 40
 # Fibonacci weights give paths of up to 39 steps, which take several batches.
