@@ -1,6 +1,6 @@
 import numpy as np
 
-from .learning import Lesson
+from .learning import Supervision
 from .network import Network
 
 WIDTH: int
@@ -20,5 +20,5 @@ def run(
     starts: np.ndarray,
     stops: np.ndarray,
     heads: np.ndarray | None = None,
-    lesson: Lesson | None = None,
+    supervision: Supervision | None = None,
 ) -> None: ...

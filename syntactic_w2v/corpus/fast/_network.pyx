@@ -72,11 +72,11 @@ def check_network(features, choice_starts, choices, rows, outputs):
 
 
 def run(network, int variant, int32_t[:, ::1] items, const int64_t[::1] starts, const int64_t[::1] stops,
-        int32_t[::1] heads=None, lesson=None):
-    """Label the sequences of `items` in place or, given room for `heads`, parse them. With a `lesson`, learn too."""
+        int32_t[::1] heads=None, supervision=None):
+    """Label the sequences of `items` in place or, given room for `heads`, parse them. With a `supervision`, learn too."""
     check_network(network.features, network.choice_starts, network.choices, network.rows, network.outputs)
     require(0 <= variant <= widest_variant(), "this processor lacks that instruction set")
-    require(network.rows.dtype == (np.int16 if lesson is None else np.float32), "only floats learn, and only they")
+    require(network.rows.dtype == (np.int16 if supervision is None else np.float32), "only floats learn, and only they")
     cdef bint parsing = heads is not None
     cdef const int32_t[:, ::1] features = network.features
     cdef const int32_t[::1] choice_starts = network.choice_starts, choices = network.choices
@@ -107,16 +107,16 @@ def run(network, int variant, int32_t[:, ::1] items, const int64_t[::1] starts, 
 
     cdef const int32_t[::1] true_labels, true_heads
     cdef float[::1] squares, scores
-    if lesson is not None:
-        true_labels, squares = lesson.labels, lesson.squares
-        require(true_labels.shape[0] == items.shape[0] and squares.shape[0] == rows.shape[0], "the lesson does not fit")
+    if supervision is not None:
+        true_labels, squares = supervision.labels, supervision.squares
+        require(true_labels.shape[0] == items.shape[0] and squares.shape[0] == rows.shape[0], "the supervision does not fit")
         require(network.rows.flags.writeable and network.outputs.flags.writeable, "the weights are read-only")
         scores = np.zeros(np.diff(network.choice_starts).max() + WIDTH, np.float32)
         job.true_labels, net.squares, net.scores = &true_labels[0], &squares[0], &scores[0]
-        net.rate, net.output_rate = lesson.rate, lesson.output_rate
-        net.dropout, net.exploration, net.random = lesson.dropout, lesson.exploration, lesson.seed
+        net.rate, net.output_rate = supervision.rate, supervision.output_rate
+        net.dropout, net.exploration, net.random = supervision.dropout, supervision.exploration, supervision.seed
         if parsing:
-            true_heads = lesson.heads
+            true_heads = supervision.heads
             require(true_heads.shape[0] == items.shape[0] and are_inside(true_heads, starts, stops), "a head is outside")
             job.true_heads = &true_heads[0]
     with nogil:

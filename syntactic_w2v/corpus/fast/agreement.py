@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .lookup import Lookup, joint_keys
-from .strings import CATEGORIES, alphabet
-from .treebank import Tokenized, Treebank
+from .keymap import KeyMap, joint_keys
+from .parsed import ParsedText, Tokenized
+from .strings import CATEGORIES, alphabet, positions
 
 
 class Agreement(NamedTuple):
@@ -27,19 +27,17 @@ class Agreement(NamedTuple):
     relations: float
 
 
-def agreement(truth: Treebank, found: Treebank) -> Agreement:
+def agreement(truth: ParsedText, found: ParsedText) -> Agreement:
     scores = (_f1(true, guessed) for true, guessed in zip(_facts(truth), _facts(found), strict=True))
     return Agreement(*scores)
 
 
-def _facts(treebank: Treebank) -> list[np.ndarray]:
+def _facts(treebank: ParsedText) -> list[np.ndarray]:
     """For each score, a key for each thing that the parse says, which holds its place in the text."""
     text = treebank.text
     stops, sizes = text.token_stops(), np.diff(text.token_offsets)
     tokens = joint_keys(stops, np.diff(stops, prepend=0))
-    words = joint_keys(
-        np.repeat(tokens, sizes), np.arange(sizes.sum()) - np.repeat(text.token_offsets[:-1], sizes)
-    )
+    words = joint_keys(np.repeat(tokens, sizes), positions(0, sizes))
     columns = {"lemma": text.forms} | treebank.columns
     upos, lemmas, relations = (
         columns[name].table.keys["form"][columns[name].ids] for name in ("upos", "lemma", "relation")
@@ -64,5 +62,5 @@ def _is_punctuation(text: Tokenized) -> np.ndarray:
 
 def _f1(true: np.ndarray, guessed: np.ndarray) -> float:
     true, guessed = np.unique(true), np.unique(guessed)
-    n_right = int(Lookup.of(true, np.ones(len(true))).get(guessed, 0).sum())
+    n_right = int(KeyMap.of(true, np.ones(len(true))).get(guessed, 0).sum())
     return 2 * n_right / (len(true) + len(guessed)) if len(true) + len(guessed) else 1.0

@@ -5,18 +5,18 @@ from dataclasses import replace
 import numpy as np
 
 from ..blocks import offsets_of
-from .learning import Schooling
+from .learning import LearningRun
+from .parsed import Tokenized
 from .segmenter import ENDS, EXPANDS, JOINS, Expansions, Segmenter
 from .strings import CATEGORIES, Strings, alphabet, positions
 from .tokenizer import SPACE, TOKEN_GAP, WORD_GAP, Tokenizer, segments_of
-from .treebank import Tokenized
 
 _LEAST_INNER_ENDS = (
     0.05  # Of the sentences. With fewer, documents are only labels, and the text is run together.
 )
 
 
-def learn_boundaries(text: Tokenized, schooling: Schooling) -> tuple[Tokenizer, Segmenter]:
+def learn_boundaries(text: Tokenized, learning: LearningRun) -> tuple[Tokenizer, Segmenter]:
     if np.mean(np.diff(text.paragraph, append=-1) == 0) < _LEAST_INNER_ENDS:
         text = replace(text, paragraph=np.zeros_like(text.paragraph))
     chunks, chunk_offsets = text.paragraphs().split()
@@ -41,8 +41,8 @@ def learn_boundaries(text: Tokenized, schooling: Schooling) -> tuple[Tokenizer, 
 
     segments = segments_of(chunks, gaps, chunk_offsets)
     expansions = Expansions.learn(text, expanding)
-    segmenter = Segmenter.learn(segments, labels[segments.text.stops - 1], expansions, schooling)
-    return Tokenizer.learn(chunks, gaps, schooling), segmenter
+    segmenter = Segmenter.learn(segments, labels[segments.text.stops - 1], expansions, learning)
+    return Tokenizer.learn(chunks, gaps, learning), segmenter
 
 
 def with_guessed_spaces(text: Tokenized) -> Tokenized:

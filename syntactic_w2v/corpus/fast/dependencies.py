@@ -4,10 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .learning import Design, Examples, Learner, Schooling, Template
+from .features import Examples, Template
+from .learning import Design, Learner, LearningRun
 from .network import N_MOVES, Network
+from .parsed import ParsedText
 from .strings import Coded, Keys, Strings
-from .treebank import Treebank
 
 
 def _at(attribute: str, places: str, min_count: int = 2) -> Template:
@@ -45,7 +46,7 @@ class DependencyParser:
 
     @classmethod
     def learn(
-        cls, treebank: Treebank, keys: Keys, types: np.ndarray, schooling: Schooling
+        cls, treebank: ParsedText, keys: Keys, types: np.ndarray, learning: LearningRun
     ) -> "DependencyParser":
         """From the `keys` of tagged types, and rows of each word's type."""
         offsets, (table, ids) = treebank.text.offsets, treebank.columns["relation"]
@@ -56,8 +57,8 @@ class DependencyParser:
         labels[~is_root] = N_MOVES + used.ids
         relations = used.table if len(used.table) else Strings.of(["dep"])
         examples = Examples(_with_choices(keys), types, offsets, labels, N_MOVES + len(relations), heads)
-        root = table[np.bincount(ids[is_root]).argmax()[None]]
-        return cls(Learner(DESIGN, examples, schooling).finish(), relations + root)
+        root = table[np.bincount(ids[is_root]).argmax(keepdims=True)]
+        return cls(Learner(DESIGN, examples, learning).finish(), relations + root)
 
     def check(self) -> None:
         self.relations.check()

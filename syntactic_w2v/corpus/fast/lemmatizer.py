@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .lookup import Lookup, joint_keys
+from .keymap import KeyMap, joint_keys
 from .strings import Coded, Keys, Strings, numbered
 
 _LONGEST_SUFFIX = 6
@@ -14,8 +14,8 @@ _LONGEST_SUFFIX = 6
 class Lemmatizer:
     """Rule i cuts `cuts[i]` characters from the end and adds `endings[i]`. Rule 0 changes nothing."""
 
-    lowers: Lookup
-    rules: Lookup
+    lowers: KeyMap
+    rules: KeyMap
     cuts: np.ndarray
     endings: Strings
 
@@ -38,14 +38,14 @@ class Lemmatizer:
 
         def vote(
             evidence: list[tuple[np.ndarray, int | None]], values: np.ndarray, voters: np.ndarray
-        ) -> Lookup:
+        ) -> KeyMap:
             """Words vote on their own forms, and types on anything more general."""
             votes = []
             for level, (each, reach) in enumerate(evidence):
                 chosen = voters if reach is None else voters & (cuts[rules] <= reach)
                 weights = counts if reach is None else np.ones_like(counts)
                 votes.append((each[chosen] + np.uint64(level), values[chosen], weights[chosen]))
-            return Lookup.by_vote(*map(np.concatenate, zip(*votes, strict=True)))
+            return KeyMap.by_vote(*map(np.concatenate, zip(*votes, strict=True)))
 
         return cls(
             vote(_case_evidence(keys), lowers, is_cased > 0),
@@ -99,10 +99,10 @@ def _ending_evidence(keys: Keys) -> list[tuple[np.ndarray, int | None]]:
     ]
 
 
-def _first(lookup: Lookup, evidence: list[tuple[np.ndarray, int | None]]) -> np.ndarray:
+def _first(mapping: KeyMap, evidence: list[tuple[np.ndarray, int | None]]) -> np.ndarray:
     """For each item, the value of its first key that is known, or 0."""
     values, open_ = np.zeros(len(evidence[0][0]), np.int32), np.arange(len(evidence[0][0]))
     for level, (keys, _) in enumerate(evidence):
-        found = lookup.get(keys[open_] + np.uint64(level), -1)
+        found = mapping.get(keys[open_] + np.uint64(level), -1)
         values[open_], open_ = np.maximum(found, 0), open_[found < 0]
     return values

@@ -7,7 +7,7 @@ import numpy as np
 from ...native.rows import padded_zeros
 from ...native.simd import VARIANTS, chosen_variant
 from ._network import check_network, run
-from .lookup import Lookup
+from .keymap import KeyMap
 from .strings import Keys
 
 # As in job.h.
@@ -31,7 +31,7 @@ class Network:
         choices: Lists of classes, which `choice_starts` cuts. A column of choices says which an item may get.
     """
 
-    columns: dict[str, Lookup]
+    columns: dict[str, KeyMap]
     features: np.ndarray
     choice_starts: np.ndarray
     choices: np.ndarray
@@ -47,15 +47,15 @@ class Network:
     def check(self, n_classes: int) -> None:
         if len(self.outputs) != n_classes:
             raise ValueError("a network has the wrong number of classes")
-        for name, lookup in self.columns.items():
-            lookup.check(len(self.choice_starts) - 1 if name.endswith("choices") else 2**31)
+        for name, mapping in self.columns.items():
+            mapping.check(len(self.choice_starts) - 1 if name.endswith("choices") else 2**31)
 
     def table(self, keys: Keys) -> np.ndarray:
         """An item for each type."""
         table = np.full((len(self.columns), len(next(iter(keys.values())))), UNKNOWN, np.int32)
-        for column, (name, lookup) in enumerate(self.columns.items()):
-            if len(lookup.keys):
-                table[column] = lookup.get(keys[name], UNKNOWN)
+        for column, (name, mapping) in enumerate(self.columns.items()):
+            if len(mapping.keys):
+                table[column] = mapping.get(keys[name], UNKNOWN)
         return np.ascontiguousarray(table.T)
 
     def sure_labels(self, choice_keys: np.ndarray) -> np.ndarray:

@@ -17,10 +17,10 @@ from ..opening import CorpusLike, open_view
 from ..view import CorpusView
 from .agreement import Agreement, agreement
 from .boundaries import with_guessed_spaces
+from .parsed import ParsedText, split_lines
 from .saving import from_arrays, to_arrays
 from .stages import Stages
 from .strings import Strings
-from .treebank import Treebank, split_lines
 
 FAST_PARSER = Format("fast parser", 1)
 MOST_WORDS = 20_000_000
@@ -84,7 +84,7 @@ class FastParser:
         digest = hashlib.sha256()
         for name, array in to_arrays(self._stages).items():
             digest.update(f"{name} {array.dtype.str} {array.shape}".encode())
-            digest.update(np.ascontiguousarray(array))
+            digest.update(array.tobytes())
         return digest.hexdigest()
 
     def save(self, path: StrPath) -> None:
@@ -118,7 +118,7 @@ class FastParser:
             raise FAST_PARSER.damaged(path, error) from error
 
 
-def _treebank(view: CorpusView) -> Treebank:
+def _treebank(view: CorpusView) -> ParsedText:
     if "head" not in view.columns:
         raise ValueError(
             "A FastParser needs a corpus with trees, and this has none. Give it a treebank, "
@@ -129,7 +129,7 @@ def _treebank(view: CorpusView) -> Treebank:
             f"A FastParser takes at most {MOST_WORDS:,} words, and gains little past a few million; "
             f"got {view.n_words:,}. Give it corpus.sample(100_000)."
         )
-    treebank = Treebank.of(Batch(view, 0, view.n_sentences))
+    treebank = ParsedText.of(Batch(view, 0, view.n_sentences))
     if "spaces" in view.columns:
         return treebank
     warn(
@@ -137,4 +137,4 @@ def _treebank(view: CorpusView) -> Treebank:
         "punctuation, and raw text will be tokenized less well. Compile it again from CoNLL-U that says, "
         "or parse pretokenized text."
     )
-    return Treebank(with_guessed_spaces(treebank.text), treebank.columns, treebank.heads)
+    return ParsedText(with_guessed_spaces(treebank.text), treebank.columns, treebank.heads)

@@ -5,12 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..blocks import offsets_of
-from .learning import Design, Examples, Learner, Schooling, Template
-from .lookup import Lookup, joint_keys
+from .features import Examples, Template
+from .keymap import KeyMap, joint_keys
+from .learning import Design, Learner, LearningRun
 from .network import Network
+from .parsed import Tokenized
 from .strings import Coded, Keys, Strings, numbered, positions
 from .tokenizer import SPACE, TOKEN_GAP, WORD_GAP, Segments
-from .treebank import Tokenized
 
 # The bits of a segment's label.
 ENDS, JOINS, EXPANDS, N_LABELS = 1, 2, 4, 8
@@ -34,7 +35,7 @@ DESIGN = Design(
 class Expansions:
     """Multiword tokens that are not their words end to end, such as French "du" for "de le"."""
 
-    of_form: Lookup
+    of_form: KeyMap
     words: Strings
     offsets: np.ndarray  # Where each expansion's words start.
 
@@ -55,7 +56,7 @@ class Expansions:
         numbers: dict[tuple[str, ...], int] = {}
         ids = np.array([numbers.setdefault(words, len(numbers)) for _, words in seen + guessed])
         keys = Strings.of([form for form, _ in seen + guessed]).keys["form"]
-        of_form = Lookup.by_vote(keys, ids, np.repeat([1.0, 0.0], [len(seen), len(guessed)]))
+        of_form = KeyMap.by_vote(keys, ids, np.repeat([1.0, 0.0], [len(seen), len(guessed)]))
         sizes = np.array([len(words) for words in numbers], np.int64)
         return cls(of_form, Strings.of([word for words in numbers for word in words]), offsets_of(sizes))
 
@@ -70,21 +71,21 @@ class Expansions:
 class Segmenter:
     network: Network
     expansions: Expansions
-    joined: Lookup  # Pairs of segments that were in one word, and how often.
+    joined: KeyMap  # Pairs of segments that were in one word, and how often.
 
     @classmethod
     def learn(
-        cls, segments: Segments, labels: np.ndarray, expansions: Expansions, schooling: Schooling
+        cls, segments: Segments, labels: np.ndarray, expansions: Expansions, learning: LearningRun
     ) -> "Segmenter":
         joins = labels & JOINS > 0
         pairs = _pairs(segments)
-        joined = Lookup.of(*np.unique(pairs[joins], return_counts=True))
+        joined = KeyMap.of(*np.unique(pairs[joins], return_counts=True))
         # A pair's own occurrence does not count, or the network would trust the table blindly.
         keys, types = _items(segments, expansions, joined.get(pairs, 0) > joins)
         labels = labels.copy()
         labels[segments.offsets[segments.offsets > 0] - 1] = -1  # Whatever ends a paragraph ends a sentence.
         examples = Examples(keys, types[None], segments.offsets, labels, N_LABELS)
-        return cls(Learner(DESIGN, examples, schooling).finish(), expansions, joined)
+        return cls(Learner(DESIGN, examples, learning).finish(), expansions, joined)
 
     def check(self) -> None:
         self.network.check(N_LABELS)

@@ -1,7 +1,8 @@
 """The stages of a parser, together: how they learn, and how text passes through them."""
 
-from concurrent.futures import CancelledError
+from concurrent.futures import CancelledError, Future
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -10,14 +11,14 @@ from ...progress import progress_bar
 from . import dependencies, segmenter, tagger, tokenizer
 from .boundaries import learn_boundaries
 from .dependencies import DependencyParser
-from .learning import Schooling
+from .learning import LearningRun
 from .lemmatizer import Lemmatizer
 from .network import Network
+from .parsed import ParsedText, Tokenized
 from .segmenter import Segmenter
 from .strings import Coded, Strings
 from .tagger import Tagged, TagSet
 from .tokenizer import Tokenizer
-from .treebank import Tokenized, Treebank
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,7 @@ class Stages:
     dependencies: DependencyParser
 
     @classmethod
-    def learn(cls, treebank: Treebank, seed: int, workers: int, progress: bool | None) -> "Stages":
+    def learn(cls, treebank: ParsedText, seed: int, workers: int, progress: bool | None) -> "Stages":
         """Each network learns in one thread, so `workers` changes no bit.
 
         The dependency parser takes longest. It starts after the tagger's third epoch, and learns from the tags of
@@ -38,7 +39,7 @@ class Stages:
         """
         text, (tag_set, tags) = treebank.text, TagSet.of(treebank)
         n_epochs = sum(
-            stage.DESIGN.n_epochs(len(tags)) for stage in (tokenizer, segmenter, tagger, dependencies)
+            stage.DESIGN.scaled(len(tags)).epochs for stage in (tokenizer, segmenter, tagger, dependencies)
         )
         with progress_bar("Learning", n_epochs, "epochs", progress) as bar, start_threads(workers) as threads:
 
@@ -51,14 +52,15 @@ class Stages:
                 words, lemmas = Tagged.of(text.forms, tags), treebank.columns.get("lemma")
                 return lemmas and Lemmatizer.learn(words.forms, tag_set.keys(words), words.types, lemmas)
 
-            schooling, submit = Schooling(len(tags), seed, advance), threads.pool.submit
-            learner = tagger.tag_learner(text, tags, len(tag_set), schooling)
+            learning, submit = LearningRun(len(tags), seed, advance), threads.pool.submit
+            learner = tagger.tag_learner(text, tags, len(tag_set), learning)
             first_epochs = submit(lambda: np.stack([learner.epoch() for _ in range(3)]))
-            boundaries = submit(learn_boundaries, text, schooling)
+            boundaries = submit(learn_boundaries, text, learning)
             words = Tagged.of(text.forms, first_epochs.result()[1:])
-            parser = submit(DependencyParser.learn, treebank, tag_set.keys(words), words.types, schooling)
+            parser = submit(DependencyParser.learn, treebank, tag_set.keys(words), words.types, learning)
             network, lemmatizer = submit(learner.finish), submit(learn_lemmas)
-            results([boundaries, parser, network, lemmatizer])  # type: ignore[misc]
+            jobs: list[Future[Any]] = [boundaries, parser, network, lemmatizer]
+            results(jobs)
         return cls(*boundaries.result(), tag_set, network.result(), lemmatizer.result(), parser.result())
 
     def check(self) -> None:
@@ -71,7 +73,7 @@ class Stages:
     def tokenize(self, paragraphs: Strings) -> Tokenized:
         return self.segmenter.tokenize(self.tokenizer.cut(*paragraphs.split()))
 
-    def annotate(self, text: Tokenized) -> Treebank:
+    def annotate(self, text: Tokenized) -> ParsedText:
         tags = tagger.tag(self.tagger, text)
         words = Tagged.of(text.forms, tags)
         keys = self.tag_set.keys(words)
@@ -79,4 +81,4 @@ class Stages:
         heads, columns["relation"] = self.dependencies.parse(keys, words.types, text.offsets)
         if self.lemmatizer is not None:
             columns["lemma"] = Coded(self.lemmatizer.lemmas(words.forms, keys), words.types)
-        return Treebank(text, columns, heads)
+        return ParsedText(text, columns, heads)

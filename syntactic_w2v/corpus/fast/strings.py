@@ -157,7 +157,7 @@ def numbered(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return table.numbers, table.firsts
 
 
-def positions(starts: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+def positions(starts: np.ndarray | int, sizes: np.ndarray) -> np.ndarray:
     """All the positions in these runs, run after run."""
     offsets = offsets_of(sizes)
     return np.repeat(starts - offsets[:-1], sizes) + np.arange(offsets[-1])

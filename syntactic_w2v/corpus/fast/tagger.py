@@ -5,11 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .learning import Design, Examples, Learner, Schooling, Template
-from .lookup import joint_keys
+from .features import Examples, Template
+from .keymap import joint_keys
+from .learning import Design, Learner, LearningRun
 from .network import Network
+from .parsed import TAG_COLUMNS, ParsedText, Tokenized
 from .strings import Coded, Keys, Strings, numbered
-from .treebank import TAG_COLUMNS, Tokenized, Treebank
 
 DESIGN = Design(
     [
@@ -56,7 +57,7 @@ class TagSet:
     columns: dict[str, Strings]
 
     @classmethod
-    def of(cls, treebank: Treebank) -> tuple["TagSet", np.ndarray]:
+    def of(cls, treebank: ParsedText) -> tuple["TagSet", np.ndarray]:
         """The treebank's tags, and each word's."""
         upos, xpos, feats = (treebank.columns[name].ids for name in TAG_COLUMNS)
         tags, firsts = numbered(joint_keys(joint_keys(upos, xpos), feats))
@@ -78,8 +79,8 @@ class TagSet:
         return words.forms.keys | columns | {"tag": words.tags}
 
 
-def tag_learner(text: Tokenized, tags: np.ndarray, n_tags: int, schooling: Schooling) -> Learner:
-    return Learner(DESIGN, Examples(_keys(text), text.forms.ids[None], text.offsets, tags, n_tags), schooling)
+def tag_learner(text: Tokenized, tags: np.ndarray, n_tags: int, learning: LearningRun) -> Learner:
+    return Learner(DESIGN, Examples(_keys(text), text.forms.ids[None], text.offsets, tags, n_tags), learning)
 
 
 def tag(network: Network, text: Tokenized) -> np.ndarray:

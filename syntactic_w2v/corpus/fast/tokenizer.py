@@ -7,7 +7,8 @@ import numpy as np
 
 from ..blocks import offsets_of
 from ._keys import CHARACTER_KEYS, character_keys
-from .learning import Design, Examples, Learner, Schooling, Template
+from .features import Examples, Template
+from .learning import Design, Learner, LearningRun
 from .network import Network
 from .strings import N_LETTER_KINDS, Coded, Keys, Strings, alphabet, positions
 
@@ -43,21 +44,21 @@ class Tokenizer:
     network: Network
 
     @classmethod
-    def learn(cls, chunks: Strings, gaps: np.ndarray, schooling: Schooling) -> "Tokenizer":
+    def learn(cls, chunks: Strings, gaps: np.ndarray, learning: LearningRun) -> "Tokenizer":
         """From `chunks` of one text, and the gap after each of its characters.
 
         A chunk that occurs n times is shown about the square root of n times.
         """
         marked = _with_followers(chunks)
         ids = marked.numbered().ids
-        shown = np.random.default_rng(schooling.seed).random(len(ids)) ** 2 * np.bincount(ids)[ids] < 1
+        shown = np.random.default_rng(learning.seed).random(len(ids)) ** 2 * np.bincount(ids)[ids] < 1
         marked = marked[shown]
         labels = np.minimum(gaps[positions(marked.starts, marked.sizes)], TOKEN_GAP)
         labels[np.cumsum(marked.sizes) - 1] = TOKEN_GAP
         distinct, ids = marked.numbered()
         types = positions(distinct.starts[ids], marked.sizes)
         examples = Examples(_keys(distinct), types[None], offsets_of(marked.sizes), labels, SPACE)
-        return cls(Learner(DESIGN, examples, schooling).finish())
+        return cls(Learner(DESIGN, examples, learning).finish())
 
     def check(self) -> None:
         self.network.check(SPACE)

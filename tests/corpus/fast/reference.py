@@ -27,24 +27,24 @@ def best(network, hidden, classes):
     return classes[np.argmax(network.outputs[classes] @ hidden)]
 
 
-def label(network, items, lesson=None):
-    """Label one sequence in place, and learn without dropout if there is a lesson."""
+def label(network, items, supervision=None):
+    """Label one sequence in place, and learn without dropout if there is a supervision."""
     for at, item in enumerate(items):
         classes = classes_of(network, item[1])
         rows = rows_of(network, dict(enumerate(items, 4 - at)).get)
         hidden = hidden_of(network, rows)
         item[0] = 2 + best(network, hidden, classes)
-        if lesson is None or lesson.labels[at] not in classes:
+        if supervision is None or supervision.labels[at] not in classes:
             continue
         odds = np.exp(network.outputs[classes] @ hidden)
-        errors = (classes == lesson.labels[at]) - odds / odds.sum()
+        errors = (classes == supervision.labels[at]) - odds / odds.sum()
         if errors.max() < 0.01:
             continue
         errors[abs(errors) < 0.0005] = 0
         gradient = errors @ network.outputs[classes] * (hidden > 0)
-        network.outputs[classes] += lesson.output_rate * np.outer(errors, hidden)
-        lesson.squares[rows] += gradient @ gradient
-        network.rows[rows] += lesson.rate * np.outer(lesson.squares[rows] ** -0.5, gradient)
+        network.outputs[classes] += supervision.output_rate * np.outer(errors, hidden)
+        supervision.squares[rows] += gradient @ gradient
+        network.rows[rows] += supervision.rate * np.outer(supervision.squares[rows] ** -0.5, gradient)
 
 
 def parse(network, items):

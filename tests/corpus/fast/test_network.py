@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from syntactic_w2v.corpus.fast._network import LARGEST_OUTPUT, WIDTH, run
-from syntactic_w2v.corpus.fast.learning import Lesson
+from syntactic_w2v.corpus.fast.learning import Supervision
 from syntactic_w2v.corpus.fast.network import PLACES, Network
 from syntactic_w2v.native.simd import SUPPORTED
 from tests.corpus.fast import reference
@@ -62,10 +62,12 @@ def test_trees_are_exactly_the_references(variant, favoured):
 def test_learning_takes_the_references_steps(variant):
     network, items = random_network(9, np.float32), random_items()
     labels = np.random.default_rng(2).integers(3, 9, len(items), np.int32)
-    lesson = Lesson(labels, None, np.ones(len(network.rows), np.float32), 0, rate=0.1, output_rate=0.02)
-    before, expected, expected_lesson = network.rows.copy(), deepcopy(network), deepcopy(lesson)
-    run(network, variant, items, OFFSETS[:1], OFFSETS[-1:], None, lesson)
-    reference.label(expected, random_items(), expected_lesson)
+    supervision = Supervision(
+        labels, None, np.ones(len(network.rows), np.float32), 0, rate=0.1, output_rate=0.02
+    )
+    before, expected, expected_supervision = network.rows.copy(), deepcopy(network), deepcopy(supervision)
+    run(network, variant, items, OFFSETS[:1], OFFSETS[-1:], None, supervision)
+    reference.label(expected, random_items(), expected_supervision)
     assert abs(network.rows - before).max() > 0.01
     np.testing.assert_allclose(network.rows, expected.rows, atol=1e-4)
     np.testing.assert_allclose(network.outputs, expected.outputs, atol=1e-4)
@@ -96,7 +98,7 @@ def test_no_index_of_a_job_is_trusted():
     network, items = random_network(9, np.float32), random_items()
     heads, squares = np.zeros(len(items), np.int32), np.ones(len(network.rows), np.float32)
     with pytest.raises(ValueError, match="a head is outside"):
-        run(network, 0, items, OFFSETS[:-1], OFFSETS[1:], heads, Lesson(heads, heads + 2, squares, 0))
+        run(network, 0, items, OFFSETS[:-1], OFFSETS[1:], heads, Supervision(heads, heads + 2, squares, 0))
     with pytest.raises(ValueError, match="outside the items"):
         run(random_network(9), 0, items, OFFSETS[:-1], OFFSETS[1:] + 1)
     items[5, 1] = 3

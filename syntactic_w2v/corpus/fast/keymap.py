@@ -10,18 +10,18 @@ from .strings import numbered
 
 
 @dataclass(frozen=True)
-class Lookup:
+class KeyMap:
     """`values[i]` for `keys[i]`."""
 
     keys: np.ndarray
     values: np.ndarray
 
     @classmethod
-    def of(cls, keys: np.ndarray, values: np.ndarray) -> "Lookup":
+    def of(cls, keys: np.ndarray, values: np.ndarray) -> "KeyMap":
         return cls(keys.astype(np.uint64), values.astype(np.int32))
 
     @classmethod
-    def by_vote(cls, keys: np.ndarray, values: np.ndarray, weights: np.ndarray | None = None) -> "Lookup":
+    def by_vote(cls, keys: np.ndarray, values: np.ndarray, weights: np.ndarray | None = None) -> "KeyMap":
         """Each key's value with the most weight. Of equals, the first wins."""
         pairs, firsts = numbered(joint_keys(keys, values))
         best_first = firsts[np.argsort(-np.bincount(pairs, weights), kind="stable")]

@@ -70,7 +70,7 @@ class Tokenized:
 
 
 @dataclass(frozen=True)
-class Treebank:
+class ParsedText:
     """`columns` has the tags, the relation and any lemma. `heads` count from 1 in their sentence; a root's is 0."""
 
     text: Tokenized
@@ -78,7 +78,7 @@ class Treebank:
     heads: np.ndarray
 
     @classmethod
-    def of(cls, batch: Batch) -> "Treebank":
+    def of(cls, batch: Batch) -> "ParsedText":
         """A paragraph starts where the corpus says so, and with each document."""
         first, last, form = batch.multiword
         inside = np.zeros(batch.n_words + 1, np.int32)
