@@ -135,10 +135,6 @@ class Context:
     def __hash__(self) -> int:
         return hash(self._terms)
 
-    @property
-    def fingerprint(self) -> str:
-        return str(self)
-
     def fingerprint_on(self, corpus: Corpus, *, keep_punct: bool = False, multiword: bool = False) -> str:
         """A hash of the spelling, and of the arcs that your own functions give on `corpus`, which takes a pass.
 

@@ -90,7 +90,7 @@ def show_pairs(
     context = get_context(context)
     words = _as_sentence(sentence)
     batch = words.span.read_as(keep_punct=keep_punct, multiword=multiword)
-    casing = casing or casing_for(getattr(batch, "lang", None))
+    casing = casing or casing_for(batch.lang)
     rule = KeyRule(casing, batch.parsed, frozenset(read_stop_words(stop_words)), fold_numbers, rewrite)
     word_token, default = choose_tokens(token, context_token, rule)
     word_token.check(batch.columns)

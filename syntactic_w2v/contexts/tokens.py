@@ -112,10 +112,11 @@ class Token:
         if self.name.startswith(_FEATURE):
             return [find_feature(value, self.name.removeprefix(_FEATURE)) for value in values]
         tags = None
-        if self.name in TAGGED_TOKENS:
+        lower = self.name.startswith("lower")
+        if self.name in TAGGED_TOKENS and (lower or self.rule.stop_words or self.rule.fold_numbers):
             cut = [value.rpartition("|") for value in values]
             values, tags = (each[0] for each in cut), (each[2] for each in cut)
-        return self.rule.spell(values, self.name.startswith("lower"), tags)
+        return self.rule.spell(values, lower, tags)
 
     def check(self, columns: Collection[str]) -> None:
         """Refuse a corpus that has nothing in this token's column."""
@@ -138,7 +139,6 @@ def choose_tokens(token: str | None, context_token: str | None, rule: KeyRule) -
     """The tokens of words and of contexts. Parsed words are lower-cased by default, and token lists are not."""
     if callable(token):
         raise TypeError("token names a column, such as 'lemma'. Pass a function of a key as rewrite=.")
-    rule = KeyRule(parsed=rule) if isinstance(rule, bool) else rule
     default = "lower" if rule.parsed else "form"
     word = one_of("token", default if token is None else token, WORD_TOKENS + TAGGED_TOKENS)
     return Token(word, rule), Token(word if context_token is None else any_token(context_token), rule)

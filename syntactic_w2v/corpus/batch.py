@@ -1,14 +1,18 @@
 """Consecutive sentences as flat columns: how the rest of the library reads a corpus."""
 
 import copy
+import threading
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import pairwise
 from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..arguments import one_of
+from ..keys import lower
+from ..native._codes import Codes
 from ._tables import decode_strings
 from ._trees import depths, head_positions
 from .blocks import GROUPS, TOKEN_COLUMNS, TOKEN_GROUPS, WORD_ARRAYS, Arrays, Flag, offsets_of, ranges
@@ -18,6 +22,11 @@ from .punctuation import find_punctuation
 from .view import CorpusView
 
 _MARGIN = 2048  # Words. Enough for a window, although rare and subsampled words take no place in it.
+_TAGGING_WORDS = 1 << 17
+
+_tagging = threading.Lock()
+# An executor's worker opens the corpus again for each task, and must not read all of it each time.
+_last_tagged: dict[tuple[str, str, bool], NDArray[np.int64]] = {}
 
 
 class Edges(NamedTuple):
@@ -198,7 +207,10 @@ class Batch:
         return stand_ins
 
     def column(self, name: str) -> Column:
-        """One of the corpus's columns. Its names are the same in every batch."""
+        """One of the corpus's columns. Its names are the same in every batch. "lemma|upos" gives both in one."""
+        if "|" in name:
+            numbers, names = self._tagged(name)
+            return Column(numbers.find(self._tagged_codes(name)), names)
         ids, names = self.ids(name), self.strings(name)
         if self.stand_ins is None or name not in ("form", "lemma"):
             return Column(ids, names)
@@ -208,7 +220,37 @@ class Batch:
             ids[self.stand_ins[first]] = written
             return Column(ids, names)
         ids[self.stand_ins[first]] = written + len(names)
-        return Column(ids, _LemmasThenForms(names, self.strings("form")))
+        return Column(ids, _LemmasThenForms(names, self.strings("form"), self.lang))
+
+    def _tagged_codes(self, name: str) -> NDArray[np.int64]:
+        word, tag = name.split("|")
+        codes = np.left_shift(self.column(word).ids, 32, dtype=np.int64)
+        codes |= self.ids(tag)
+        return codes
+
+    def _tagged(self, name: str) -> tuple[Codes, list[str]]:
+        """The corpus's words with their tags, by first occurrence. The first batch to ask reads them all."""
+        key = self.view.fingerprint, name, self._joins
+        with _tagging:
+            if key not in self.view.cache:
+                numbers = Codes()
+                if key in _last_tagged:
+                    numbers.add(_last_tagged[key])
+                else:
+                    for bounds in pairwise(self.view.bounds(_TAGGING_WORDS).tolist()):
+                        batch = Batch(self.view, *bounds).read_as(keep_punct=True, multiword=self._joins)
+                        numbers.add(batch._tagged_codes(name))
+                    _last_tagged[key] = numbers.codes.copy()
+                    for old in list(_last_tagged)[:-3]:
+                        del _last_tagged[old]
+                words, tags = (self.column(each).names for each in name.split("|"))
+                endings = [f"|{tag.replace('|', '+')}" for tag in tags]
+                starts = map(words.__getitem__, (numbers.codes >> 32).tolist())
+                names = map(
+                    str.__add__, starts, map(endings.__getitem__, (numbers.codes & 0xFFFFFFFF).tolist())
+                )
+                self.view.cache[key] = numbers, list(names)
+            return self.view.cache[key]
 
     def strings(self, column: str) -> list[str]:
         """The whole corpus's table for `column`."""
@@ -320,12 +362,12 @@ def find_feature(feats: str, name: str) -> str | None:
 class _LemmasThenForms(Sequence[str]):
     """The lemmas, then each form in lower case, which serves a multiword token as its lemma."""
 
-    def __init__(self, lemmas: Sequence[str], forms: Sequence[str]) -> None:
-        self._lemmas, self._forms = lemmas, forms
+    def __init__(self, lemmas: Sequence[str], forms: Sequence[str], lang: str | None) -> None:
+        self._lemmas, self._forms, self._lang = lemmas, forms, lang
 
     def __len__(self) -> int:
         return len(self._lemmas) + len(self._forms)
 
     def __getitem__(self, index: Any) -> Any:
         n_lemmas = len(self._lemmas)
-        return self._lemmas[index] if index < n_lemmas else self._forms[index - n_lemmas].lower()
+        return self._lemmas[index] if index < n_lemmas else lower(self._forms[index - n_lemmas], self._lang)

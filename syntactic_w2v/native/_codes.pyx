@@ -61,6 +61,17 @@ cdef class Codes:
                 slot = slot_of(&self.slots[0], bits, self.order[i])
                 slot[0], slot[1] = self.order[i], i
 
+    def find(self, const int64_t[::1] codes):
+        cdef Py_ssize_t i, n = codes.shape[0]
+        result = np.empty(n, np.int32)
+        cdef int32_t[::1] numbers = result
+        with nogil:
+            for i in range(n):
+                if i + AHEAD < n:
+                    __builtin_prefetch(&self.slots[2 * home(codes[i + AHEAD], self.bits)])
+                numbers[i] = <int32_t>slot_of(&self.slots[0], self.bits, codes[i])[1]
+        return result
+
     def add(self, const code_t[::1] codes):
         cdef Py_ssize_t i = 0, n = codes.shape[0]
         cdef int64_t* slot

@@ -145,7 +145,7 @@ class PairOptions:
                 f"The keys were made with the function {self.rewrite}, and a function is not saved. "
                 "Give it again, as in model.rewrite = function."
             )
-        casing = self.casing or casing_for(getattr(corpus, "lang", None))
+        casing = self.casing or casing_for(corpus.lang)
         rule = KeyRule(casing, corpus.parsed, frozenset(self.stop_words), self.fold_numbers, self.rewrite)
         return choose_tokens(self.token, self.context_token, rule)
 
