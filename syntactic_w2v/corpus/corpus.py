@@ -23,6 +23,7 @@ from .inputs import find_treebanks, is_named_conllu
 from .layouts import ColumnNames, chosen_layout
 from .opening import CorpusLike, check_lang, is_saved, open_view
 from .parts import compile_tokens, copy_view
+from .phrases.matching import GivenPhrases, Phrase
 from .sentence import Sentence, read_sentences
 from .store import Store
 from .view import CorpusView
@@ -227,6 +228,37 @@ class Corpus:
         n = whole_number("n", n, 1, self.n_sentences)
         chosen = np.sort(np.random.default_rng(seed).choice(self.n_sentences, n, replace=False))
         return Corpus(copy_view(self.view.take(chosen, chosen + 1), out, documents=False))
+
+    def with_phrases(
+        self,
+        phrases: GivenPhrases | None = None,
+        *,
+        min_count: int | None = None,
+        threshold: float | None = None,
+        relations: str | Iterable[str] = (),
+        out: StrPath | None = None,
+        progress: bool | None = None,
+    ) -> Corpus:
+        """A new corpus in which each multiword term is one word, such as `New_York`. Trees and documents stay.
+
+        Args:
+            phrases: Strings, tuples of words, a file with one on each line, another corpus's `phrases`, or
+                gensim's `Phrases`. By default the trees give compounds, names, fixed expressions and particle verbs.
+            min_count: How often one of those must occur. By default 5.
+            threshold: Its least association (NPMI), up to 1. By default 0.5, but 0.1 for fixed expressions
+                and particle verbs.
+            relations: More relations that make compounds, such as "amod" for "civil war".
+        """
+        from .phrases.merging import with_phrases
+
+        return Corpus(with_phrases(self.view, phrases, relations, min_count, threshold, out, progress))
+
+    @property
+    def phrases(self) -> list[Phrase]:
+        """The phrases that `with_phrases` found or was given in making this corpus, most often merged first."""
+        from .phrases.merging import stored_phrases
+
+        return stored_phrases(self.view)
 
     def __add__(self, other: Corpus) -> Corpus:
         """The sentences and documents of both."""

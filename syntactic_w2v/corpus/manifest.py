@@ -22,7 +22,7 @@ from .blocks import narrowed
 
 CORPUS = Format("corpus", 2)
 MANIFEST = "corpus.json"
-DATA_FILE = re.compile(r"(shard|strings|documents)-[0-9a-f]{32}\.npz")
+DATA_FILE = re.compile(r"(shard|strings|documents|phrases)-[0-9a-f]{32}\.npz")
 
 
 class ShardEntry(NamedTuple):
@@ -34,7 +34,7 @@ class ShardEntry(NamedTuple):
 
 @dataclass(frozen=True)
 class Manifest:
-    """`strings` and `documents` are each a file's name and size. Version 1 has none of the last three fields."""
+    """`strings`, `documents` and `phrases` are each a file's name and size. Version 1 lacks the last four fields."""
 
     parsed: bool
     columns: list[str]
@@ -45,11 +45,18 @@ class Manifest:
     lang: str | None = None
     parser: str | None = None
     documents: tuple[str, int] | None = None
+    phrases: tuple[str, int] | None = None
 
     @property
     def files(self) -> dict[str, int]:
         """The size of each file that the corpus needs."""
-        return dict([self.strings, *(shard[:2] for shard in self.shards), *filter(None, [self.documents])])
+        return dict(
+            [
+                self.strings,
+                *(shard[:2] for shard in self.shards),
+                *filter(None, [self.documents, self.phrases]),
+            ]
+        )
 
     @property
     def fingerprint(self) -> str:
@@ -86,6 +93,7 @@ class Manifest:
                 lang=content.get("lang"),
                 parser=content.get("parser"),
                 documents=tuple(content["documents"]) if content.get("documents") else None,
+                phrases=tuple(content["phrases"]) if content.get("phrases") else None,
             )
             manifest._check_files(folder)
         except (AttributeError, KeyError, OverflowError, TypeError, ValueError) as error:

@@ -1,10 +1,12 @@
 """Parts: blocks read independently of each other, on their way to being merged into a corpus."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from ..progress import progress_bar
 from ..storage import Format, StrPath, load_archive, save_archive
@@ -15,6 +17,7 @@ from .blocks import TABLE_OF, Arrays, Block, narrowed
 from .documents import DocumentTable, to_parquet, view_parquet
 from .faults import LineNumber, ReadReport, feed
 from .folder import build
+from .manifest import Manifest, write_arrays
 from .store import Store
 from .view import CorpusView
 from .writer import Writer, write_table
@@ -147,12 +150,26 @@ def _token_parts(sentences: Iterator[Iterable[str]], progress: bool | None) -> I
 
 
 def derive(
-    view: CorpusView, blocks: Iterable[Block], out: StrPath | None, *, documents: bool = True
+    view: CorpusView,
+    blocks: Iterable[Block],
+    out: StrPath | None,
+    *,
+    documents: bool = True,
+    phrases: Callable[[], bytes] | None = None,
 ) -> Store:
-    """The corpus of `blocks`, with the language and parser of `view`. They keep all its `documents`, or none."""
+    """The corpus of `blocks`, with the language and parser of `view`. They keep all its `documents`, or none.
+
+    `phrases` is called after the last block, and replaces those of `view`.
+    """
     table = view_parquet(view) if documents else None
-    parts = map(Part, blocks)
-    return build(out, lambda folder: merge(parts, folder, lang=view.lang, parser=view.parser, table=table))
+
+    def write(folder: Path) -> None:
+        merge(map(Part, blocks), folder, lang=view.lang, parser=view.parser, table=table)
+        if listed := phrases() if phrases else view.phrases:
+            file = write_arrays(folder, "phrases", {"json": np.frombuffer(listed, np.uint8)})
+            replace(Manifest.read(folder), phrases=file).write(folder)
+
+    return build(out, write)
 
 
 def copy_view(view: CorpusView, out: StrPath | None, *, documents: bool = True) -> Store:

@@ -127,6 +127,11 @@ class Store:
                 self._strings[table] = strings
             return self._strings[table]
 
+    @property
+    def phrases(self) -> bytes | None:
+        """The JSON of the phrases that were merged to make this corpus, if any were."""
+        return self.manifest.phrases and self._file(self.manifest.phrases[0]).array("json").tobytes()
+
     @functools.cached_property
     def _documents(self) -> tuple[np.ndarray, np.ndarray]:
         starts = [

@@ -133,6 +133,12 @@ class CorpusView:
         return ", ".join(filter(None, names)) or None
 
     @property
+    def phrases(self) -> bytes | None:
+        """Those of its stores, if they all have the same."""
+        found = {store.phrases for store in self.stores}
+        return found.pop() if len(found) == 1 else None
+
+    @property
     def folders(self) -> tuple[Path, ...]:
         if any(store.owner for store in self.stores):
             return ()

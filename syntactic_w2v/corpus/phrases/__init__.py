@@ -1,0 +1,1 @@
+"""Multiword terms: found by syntax or given, matched in a corpus, and merged into single words."""
