@@ -90,6 +90,8 @@ class Batch:
         around = Batch(self.view, max(self.start - 1, 0), min(self.stop + 1, self.view.n_sentences))
         own = np.arange(self.start, self.stop) - around.start
         is_cut, lengths = np.isin(around.offsets, around.rows("continued")["word"]), np.diff(around.offsets)
+        if not is_cut.any():
+            return self, np.arange(self.n_words, dtype=np.int32)
         margins = np.minimum(np.concatenate([[0], lengths, [0]]), _MARGIN)
         starts = around.offsets[own] - is_cut[own] * margins[own]
         stops = around.offsets[own + 1] + is_cut[own + 1] * margins[own + 2]

@@ -252,10 +252,11 @@ class CorpusView:
 
     def by_shard(self, runs: np.ndarray) -> Iterator[tuple[int, StoredShard, np.ndarray | slice]]:
         """Each shard that `runs` name, once, with its origin and the rows of `runs` that are its own."""
-        if len(runs) == 1:
+        keys = runs[:, ORIGIN] << 32 | runs[:, SHARD]
+        if len(runs) == 1 or (len(runs) and (keys == keys[0]).all()):
             yield int(runs[0, ORIGIN]), self._shard(runs[0]), slice(None)
         else:
-            for _, rows in grouped(runs[:, ORIGIN] << 32 | runs[:, SHARD]):
+            for _, rows in grouped(keys):
                 yield int(runs[rows[0], ORIGIN]), self._shard(runs[rows[0]]), rows
 
     def _shard(self, run: np.ndarray) -> StoredShard:
