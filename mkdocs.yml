@@ -10,6 +10,7 @@ nav:
   - Tutorial: tutorial.md
   - Data:
       - Corpora: corpus.md
+      - Phrases: phrases.md
       - Parsing raw text: parsing.md
       - The fast parser: fast-parser.md
       - Sample data: datasets.md

@@ -55,6 +55,7 @@ SUITE = {
     "reading": Benchmark("reading", lambda inputs: [inputs.first_file], small="--repeats 1"),
     "selecting": Benchmark("selecting", lambda inputs: [inputs.conllu], small="--documents 40 --repeats 1"),
     "pair-making": Benchmark("pair_making"),
+    "keys": Benchmark("keys", small="--repeats 1"),
     "counting": Benchmark("counting"),
     "sketches": Benchmark("sketches"),
     "a-la-carte": Benchmark("a_la_carte", small="window --words 5 --epochs 1"),
