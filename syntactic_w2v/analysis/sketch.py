@@ -244,11 +244,14 @@ def _as_html(title: str, headings: list[str], grid: _Grid) -> str:
         )
 
     def listed(cell: list[tuple[str, str]]) -> str:
-        return " &#8194;".join(
+        return "&#8194; ".join(
             f'{text(word)}&#160;<small style="opacity:.65">{score}</small>' for word, score in cell
         )
 
-    body = "".join(row(text(relation), "td", map(listed, cells)) for relation, cells in grid.items())
+    body = "".join(
+        row(f'<samp style="white-space:nowrap">{text(relation)}</samp>', "td", map(listed, cells))
+        for relation, cells in grid.items()
+    )
     return (
         '<table class="tex2jax_ignore mathjax_ignore" style="border-collapse:collapse;table-layout:auto">'
         f"<caption>{text(title)}</caption><thead>{row('relation', 'th', map(text, headings))}</thead>"
