@@ -65,7 +65,7 @@ def documented_use() -> None:
 def mistakes(corpus: Corpus, model: SyntacticWord2Vec) -> None:
     SyntacticWord2Vec(3.5)  # type: ignore[arg-type]
     SyntacticWord2Vec(corpus, context=42)  # type: ignore[arg-type]
-    SyntacticWord2Vec([[1, 2, 3]])  # type: ignore[list-item]
+    SyntacticWord2Vec([[1, 2, 3]])  # type: ignore[arg-type]
     SyntacticWord2Vec(corpus, size=100)  # type: ignore[call-arg]
     SyntacticWord2Vec(corpus, vector_size="100")  # type: ignore[arg-type]
     SyntacticWord2Vec(corpus, callbacks=[print])  # type: ignore[list-item]

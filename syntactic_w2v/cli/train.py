@@ -35,17 +35,7 @@ _EXPORTS = {
     "clusters": ("paths_file",),
 }
 _VECTOR_SUFFIXES = (".txt", ".vec", ".bin", ".kv", ".parquet", ".safetensors")
-_FOR_THE_RECIPE = (
-    "paths",
-    "text",
-    "columns",
-    "lang",
-    "vector_size",
-    "min_count",
-    "seed",
-    "workers",
-    "progress",
-)
+_FOR_THE_RECIPE = ("paths", "text", "columns", "lang", "vector_size", "min_count", "seed", "workers")
 
 
 def _number(name: str, kind: type, text: str) -> Callable[[Any], Any]:
@@ -139,14 +129,14 @@ def command(model: str, recipe: bool, allow_pickle: bool, **flags: Any) -> None:
 
 
 def _train_recipe(options: dict[str, Any]) -> None:
-    from ..ensemble import train_recipe
+    from ..ensemble.recipe.blend import RecipeKeywords, train_recipe
 
     if click.get_current_context().get_parameter_source("model") is not ParameterSource.DEFAULT:
         raise click.UsageError("Give --model or --recipe, not both.")
     path = options.pop("vectors", None)
     if path is None:
         raise click.UsageError("The recipe gives word vectors alone. Say where they go, with --vectors.")
-    for name in sorted(options.keys() - set(_FOR_THE_RECIPE)):
+    for name in sorted(options.keys() - {*_FOR_THE_RECIPE, *RecipeKeywords.__annotations__}):
         raise click.UsageError(f"{flag(name)} does not apply to --recipe.")
     source = Input(options)
     check_outputs([path], source.files)

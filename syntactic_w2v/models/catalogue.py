@@ -1,4 +1,4 @@
-"""The models by name, with what each can do, for the command line and for studies."""
+"""The models by name, with what each can do, and saved models of any kind."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -6,7 +6,10 @@ from inspect import signature
 from typing import Any, Literal
 
 from ..arguments import one_of
+from ..errors import FormatError
 from ..pairs import PairKeywords, PairOptions
+from ..storage import StrPath
+from ..storage.archive import MapMode, format_name
 from .brown import BrownClusters
 from .glove import GloVe
 from .ppmi import PPMI
@@ -105,3 +108,20 @@ def pair_options_of(options: Mapping[str, Any]) -> PairOptions:
         trim_rule=options.get("trim_rule"),
         weighting=None if options.get("shrink_windows", True) else "uniform",
     )
+
+
+def load_model(path: StrPath, mmap: MapMode | None = None) -> Any:
+    """Whichever of our models `path` holds."""
+    name = format_name(path)
+    for kind in MODELS.values():
+        if name == kind.model._FORMAT.name:
+            return kind.model.load(path, mmap=mmap)
+    raise FormatError(f"{path} holds a {name}, which is not a trained model.")
+
+
+def load_vectors(path: StrPath) -> Any:
+    """A saved model's word vectors: KeyedVectors, or a `PPMI`, which is its own sparse vectors."""
+    model = load_model(path)
+    if kind_of(model).output == "clusters":
+        raise ValueError(f"{path} holds Brown clusters, which are not vectors.")
+    return model.wv

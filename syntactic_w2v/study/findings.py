@@ -11,7 +11,7 @@ from scipy import stats
 from ..evaluation import Analogies, AnalogyComparison, AnalogyResult, Judgements
 from ..evaluation.space import Space, dense, find_words
 from ..evaluation.tables import Row
-from ..models.loading import load_model
+from ..models.catalogue import load_model
 from .profile import ContextProfile
 from .scoring import Scoring, vectors_of
 from .steps import StepResult

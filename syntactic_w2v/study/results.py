@@ -9,7 +9,7 @@ from typing import Any
 from ..arguments import one_of
 from ..ensemble import Ensemble, ScoreTable
 from ..evaluation.tables import Row, Table, Tabular
-from ..models.loading import load_model
+from ..models.catalogue import load_model
 from ..storage import Format, StrPath
 from .scoring import vectors_of
 

@@ -11,7 +11,7 @@ import numpy as np
 from ..ensemble import ScoreTable, compare_ensembles
 from ..errors import FormatError
 from ..evaluation import AnalogyResult
-from ..models.loading import load_model
+from ..models.catalogue import load_model
 from ..pairs import Pairs
 from ..storage.archive import format_name
 from .counting import SharedPairs

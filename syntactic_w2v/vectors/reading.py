@@ -21,8 +21,8 @@ from gensim.models.fasttext import FastTextKeyedVectors
 from ..arguments import switch
 from ..errors import InputError
 from ..extras import import_extra
+from ..models.catalogue import load_vectors
 from ..models.keyed import keyed_vectors
-from ..models.loading import load_vectors
 from ..storage import StrPath, TemporaryFolder, check_text, open_input, open_text
 from ..storage.streams import is_compressed
 

@@ -10,8 +10,7 @@ import pytest
 
 from syntactic_w2v import PPMI, SVD, BrownClusters, FormatError, GloVe, Pairs
 from syntactic_w2v.datasets import make_treebank
-from syntactic_w2v.models.catalogue import model_kind
-from syntactic_w2v.models.loading import load_model
+from syntactic_w2v.models.catalogue import load_model, model_kind
 from syntactic_w2v.storage import load_archive, save_archive
 from tests.conftest import ROOT
 

@@ -6,6 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 from gensim.models import KeyedVectors
+from gensim.models.fasttext import FastTextKeyedVectors
 from numpy.typing import NDArray
 
 from ...corpus import Corpus
@@ -68,7 +69,7 @@ class Embeddings:
         return all(np.isfinite([np.min(each, initial=0), np.max(each, initial=0)]).all() for each in matrices)
 
     def fits(self, settings: Settings) -> bool:
-        return (self.wv.vector_size, subwords.ngrams_of(self.wv)) == (settings.vector_size, settings.ngrams)
+        return (self.wv.vector_size, ngrams_of(self.wv)) == (settings.vector_size, settings.ngrams)
 
     def check_fit(self, settings: Settings) -> None:
         if not self.fits(settings):
@@ -121,7 +122,7 @@ class Embeddings:
         self.add_contexts(contexts, had)
 
     def clear_vectors(self) -> None:
-        if subwords.ngrams_of(self.wv):
+        if ngrams_of(self.wv):
             subwords.clear(self.wv)
         for keyed in self.wv, self.cv:
             keyed.vectors = np.zeros((0, keyed.vector_size), np.float32)
@@ -158,8 +159,8 @@ class Embeddings:
                 f"None of the words, such as {wv.index_to_key[0]!r}, is in the pretrained vectors. "
                 "Check their language, and that `token` gives the same letter case."
             )
-        if ngrams := subwords.ngrams_of(wv):
-            if not first and subwords.ngrams_of(pretrained) == ngrams:
+        if ngrams := ngrams_of(wv):
+            if not first and ngrams_of(pretrained) == ngrams:
                 wv.vectors_ngrams[:] = pretrained.vectors_ngrams
             subwords.start_from(wv, first + found, pretrained.vectors[rows[found]])
         else:
@@ -175,7 +176,7 @@ class Embeddings:
             arrays |= {
                 f"{side}_{name}": getattr(vocabulary, name) for name in ("counts", "weights", "by_token")
             }
-        if subwords.ngrams_of(self.wv):
+        if ngrams_of(self.wv):
             arrays |= {
                 name: np.asarray(getattr(self.wv, name)) for name in subwords.MATRICES + subwords.LOCKS
             }
@@ -200,7 +201,7 @@ class Embeddings:
         for keyed, name in (self.wv, "word_vectors"), (self.cv, "context_vectors"):
             keyed.vectors, keyed.norms = np.require(arrays[name], np.float32, "C"), None
         self.nodes, self.wv.vectors_lockf = arrays.get("nodes"), np.array(arrays["locks"])
-        if subwords.ngrams_of(self.wv):
+        if ngrams_of(self.wv):
             vars(self.wv).update({name: arrays[name] for name in subwords.MATRICES})
             vars(self.wv).update({name: np.array(arrays[name]) for name in subwords.LOCKS})
 
@@ -217,6 +218,11 @@ def vocabulary_of(keyed: KeyedVectors) -> Vocabulary:
     # A key that gensim added has zero for everything, and is a word.
     by_token = column("by_token", bool, np.ones(size)) | (counts == 0)
     return Vocabulary(keyed.index_to_key, counts, column("weight", np.float64, counts), by_token)
+
+
+def ngrams_of(wv: object) -> tuple[int, int, int] | None:
+    """`min_n`, `max_n` and `bucket`, if these vectors have subwords."""
+    return (wv.min_n, wv.max_n, wv.bucket) if isinstance(wv, FastTextKeyedVectors) else None
 
 
 def locks_of(keyed: KeyedVectors, name: str = "vectors_lockf") -> NDArray[np.float32]:

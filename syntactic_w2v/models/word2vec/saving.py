@@ -12,9 +12,8 @@ from gensim.models import KeyedVectors, Word2Vec
 from ...errors import FormatError, warn
 from ...storage import Format, load_archive, save_archive
 from ...storage.archive import MapMode, PathOrFile, Stored, is_allowed_pickle, is_path, name_of, read_pickle
-from .embeddings import COLUMNS, Embeddings, vocabulary_of
+from .embeddings import COLUMNS, Embeddings, ngrams_of, vocabulary_of
 from .settings import SETTING_NAMES, Settings
-from .subwords import ngrams_of
 
 if TYPE_CHECKING:
     from .model import SyntacticWord2Vec

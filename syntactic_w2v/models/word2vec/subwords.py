@@ -19,11 +19,6 @@ LOCKS = ("vectors_vocab_lockf", "vectors_ngrams_lockf")
 _ROWS_AT_ONCE = 1 << 10
 
 
-def ngrams_of(wv: object) -> tuple[int, int, int] | None:
-    """`min_n`, `max_n` and `bucket`, if these vectors have subwords."""
-    return (wv.min_n, wv.max_n, wv.bucket) if isinstance(wv, FastTextKeyedVectors) else None
-
-
 def empty_subword_vectors(size: int, ngrams: tuple[int, int, int]) -> FastTextKeyedVectors:
     wv = FastTextKeyedVectors(size, *ngrams)
     clear(wv)

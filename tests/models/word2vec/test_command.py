@@ -8,8 +8,7 @@ from gensim.models import KeyedVectors
 from syntactic_w2v import SVD, BrownClusters, GloVe, Pairs, SyntacticWord2Vec
 from syntactic_w2v.cli import main
 from syntactic_w2v.cli.train import command
-from syntactic_w2v.models.catalogue import MODELS
-from syntactic_w2v.models.loading import load_model
+from syntactic_w2v.models.catalogue import MODELS, load_model
 from syntactic_w2v.tasks import thread_count
 
 from .small import assert_same, small

@@ -11,7 +11,7 @@ from gensim.test.utils import datapath
 from gensim.utils import SaveLoad
 
 from syntactic_w2v import PPMI, Arcs, FormatError, Pairs, SyntacticWord2Vec
-from syntactic_w2v.models.loading import load_model
+from syntactic_w2v.models.catalogue import load_model
 from syntactic_w2v.models.word2vec.saving import FORMAT
 from syntactic_w2v.storage import Format, load_archive, save_archive
 from tests.conftest import ROOT
