@@ -6,32 +6,58 @@ from typing import Any
 import click
 
 from ..corpus import Corpus
+from ..corpus.fast import FastParser
+from ..corpus.inputs import find_files
 from ..corpus.parsing import read_summary
 from ..corpus.parsing.options import LOADERS, ParseOptions
-from ..corpus.parsing.reading import DOCUMENT_UNITS
-from ..corpus.parsing.run import SummaryWarning
+from ..corpus.parsing.reading import DOCUMENT_UNITS, FOLDER_SUFFIXES, TABLE_SUFFIXES
+from ..corpus.parsing.run import FAST_SHARD_SIZE, SHARD_SIZE, SummaryWarning
+from ..corpus.parsing.teaching import SAMPLE_WORDS
+from ..storage.streams import plain_suffix
 from .notices import counts_table
 from .scheduler import scheduler_option
 
 
-@click.command("parse", short_help="Parse raw text into a corpus, with Stanza or spaCy.")
+class _ParseCommand(click.Command):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """`--fast` takes what follows only if that is a number, and so may stand before a path."""
+        filled = [
+            f"--fast={SAMPLE_WORDS}" if word == "--fast" and not after.replace("_", "").isdigit() else word
+            for word, after in zip(args, [*args[1:], ""], strict=False)
+        ]
+        return super().parse_args(ctx, filled)
+
+
+@click.command("parse", cls=_ParseCommand, short_help="Parse raw text or a table into a corpus.")
 @click.argument("paths", nargs=-1, required=True)
 @click.option("-o", "--out", required=True, metavar="FOLDER", help="Where the corpus goes.")
-@click.option("--lang", default=ParseOptions.lang, help="The language's code.")
+@click.option("--lang", help="The language's code.  [default: en]")
 @click.option(
     "--parser",
-    type=click.Choice(list(LOADERS), case_sensitive=False),
+    type=click.Choice([*LOADERS, "none"], case_sensitive=False),
     default=ParseOptions.parser,
-    help="spaCy is the faster.",
+    help="spaCy is faster than Stanza. With none, the text is only tokenized.",
+)
+@click.option(
+    "--fast",
+    type=int,
+    metavar="[WORDS]",
+    help=f"Let the parser read only a sample, of {SAMPLE_WORDS:,} words by default, and teach a fast one.",
 )
 @click.option(
     "--package", metavar="NAME", help="Other models than the default, such as craft or en_core_web_lg."
 )
 @click.option("--model-dir", metavar="FOLDER", help="Stanza's model folder, or a saved spaCy pipeline.")
+@click.option("--pipeline", metavar="FILE", help="Parse with this saved FastParser.")
+@click.option(
+    "--text",
+    metavar="COLUMN",
+    help="Read tables, with the text in this column, and keep the others.  [default: text, for .csv, .tsv and .parquet]",
+)
 @click.option(
     "--field",
     metavar="NAME",
-    help="Read JSON Lines, with the text in this field.  [default: text, for .jsonl]",
+    help="Read JSON Lines, and keep only the text in this field.  [default: text, for .jsonl]",
 )
 @click.option(
     "--document",
@@ -43,28 +69,48 @@ from .scheduler import scheduler_option
 @click.option(
     "--max-sentence-length", default=ParseOptions.max_sentence_length, help="Split sentences of more words."
 )
-@click.option("--shard-size", default=ParseOptions.shard_size, help="Characters parsed and saved at a time.")
-@click.option("--limit", type=int, metavar="N", help="Parse only the first N documents.")
 @click.option(
-    "--workers",
+    "--shard-size",
     type=int,
-    help="Processes, each with its own parser.  [default: one for each core; 1 on a GPU]",
+    help=f"Characters parsed and saved at a time.  [default: {SHARD_SIZE:,}; {FAST_SHARD_SIZE:,} for a fast parser]",
 )
+@click.option("--limit", type=int, metavar="N", help="Parse only the first N documents.")
+@click.option("--workers", type=int, help="How many parse at once.  [default: one for each core; 1 on a GPU]")
 @click.option("--threads", default=ParseOptions.threads, help="PyTorch's threads in each worker.")
 @click.option("--progress/--no-progress", default=None, help="Show a progress bar.  [default: in a terminal]")
 @scheduler_option
-def command(paths: tuple[str, ...], out: str, **options: Any) -> None:
-    """Parse text or JSON Lines into a corpus. PATHS are files (.gz, .bz2 and .xz too), folders or globs.
+def command(
+    paths: tuple[str, ...], out: str, text: str | None, field: str | None, document: Any, **options: Any
+) -> None:
+    """Parse text, JSON Lines or tables into a corpus. PATHS are files, which may be compressed, folders or globs.
 
     If it is stopped, run the same command again and it goes on from the shards that it had finished.
     """
+    if text is not None and field is not None:
+        raise click.UsageError("Give --text to keep the other columns, or --field not to, but not both.")
+    options["parser"] = None if options["parser"] == "none" else options["parser"]
+    options["fast"] = False if options["fast"] is None else options["fast"]
+    options["pipeline"] = options["pipeline"] and FastParser.load(options["pipeline"])
     with warnings.catch_warnings(action="ignore", category=SummaryWarning):
-        Corpus.from_text_files(paths, out=out, **options)
+        if text is not None or _are_tables(paths):
+            Corpus.from_table(paths, text or field or "text", out=out, **options)
+        else:
+            Corpus.from_text_files(paths, field=field, document=document, out=out, **options)
     summary = read_summary(out)
     rows = {
         "documents": summary.n_documents,
+        **({"empty rows skipped": summary.n_empty} if summary.n_empty else {}),
         "sentences": summary.n_sentences,
         "words": summary.n_words,
         "long sentences split": summary.n_split,
     }
     click.echo(counts_table(f"Parsed into {out}", rows))
+    if summary.agreement:
+        click.echo("The fast parser's agreement with its teacher, on sentences that it did not learn from")
+        for name, score in summary.agreement._asdict().items():
+            click.echo(f"  {name:<21}{score:>14.3f}")
+
+
+def _are_tables(paths: tuple[str, ...]) -> bool:
+    files = find_files(paths, suffixes=FOLDER_SUFFIXES, otherwise=TABLE_SUFFIXES, kind="text")
+    return all(plain_suffix(file) in TABLE_SUFFIXES for file in files)

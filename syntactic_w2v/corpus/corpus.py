@@ -7,14 +7,13 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Executor
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, overload
+from typing import TYPE_CHECKING, Any, Literal, Unpack, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ..arguments import one_of, whole_number
 from ..storage import StrPath
-from . import parts
 from .batch import Batch
 from .compiler import ReadOptions, compile_files
 from .documents import DocumentTable, documents_frame, join_table
@@ -30,6 +29,10 @@ from .view import CorpusView
 
 if TYPE_CHECKING:
     import pandas as pd
+
+    from .parsing.options import ParseKeywords, ParserName, UserPipeline
+    from .parsing.reading import DocumentUnit
+    from .parsing.tables import TableLike
 
 _BATCH_WORDS = 1 << 14  # Turned into strings at a time.
 
@@ -98,45 +101,55 @@ class Corpus:
     def from_text(
         cls,
         texts: Iterable[str | Sequence[str] | Sequence[Sequence[str]]] | str,
-        lang: str = "en",
+        lang: str | None = None,
         *,
         out: StrPath | None = None,
-        parser: str = "stanza",
+        parser: ParserName | None = "stanza",
         package: str | None = None,
         model_dir: StrPath | None = None,
-        pipeline: Any = None,
+        pipeline: UserPipeline | None = None,
+        fast: bool | int = False,
         pretokenized: bool = False,
         max_sentence_length: int = 200,
-        shard_size: int = 100_000,
+        shard_size: int | None = None,
         limit: int | None = None,
         workers: int | None = None,
         threads: int = 1,
         executor: Executor | None = None,
         progress: bool | None = None,
     ) -> Corpus:
-        """Parse `texts`, each a document, with the `parser` "stanza" or "spacy", or with your own `pipeline`.
+        """Parse `texts`, each a document.
 
-        With `out`, a run that was stopped goes on from its finished shards, of `shard_size` characters each.
-        Sentences of over `max_sentence_length` words are split, and `limit` counts documents. `threads` is how
-        many each worker gives its parser.
+        Args:
+            lang: The language's code. By default the pipeline's own, or English.
+            out: The corpus's folder. With it, a run that was stopped goes on from its finished shards.
+            parser: "stanza" or "spacy", or None only to tokenize.
+            pipeline: Your own Stanza or spaCy pipeline, or a `FastParser`.
+            fast: Let the parser read only a sample, and teach a `FastParser` that parses the rest. A number is
+                the sample's size in words.
+            max_sentence_length: Sentences of more words are split.
+            shard_size: The characters that are parsed and saved at a time.
+            limit: Parse only this many documents.
+            threads: How many each worker gives PyTorch.
         """
         from .parsing import from_text
 
-        return from_text(
+        store = from_text(
             texts, lang, out=out, parser=parser, package=package, model_dir=model_dir, pipeline=pipeline,
-            pretokenized=pretokenized, max_sentence_length=max_sentence_length, shard_size=shard_size,
+            fast=fast, pretokenized=pretokenized, max_sentence_length=max_sentence_length, shard_size=shard_size,
             limit=limit, workers=workers, threads=threads, executor=executor, progress=progress,
         )  # fmt: skip
+        return cls(store)
 
     @classmethod
     def from_text_files(
         cls,
         paths: StrPath | Iterable[StrPath],
-        lang: str = "en",
+        lang: str | None = None,
         *,
         field: str | None = None,
-        document: str = "paragraph",
-        **options: Any,
+        document: DocumentUnit = "paragraph",
+        **options: Unpack[ParseKeywords],
     ) -> Corpus:
         """Parse text files, or the `field` of JSON Lines, with the `options` of `from_text`.
 
@@ -145,14 +158,34 @@ class Corpus:
         """
         from .parsing import from_text_files
 
-        return from_text_files(paths, lang, field=field, document=document, **options)
+        return cls(from_text_files(paths, lang, field, document, **options))
 
     @classmethod
-    def from_docs(cls, docs: Iterable[Any], *, out: StrPath | None = None) -> Corpus:
-        """A corpus of Stanza or spaCy documents that are already parsed."""
+    def from_table(
+        cls,
+        table: TableLike,
+        text: str = "text",
+        *,
+        lang: str | None = None,
+        **options: Unpack[ParseKeywords],
+    ) -> Corpus:
+        """Parse the column `text`, with the `options` of `from_text`. The other columns become `documents`.
+
+        `table` is a pandas or Polars DataFrame, an Arrow table, a Hugging Face dataset, dicts, or CSV, TSV,
+        Parquet or JSON Lines files. Each row is a document. One without text is skipped, and counted in a warning.
+        """
+        from .parsing import from_table
+
+        return cls(from_table(table, text, lang, **options))
+
+    @classmethod
+    def from_docs(
+        cls, docs: Iterable[object], *, out: StrPath | None = None, lang: str | None = None
+    ) -> Corpus:
+        """A corpus of Stanza or spaCy documents that are already parsed. spaCy's know their `lang`."""
         from .parsing import from_docs
 
-        return from_docs(docs, out=out)
+        return cls(from_docs(docs, out, lang))
 
     @classmethod
     def load(cls, path: StrPath, *, lang: str | None = None) -> Corpus:
@@ -427,11 +460,3 @@ def _numbers(name: str, given: ArrayLike, most: int) -> NDArray[np.int64]:
     if numbers.min() < 0 or numbers.max() > most:
         raise IndexError(f"{name} must be from 0 to {most:,}; got {numbers.min():,} to {numbers.max():,}.")
     return numbers.astype(np.int64)
-
-
-def assemble(paths: Iterable[StrPath], out: StrPath | None) -> Corpus:
-    return Corpus(parts.assemble(paths, out))
-
-
-def from_conllu_bytes(chunks: Iterable[bytes], out: StrPath | None = None, *, name: str) -> Corpus:
-    return Corpus(parts.compile_bytes(chunks, out, name=name))

@@ -57,7 +57,7 @@ def _read_frame(store: Store, parquet: bytes | None) -> pd.DataFrame:
             frame[name] = pandas.to_numeric(frame[name])
     if parquet is not None:
         table = import_extra("pyarrow.parquet", "tables").read_table(io.BytesIO(parquet))
-        for name, values in table.slice(0, len(texts)).to_pandas().items():
+        for name, values in table.slice(0, len(texts)).to_pandas(date_as_object=False).items():
             frame[name] = values.array
     return frame
 
@@ -87,11 +87,11 @@ def view_parquet(view: CorpusView) -> bytes | None:
 
 def to_parquet(table: DocumentTable) -> bytes:
     file = io.BytesIO()
-    import_extra("pyarrow.parquet", "tables").write_table(_arrow(table), file)
+    import_extra("pyarrow.parquet", "tables").write_table(arrow_table(table), file)
     return file.getvalue()
 
 
-def _arrow(table: Any) -> Any:
+def arrow_table(table: Any) -> Any:
     arrow = import_extra("pyarrow", "tables")
     if not hasattr(table, "iloc"):
         return arrow.table(table)
@@ -110,7 +110,7 @@ def join_table(view: CorpusView, table: DocumentTable, on: str) -> CorpusView:
         raise TypeError(f"Expected a DataFrame or an Arrow table; got {table!r:.80}.")
     given: Any = table
     is_indexed = hasattr(given, "iloc") and given.index.name == on and on not in given
-    frame = _arrow(given.reset_index() if is_indexed else given).to_pandas()
+    frame = arrow_table(given.reset_index() if is_indexed else given).to_pandas()
     frame = frame.dropna(subset=one_of("column", on, list(frame.columns)))
     frame = frame.set_index(_as_ids(frame[on])).drop(columns=[on, "id"], errors="ignore")
     if not frame.index.is_unique:

@@ -1,7 +1,8 @@
-"""From raw text to a corpus, through Stanza or spaCy. Use it through `Corpus.from_text` and its relatives."""
+"""From raw text to a corpus, through Stanza, spaCy or a fast parser. Use it through `Corpus.from_text` and its relatives."""
 
 from .checkpoint import Summary, read_summary
 from .docs import from_docs as from_docs
+from .run import from_table as from_table
 from .run import from_text as from_text
 from .run import from_text_files as from_text_files
 

@@ -5,38 +5,52 @@ however often, a name stands for one content, and any other name shows that the 
 """
 
 import hashlib
+import io
 import json
 import re
 import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from ...extras import import_extra
 from ...storage import Format, StrPath, TemporaryFolder, exclusive
 from ...storage.temporary import DRAFT_PREFIX
-from ..corpus import Corpus, assemble
+from ..documents import DocumentTable, to_parquet
+from ..fast import Agreement
 from ..folder import PARTS, check_destination
 from ..manifest import MANIFEST
-from ..parts import part_info
+from ..parts import assemble, part_info
+from ..store import Store
 from .shards import TextShard
 
-RECORD = Format("parsing record", 1)
+RECORD = Format("parsing record", 2)
 _RECORD, _LOCK = "parsing.json", "lock"
+SAMPLE, FAST_PARSER_FILE = "sample", "fast.parser"  # Beside the corpus, after a fast run.
 PIPELINE_COPY = "pipeline.pickle"
 _SCRATCH = (DRAFT_PREFIX, ".tasks-", PIPELINE_COPY)  # How the names start of what only a live run needs.
+_COUNTS = ("n_documents", "n_sentences", "n_words", "n_split")
 _SHARD = re.compile(r"(\d+)-[0-9a-f]+\.part")
 
 
 @dataclass(frozen=True)
 class Summary:
-    """What a run made. `n_split` sentences were too long, and `n_sentences` counts their pieces."""
+    """What a run made.
+
+    Attributes:
+        n_split: The sentences that were too long. `n_sentences` counts their pieces.
+        n_empty: The rows of a table that were skipped for having no text.
+        agreement: Of a fast parser with its teacher, on sentences that it did not learn from.
+    """
 
     n_documents: int
     n_sentences: int
     n_words: int
     n_split: int
+    n_empty: int = 0
+    agreement: Agreement | None = None
 
 
 def read_summary(out: StrPath) -> Summary:
@@ -44,7 +58,12 @@ def read_summary(out: StrPath) -> Summary:
     record = _read_record(Path(out).expanduser() / PARTS)
     if not record.get("finished"):
         raise ValueError(f"{out} holds no finished run of a parser.")
-    return Summary(**record["finished"]["summary"])
+    return _summary(record)
+
+
+def _summary(record: dict[str, Any]) -> Summary:
+    agreement = Agreement(**record["taught"]["agreement"]) if "taught" in record else None
+    return Summary(**record["finished"]["summary"], agreement=agreement)
 
 
 @contextmanager
@@ -79,7 +98,7 @@ def _check_is_ours(target: Path, out: StrPath) -> None:
     """Refuse a folder in which finishing would replace what no run of a parser put there."""
     if (target / PARTS / _RECORD).exists():
         if (target / MANIFEST).exists() and not _read_record(target / PARTS)["finished"]:
-            Corpus.load(target)  # A run that was killed as it ended leaves a sound one.
+            Store(target)  # A run that was killed as it ended leaves a sound one.
         return
     found = [
         path for path in [*target.glob("*"), *target.glob(f"{PARTS}/*")] if path.name not in (PARTS, _LOCK)
@@ -94,21 +113,44 @@ class ParseCheckpoint:
 
     def __init__(self, folder: Path, out: Path | None) -> None:
         self.folder = folder
-        self._out = out
+        self.out = out
         self._record = _read_record(folder)
         self._found = {
             path.name: int(m[1]) for path in folder.iterdir() if (m := _SHARD.fullmatch(path.name))
         }
         self._names: list[str] = []
 
+    @property
+    def is_finished(self) -> bool:
+        return bool(self._record.get("finished"))
+
+    @property
+    def n_shards(self) -> int:
+        """How many `missing` has seen."""
+        return len(self._names)
+
+    @property
+    def agreement(self) -> dict[str, float] | None:
+        return self._record.get("taught", {}).get("agreement")
+
     def begin(self, settings: dict[str, Any]) -> None:
         """Record `settings`, which must be those of any work that is here."""
-        if not self._found and not self._record.get("finished"):
+        before = self._record.get("settings", {})
+        if not self._holds_work():
             self._record = {"settings": settings, "finished": None}
-            RECORD.write_json(self.folder / _RECORD, self._record)
-        elif self._record.get("settings") != settings:
-            changes = differences(self._record.get("settings", {}), settings)
+            self._write()
+        elif before != settings and before | {SAMPLE: None} == settings | {SAMPLE: None}:
+            raise self._changed("from other text or with another limit")
+        elif before != settings:
+            changes = differences(before | {SAMPLE: None}, settings | {SAMPLE: None})
             raise self._changed(f"with another pipeline or other options ({changes})")
+
+    def note_taught(self, fingerprint: str, agreement: Agreement, n_split: int) -> None:
+        """Record the fast parser, which must be that of any finished shard. Its teacher split `n_split`."""
+        if self._found and self._record.get("taught", {}).get("parser") != fingerprint:
+            raise self._changed(f"with another {FAST_PARSER_FILE} than it has now")
+        self._record["taught"] = {"parser": fingerprint, "agreement": agreement._asdict(), "n_split": n_split}
+        self._write()
 
     def missing(self, shards: Iterable[TextShard]) -> Iterator[tuple[TextShard, Path | None]]:
         """Each shard with the path to write it to, or with None if it is finished.
@@ -133,26 +175,28 @@ class ParseCheckpoint:
         if len(self._names) <= last:
             raise self._changed("from more text, or with a higher limit")
 
-    def finish(self) -> tuple[Corpus, Summary]:
+    def finish(
+        self, lang: str | None, parser: str, documents: DocumentTable | None = None, n_empty: int = 0
+    ) -> tuple[Store, Summary]:
         """Merge the shards into the corpus, and delete them once it is safely written."""
-        if not self._names:
-            raise ValueError("There is no text to parse.")
-        digest = _digest(self._names)
-        if finished := self._record["finished"]:
-            corpus, summary = self._reopen(finished, digest), Summary(**finished["summary"])
+        if self.is_finished:
+            store = self._reopen(documents)
         else:
             parts = [self.folder / name for name in self._names]
-            counts = [part_info(part) for part in parts]
-            summary = Summary(**{key: sum(c[key] for c in counts) for key in Summary.__annotations__})
-            corpus = assemble(parts, self._out)
-            finished = {"input": digest, "corpus": corpus.fingerprint, "summary": asdict(summary)}
-            RECORD.write_json(
-                self.folder / _RECORD, {"settings": self._record["settings"], "finished": finished}
-            )
+            infos = [part_info(part) for part in parts]
+            counts = {key: sum(info[key] for info in infos) for key in _COUNTS} | {"n_empty": n_empty}
+            counts["n_split"] += self._record.get("taught", {}).get("n_split", 0)
+            store = assemble(parts, self.out, lang=lang, parser=parser, documents=documents)
+            self._record["finished"] = {
+                "input": digest(self._names),
+                "corpus": store.fingerprint,
+                "summary": counts,
+            }
+            self._write()
         for path in self.folder.iterdir():
             if _SHARD.fullmatch(path.name):
                 path.unlink(missing_ok=True)
-        return corpus, summary
+        return store, _summary(self._record)
 
     def tidy(self) -> None:
         """Remove what stopped workers left, and the record of a run that finished nothing."""
@@ -161,25 +205,36 @@ class ParseCheckpoint:
                 shutil.rmtree(path, ignore_errors=True)
             if path.name.startswith(_SCRATCH) and path.is_file():
                 path.unlink(missing_ok=True)
-        if not _read_record(self.folder).get("finished") and not any(self.folder.glob("*.part")):
+        if not self._holds_work():
             (self.folder / _RECORD).unlink(missing_ok=True)
 
-    def _reopen(self, finished: dict[str, Any], digest: str) -> Corpus:
-        if finished["input"] != digest:
+    def _holds_work(self) -> bool:
+        has_sample = self.out is not None and (self.out / SAMPLE / PARTS / _RECORD).exists()
+        return self.is_finished or has_sample or any(self.folder.glob("*.part"))
+
+    def _write(self) -> None:
+        RECORD.write_json(self.folder / _RECORD, self._record)
+
+    def _reopen(self, documents: DocumentTable | None) -> Store:
+        if self._record["finished"]["input"] != digest(self._names):
             raise self._changed("from other text or with another limit")
-        corpus = Corpus.load(self.folder.parent)
-        if corpus.fingerprint != finished["corpus"]:
-            raise FileExistsError(
-                f"{self._out} now holds a different corpus. Give another out, or delete it."
+        store = Store(self.folder.parent)
+        if store.fingerprint != self._record["finished"]["corpus"]:
+            raise FileExistsError(f"{self.out} now holds a different corpus. Give another out, or delete it.")
+        if documents is not None and not _same_table(store.document_table(), to_parquet(documents)):
+            raise ValueError(
+                f"{self.out} was parsed from this text, but with other columns beside it. To change them without "
+                "parsing again, use Corpus.load(out).with_documents(table)."
             )
-        return corpus
+        return store
 
     def _name(self, shard: TextShard) -> str:
-        return f"{shard.number:07d}-{_digest([self._record['settings'], shard.paragraphs])}.part"
+        paragraphs = [paragraph[:4] for paragraph in shard.paragraphs]  # The fields that version 1 had.
+        return f"{shard.number:07d}-{digest([self._record['settings'], paragraphs])}.part"
 
     def _changed(self, how: str) -> ValueError:
         return ValueError(
-            f"{self._out} was parsed {how}. Run it as before to go on. "
+            f"{self.out} was parsed {how}. Run it as before to go on. "
             "To start again, give another out or delete it."
         )
 
@@ -197,8 +252,16 @@ def _read_record(folder: Path) -> dict[str, Any]:
     record = RECORD.read_json(folder / _RECORD)
     if not isinstance(record.get("settings"), dict) or "finished" not in record:
         raise RECORD.damaged(folder / _RECORD, "it lacks its settings")
-    return record
+    return {key: value for key, value in record.items() if key not in ("format", "version")}
 
 
-def _digest(content: Any) -> str:
+def _same_table(stored: bytes | None, given: bytes) -> bool:
+    """Equal tables need not be equal Parquet."""
+    read = import_extra("pandas", "tables").read_parquet
+    return stored is not None and (
+        stored == given or read(io.BytesIO(stored)).equals(read(io.BytesIO(given)))
+    )
+
+
+def digest(content: Any) -> str:
     return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:24]

@@ -1,16 +1,19 @@
 """A corpus from documents that the user has parsed with Stanza or spaCy."""
 
 from collections.abc import Iterable, Iterator
+from itertools import chain, islice
 from typing import Any
 
 from ...storage import StrPath
-from ..corpus import Corpus, from_conllu_bytes
+from ..opening import check_lang
+from ..parts import compile_bytes
+from ..store import Store
 from .parser import is_instance
 from .spacy_parser import spacy_conllu, spacy_sentences
 from .stanza_parser import stanza_conllu
 
 
-def from_docs(docs: Iterable[Any], *, out: StrPath | None = None) -> Corpus:
+def from_docs(docs: Iterable[Any], out: StrPath | None, lang: str | None) -> Store:
     """See `Corpus.from_docs`."""
     if (
         isinstance(docs, str)
@@ -18,7 +21,12 @@ def from_docs(docs: Iterable[Any], *, out: StrPath | None = None) -> Corpus:
         or is_instance(docs, "spacy.tokens", "Doc", "Span")
     ):
         docs = [docs]
-    return from_conllu_bytes(_chunks(docs), out, name="A document, as CoNLL-U")
+    rest = iter(docs)
+    first = list(islice(rest, 1))
+    if lang is None and first and getattr(first[0], "vocab", None) is not None:
+        lang = first[0].vocab.lang if first[0].vocab.lang not in ("", "xx", "mul") else None
+    chunks = _chunks(chain(first, rest))
+    return compile_bytes(chunks, out, name="A document, as CoNLL-U", lang=check_lang(lang))
 
 
 def _chunks(docs: Iterable[Any]) -> Iterator[bytes]:

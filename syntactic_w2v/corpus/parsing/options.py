@@ -5,19 +5,24 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, TypeAlias, TypedDict
 
+import numpy as np
+
 from ...arguments import one_of, switch, whole_number
 from ...extras import import_extra
 from ...storage import StrPath
+from ..fast import FastParser
+from ..fast.parser import MOST_WORDS
 from .parser import Parser, is_instance
 from .spacy_parser import SpacyParser, load_spacy, load_tokenizer
 from .stanza_parser import StanzaParser, load_stanza
+from .teaching import SAMPLE_WORDS, FastAdapter
 
 if TYPE_CHECKING:
     import spacy
     import stanza
 
 ParserName = Literal["stanza", "spacy"]
-UserPipeline: TypeAlias = "stanza.Pipeline | spacy.Language"
+UserPipeline: TypeAlias = "stanza.Pipeline | spacy.Language | FastParser"
 
 LOADERS = {"stanza": load_stanza, "spacy": load_spacy}
 
@@ -30,9 +35,10 @@ class ParseKeywords(TypedDict, total=False):
     package: str | None
     model_dir: StrPath | None
     pipeline: "UserPipeline | None"
+    fast: bool | int
     pretokenized: bool
     max_sentence_length: int
-    shard_size: int
+    shard_size: int | None
     limit: int | None
     workers: int | None
     threads: int
@@ -42,15 +48,16 @@ class ParseKeywords(TypedDict, total=False):
 
 @dataclass
 class ParseOptions:
-    lang: str = "en"
+    lang: str | None = None
     out: StrPath | None = None
     parser: ParserName | None = "stanza"
     package: str | None = None
     model_dir: StrPath | None = None
     pipeline: "UserPipeline | None" = None
+    fast: bool | int = False
     pretokenized: bool = False
     max_sentence_length: int = 200
-    shard_size: int = 100_000
+    shard_size: int | None = None
     limit: int | None = None
     workers: int | None = None
     threads: int = 1
@@ -58,7 +65,7 @@ class ParseOptions:
     progress: bool | None = None
 
     @classmethod
-    def of(cls, lang: str, keywords: ParseKeywords) -> "ParseOptions":
+    def of(cls, lang: str | None, keywords: ParseKeywords) -> "ParseOptions":
         try:
             for name in keywords:
                 one_of("option", name, ParseKeywords.__annotations__)
@@ -71,13 +78,14 @@ class ParseOptions:
             one_of("parser", self.parser, LOADERS)
         self.pretokenized = switch("pretokenized", self.pretokenized)
         self.max_sentence_length = whole_number("max_sentence_length", self.max_sentence_length, 2, 1000)
-        self.shard_size = whole_number("shard_size", self.shard_size, 1, 10_000_000)
+        if self.shard_size is not None:
+            self.shard_size = whole_number("shard_size", self.shard_size, 1, 10_000_000)
         self.threads = whole_number("threads", self.threads, 1, 1024)
         if self.limit is not None:
             self.limit = whole_number("limit", self.limit, 1)
         if self.workers is not None:
             self.workers = whole_number("workers", self.workers, 1)
-        if not isinstance(self.lang, str):
+        if not isinstance(self.lang, str | None):
             raise TypeError(
                 f'lang must be a code such as "en"; got {self.lang!r}. Pass a pipeline as pipeline=.'
             )
@@ -92,25 +100,35 @@ class ParseOptions:
             raise ValueError("Tokenizing alone needs no models. Leave out package and model_dir.")
         if self.parser == "spacy" and self.package is not None and self.model_dir is not None:
             raise ValueError("For spaCy, give either an installed package or a model_dir.")
+        if isinstance(self.fast, bool | np.bool_):
+            self.sample_words = SAMPLE_WORDS if self.fast else 0
+        else:  # Tokens outnumber the words between spaces.
+            self.sample_words = whole_number("fast, as the sample's words,", self.fast, 1000, MOST_WORDS // 2)
+        if self.fast and self.parser is None:
+            raise ValueError("fast needs a parser to learn from. Leave it out, or name a parser.")
+        if self.fast and isinstance(self.pipeline, FastParser):
+            raise ValueError("This pipeline is a fast parser already. Leave out fast.")
         if self.executor is not None and self.out is None:
             raise ValueError("An executor needs out: a folder that its workers can write to.")
 
     def model_names(self) -> tuple[str | None, str, str | None, str | None, bool]:
         """The arguments of `load_parser`, which mean the same in any process."""
         folder = None if self.model_dir is None else str(Path(self.model_dir).expanduser().resolve())
-        return self.parser, self.lang.strip().lower(), self.package, folder, self.pretokenized
+        return self.parser, (self.lang or "en").strip().lower(), self.package, folder, self.pretokenized
 
     def given_parser(self) -> Parser | None:
         """The adapter for the user's own pipeline, if there is one."""
         if self.pipeline is None:
             return None
+        if isinstance(self.pipeline, FastParser):
+            return FastAdapter(self.pipeline, self.pretokenized)
         if is_instance(self.pipeline, "spacy.language", "Language"):
             return SpacyParser(self.pipeline, self.pretokenized, trees=self.parser is not None)
         if is_instance(self.pipeline, "stanza", "Pipeline"):
             return StanzaParser(self.pipeline, self.pretokenized)
         raise TypeError(
-            f"pipeline must be a stanza.Pipeline or a spaCy Language; got {type(self.pipeline).__name__}. "
-            "To name a model, use package or model_dir."
+            "pipeline must be a stanza.Pipeline, a spaCy Language or a FastParser; got "
+            f"{type(self.pipeline).__name__}. To name a model, use package or model_dir."
         )
 
 

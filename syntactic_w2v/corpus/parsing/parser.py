@@ -6,19 +6,13 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from ..blocks import Block
+from ..fast import Parse
 from ..parts import read_part
 
 # A sentence as CoNLL-U: one block of lines, or one for each piece if it was too long.
 SentencePieces = list[str]
 
 _SEPARATORS = str.maketrans("\t\r\n", "   ")
-
-
-class ParsedTexts(NamedTuple):
-    block: Block
-    text: np.ndarray  # For each sentence, the number of the text that it came from.
-    continues: np.ndarray  # For each sentence, whether it is a later piece of one that was split.
 
 
 class ParserInfo(NamedTuple):
@@ -32,8 +26,9 @@ class Parser(Protocol):
     pretokenized: bool  # Whether a line is a sentence of tab-separated tokens.
     # The characters of text from which worker processes repay their start.
     worth_processes: float
+    thread_safe: bool
 
-    def parse(self, texts: Sequence[str], longest: int) -> ParsedTexts:
+    def parse(self, texts: Sequence[str], longest: int) -> Parse:
         """The sentences of `texts`, in pieces of at most `longest` words."""
 
 
@@ -64,7 +59,7 @@ def conllu_line(
     )
 
 
-def read_sentences(texts: list[list[SentencePieces]]) -> ParsedTexts:
+def as_columns(texts: list[list[SentencePieces]]) -> Parse:
     """The sentences of each text as columns. The corpus's own reader checks them."""
     pieces = [
         (piece, number, place > 0)
@@ -73,7 +68,7 @@ def read_sentences(texts: list[list[SentencePieces]]) -> ParsedTexts:
         for place, piece in enumerate(filter(None, sentence))
     ]
     conllu = "".join(piece for piece, _, _ in pieces).encode()
-    return ParsedTexts(
+    return Parse(
         read_part(conllu, "The parser's output").block,
         np.array([number for _, number, _ in pieces], np.int64),
         np.array([continues for _, _, continues in pieces], bool),

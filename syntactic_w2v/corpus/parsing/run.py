@@ -1,6 +1,8 @@
-"""One run of a parser, from texts to a corpus."""
+"""One run of a parser, from texts to a stored corpus."""
 
+import time
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from contextlib import suppress
 from functools import partial
 from itertools import islice
 from os import PathLike
@@ -11,21 +13,30 @@ from typing import Any, Unpack
 from ...arguments import one_of
 from ...errors import warn
 from ...progress import progress_bar
-from ...storage import StrPath
-from ..corpus import Corpus
+from ...storage import StrPath, TemporaryFolder
 from ..inputs import find_files
-from .checkpoint import open_checkpoint
+from ..opening import check_lang
+from ..store import Store
+from ..view import CorpusView
+from .checkpoint import FAST_PARSER_FILE, SAMPLE, ParseCheckpoint, Summary, digest, open_checkpoint
 from .options import ParseKeywords, ParseOptions
+from .parser import Parser
 from .reading import DOCUMENT_UNITS, FOLDER_SUFFIXES, TextDocument, check_names, read_files, read_texts
-from .shards import TextShard, cut_shards, paragraphs_of
+from .shards import Paragraph, TextShard, cut_shards, paragraphs_of
+from .tables import TableLike, TableReader
+from .teaching import FastAdapter, choose_sample, poor_agreement, read_spool, spool, teach
 from .workers import ParserPool
+
+SHARD_SIZE, FAST_SHARD_SIZE = 100_000, 2_000_000  # characters, by default
+_LONG_RUN = 600  # seconds
+_NO_TEXT = "There is no text to parse."
 
 
 class SummaryWarning(UserWarning):
     """A count that the run's `Summary` has too."""
 
 
-def from_text(texts: Iterable[Any] | str, lang: str = "en", **options: Unpack[ParseKeywords]) -> Corpus:
+def from_text(texts: Iterable[Any] | str, lang: str | None, **options: Unpack[ParseKeywords]) -> Store:
     """See `Corpus.from_text`."""
     if isinstance(texts, PathLike):
         raise TypeError("texts must be strings; got a path. For files use Corpus.from_text_files.")
@@ -43,73 +54,219 @@ def from_text(texts: Iterable[Any] | str, lang: str = "en", **options: Unpack[Pa
     if isinstance(name := getattr(texts, "name", None), str) and hasattr(texts, "readline"):
         check_names([Path(name)])
     repeatable = isinstance(texts, Collection) and not isinstance(texts, Iterator)
-    return _run(partial(read_texts, texts), repeatable, ParseOptions.of(lang, options))
+    return _ParseRun(partial(read_texts, texts), repeatable, ParseOptions.of(lang, options)).corpus()
+
+
+def from_text_files(
+    paths: StrPath | Iterable[StrPath],
+    lang: str | None,
+    field: str | None,
+    document: str,
+    **options: Unpack[ParseKeywords],
+) -> Store:
+    """See `Corpus.from_text_files`."""
+    files = find_files(paths, suffixes=FOLDER_SUFFIXES, kind="text")
+    check_names(files)
+    read = partial(read_files, files, field, one_of("kind of document", document, DOCUMENT_UNITS))
+    return _ParseRun(read, all(path.is_file() for path in files), ParseOptions.of(lang, options)).corpus()
+
+
+def from_table(table: TableLike, text: str, lang: str | None, **options: Unpack[ParseKeywords]) -> Store:
+    """See `Corpus.from_table`."""
+    reader = TableReader(table, text)
+    return _ParseRun(reader.read, reader.repeatable, ParseOptions.of(lang, options), reader).corpus()
 
 
 def _is_path(text: object) -> bool:
     return isinstance(text, str) and (isfile(text) or ("/" in text[1:] and isdir(text)))
 
 
-def from_text_files(
-    paths: StrPath | Iterable[StrPath],
-    lang: str = "en",
-    *,
-    field: str | None = None,
-    document: str = "paragraph",
-    **options: Unpack[ParseKeywords],
-) -> Corpus:
-    """See `Corpus.from_text_files`."""
-    files = find_files(paths, suffixes=FOLDER_SUFFIXES, kind="text")
-    check_names(files)
-    read = partial(read_files, files, field, one_of("kind of document", document, DOCUMENT_UNITS))
-    return _run(read, all(path.is_file() for path in files), ParseOptions.of(lang, options))
+class _ParseRun:
+    def __init__(
+        self,
+        read: Callable[[bool], Iterable[TextDocument]],
+        repeatable: bool,
+        options: ParseOptions,
+        table: TableReader | None = None,
+    ) -> None:
+        self._read, self._repeatable, self._options, self._table = read, repeatable, options, table
+        self._given: Parser | None = options.given_parser()
+        self._pretokenized = options.pretokenized if self._given is None else self._given.pretokenized
+        self._total: int | None = None  # characters, once they have all been read
+
+    def corpus(self) -> Store:
+        with open_checkpoint(self._options.out) as checkpoint:
+            store, summary = self._fast(checkpoint) if self._options.sample_words else self._plain(checkpoint)
+        if summary.n_split:
+            warn(
+                f"Sentences split for being too long: {summary.n_split:,} (max_sentence_length is "
+                f"{self._options.max_sentence_length}).",
+                SummaryWarning,
+            )
+        if summary.n_empty and self._table:
+            warn(f"Rows skipped for having no {self._table.column!r}: {summary.n_empty:,}.", SummaryWarning)
+        return store
+
+    def _plain(self, checkpoint: ParseCheckpoint) -> tuple[Store, Summary]:
+        """One parser for all the text. A slow one starts only when no bad line is left to stop it."""
+        is_fast = isinstance(self._given, FastAdapter)
+        if self._repeatable and not is_fast:
+            for _ in self._measured(self._paragraphs(), "Checking"):
+                pass
+        pool = ParserPool(self._options, checkpoint.folder, self._given)
+        size = self._options.shard_size or (FAST_SHARD_SIZE if is_fast else SHARD_SIZE)
+        checkpoint.begin(self._settings(pool, size))
+        is_slow = not is_fast and self._options.parser is not None
+        self._parse(pool, checkpoint, cut_shards(self._paragraphs(), size), self._total, forecast=is_slow)
+        return self._finish(checkpoint, pool)
+
+    def _fast(self, checkpoint: ParseCheckpoint) -> tuple[Store, Summary]:
+        """The input is read once, into a spool, since the sample is known only at its end."""
+        options = self._options
+        with TemporaryFolder(checkpoint.folder) as scratch:
+            path = scratch.path / "text"
+            paragraphs = spool(self._measured(self._paragraphs(), "Reading"), path)
+            sample = choose_sample((paragraph.text for paragraph in paragraphs), options.sample_words)
+            pool = ParserPool(options, checkpoint.folder, self._given)
+            size = options.shard_size or SHARD_SIZE
+            settings = self._settings(pool, size)
+            if sample is None:
+                checkpoint.begin(settings)
+            else:
+                checkpoint.begin({**settings, "fast": options.sample_words, SAMPLE: digest(sample)})
+                if not checkpoint.is_finished:
+                    pool = self._taught(checkpoint, pool, sample, size)
+                if checkpoint.agreement and (problem := poor_agreement(checkpoint.agreement)):
+                    warn(problem)
+                size = options.shard_size or FAST_SHARD_SIZE
+            self._parse(pool, checkpoint, cut_shards(read_spool(path), size), self._total)
+        return self._finish(checkpoint, pool)
+
+    def _taught(
+        self, checkpoint: ParseCheckpoint, teacher: ParserPool, sample: list[str], size: int
+    ) -> ParserPool:
+        """The teacher's work is a run of its own, in a folder within this one's."""
+        options, out = self._options, checkpoint.out
+        with open_checkpoint(out and out / SAMPLE) as inner:
+            inner.begin(self._settings(teacher, size))
+            paragraphs = (Paragraph(str(number), text) for number, text in enumerate(sample, 1))
+            self._parse(
+                teacher, inner, cut_shards(paragraphs, size), sum(map(len, sample)), "Parsing a sample"
+            )
+            store, summary = inner.finish(self._lang(teacher), teacher.info.name)
+        view = CorpusView.of(store)
+        parser, agreement = teach(view, out and out / FAST_PARSER_FILE, options.workers, options.progress)
+        checkpoint.note_taught(parser.fingerprint, agreement, summary.n_split)
+        return ParserPool(options, checkpoint.folder, FastAdapter(parser, self._pretokenized, view, sample))
+
+    def _paragraphs(self) -> Iterator[Paragraph]:
+        return paragraphs_of(islice(self._read(self._pretokenized), self._options.limit), self._pretokenized)
+
+    def _measured(self, paragraphs: Iterable[Paragraph], description: str) -> Iterator[TextShard]:
+        total = 0
+        with progress_bar(description, None, "characters", self._options.progress) as bar:
+            bar.leave = False
+            for shard in cut_shards(paragraphs, SHARD_SIZE):
+                total += shard.size
+                bar.update(shard.size)
+                yield shard
+        if not total:
+            raise ValueError(_NO_TEXT)
+        self._total = total
+
+    def _settings(self, pool: ParserPool, shard_size: int) -> dict[str, Any]:
+        return {
+            **pool.info.identity,
+            "max_sentence_length": self._options.max_sentence_length,
+            "shard_size": shard_size,
+            "pretokenized": self._pretokenized,
+            "threads": self._options.threads,
+        }
+
+    def _parse(
+        self,
+        pool: ParserPool,
+        checkpoint: ParseCheckpoint,
+        shards: Iterable[TextShard],
+        total: int | None,
+        description: str = "Parsing",
+        forecast: bool = False,
+    ) -> None:
+        clock = Forecast(total) if forecast else None
+
+        def unfinished() -> Iterator[tuple[TextShard, Path]]:
+            for shard, path in checkpoint.missing(shards):
+                if path is not None:
+                    yield shard, path
+                elif total is not None:  # Counted as progress, it would spoil the estimate of the time left.
+                    bar.total -= shard.size
+                    if clock:
+                        clock.left = (clock.left or 0) - shard.size
+
+        def advance(size: int) -> None:
+            bar.update(size)
+            if clock:
+                clock.advance(size)
+
+        with progress_bar(description, total, "characters", self._options.progress) as bar:
+            pool.parse(unfinished(), advance)
+
+    def _finish(self, checkpoint: ParseCheckpoint, pool: ParserPool) -> tuple[Store, Summary]:
+        if not checkpoint.n_shards:
+            raise ValueError(_NO_TEXT)
+        documents, n_empty = (self._table.documents(), self._table.n_empty) if self._table else (None, 0)
+        return checkpoint.finish(self._lang(pool), pool.info.name, documents, n_empty)
+
+    def _lang(self, pool: ParserPool) -> str | None:
+        """The model knows best, unless it is for many languages or gives no code."""
+        for lang in pool.info.lang, self._options.lang:
+            with suppress(ValueError):
+                if lang not in (None, "xx", "mul"):
+                    return check_lang(lang)
+        return None
 
 
-def _run(read: Callable[[bool], Iterable[TextDocument]], repeatable: bool, options: ParseOptions) -> Corpus:
-    parser = options.given_parser()
-    pretokenized = options.pretokenized if parser is None else parser.pretokenized
+class Forecast:
+    """Says once, as early as it can tell, that a run will be long.
 
-    def shards() -> Iterator[TextShard]:
-        documents = islice(read(pretokenized), options.limit)
-        return cut_shards(paragraphs_of(documents, pretokenized), options.shard_size)
+    Attributes:
+        left: The characters still to parse, if that is known.
+    """
 
-    with open_checkpoint(options.out) as checkpoint:
-        total = _measure(shards(), options.progress) if repeatable else None
-        pool = ParserPool(options, checkpoint.folder, parser)
-        lengths = {"max_sentence_length": options.max_sentence_length, "shard_size": options.shard_size}
-        checkpoint.begin(
-            {**pool.info.identity, **lengths, "pretokenized": pretokenized, "threads": options.threads}
-        )
-        with progress_bar("Parsing", total, "characters", options.progress) as bar:
-            pool.parse(_unfinished(checkpoint.missing(shards()), bar), bar.update)
-        corpus, summary = checkpoint.finish()
-    if summary.n_split:
-        warn(
-            f"Sentences split for being too long: {summary.n_split:,} (max_sentence_length is "
-            f"{options.max_sentence_length}).",
-            SummaryWarning,
-        )
-    return corpus
+    def __init__(self, left: int | None, now: Callable[[], float] = time.monotonic) -> None:
+        self.left, self._now, self._start = left, now, now()
+        self._first: float | None = None  # When the first shard was done, and the workers had started.
+        self._since_first, self._has_spoken = 0, False
+
+    def advance(self, size: int) -> None:
+        """Note a finished shard."""
+        now = self._now()
+        if self.left is not None:
+            self.left -= size
+        if self._first is None:
+            self._first = now
+            return
+        self._since_first += size
+        # Workers finish their first shards together, which says nothing of their speed.
+        if self._has_spoken or now - self._first < min(max(10, 1.5 * (self._first - self._start)), 120):
+            return
+        rate = self._since_first / (now - self._first)
+        remaining = (self.left or 0) / rate
+        if now - self._start + remaining > _LONG_RUN and self.left != 0:
+            self._has_spoken = True
+            outlook = (
+                f"takes about {_duration(1e8 / rate)} for each 100 million characters"
+                if self.left is None
+                else f"will take about {_duration(remaining)} more"
+            )
+            warn(
+                f"Parsing {outlook}. With fast=True (--fast) and another out, this parser reads only a sample, and "
+                "teaches one that is many times as fast."
+            )
 
 
-def _measure(shards: Iterable[TextShard], progress: bool | None) -> int:
-    """Read all the input once, so that a bad line stops the run in its first minutes and not its last."""
-    total = 0
-    with progress_bar("Checking", None, "characters", progress) as bar:
-        bar.leave = False
-        for shard in shards:
-            total += shard.size
-            bar.update(shard.size)
-    if not total:
-        raise ValueError("There is no text to parse.")
-    return total
-
-
-def _unfinished(
-    shards: Iterable[tuple[TextShard, Path | None]], bar: Any
-) -> Iterator[tuple[TextShard, Path]]:
-    for shard, path in shards:
-        if path is not None:
-            yield shard, path
-        elif bar.total is not None:
-            bar.total -= shard.size  # Counted as progress, it would spoil the estimate of the time left.
+def _duration(seconds: float) -> str:
+    for unit, size in ("days", 86400), ("hours", 3600):
+        if seconds >= 2 * size:
+            return f"{seconds / size:,.1f} {unit}"
+    return f"{max(seconds / 60, 2):.0f} minutes"

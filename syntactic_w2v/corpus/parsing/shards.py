@@ -29,6 +29,7 @@ class Paragraph(NamedTuple):
     text: str
     starts_mid_sentence: bool = False
     ends_mid_sentence: bool = False
+    follows_blank_line: bool = False  # Within its document.
 
 
 class TextShard(NamedTuple):
@@ -42,9 +43,10 @@ def paragraphs_of(documents: Iterable[TextDocument], pretokenized: bool) -> Iter
         name: str | None = document.id
         broken = False
         for filled, lines in groupby(document.lines, bool):
+            is_later = name is None
             for text, breaks in cut_paragraph(lines, LONGEST_PARAGRAPH, pretokenized) if filled else ():
-                yield Paragraph(name, text.strip(), broken, breaks)
-                name, broken = None, breaks
+                yield Paragraph(name, text.strip(), broken, breaks, is_later)
+                name, broken, is_later = None, breaks, False
 
 
 def cut_shards(paragraphs: Iterable[Paragraph], shard_size: int) -> Iterator[TextShard]:

@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 
 from ...extras import import_extra
+from ..fast import Parse
 from ..long_sentences import split_sentence
-from .parser import ParsedTexts, ParserInfo, SentencePieces, conllu_line, read_sentences
+from .parser import ParserInfo, SentencePieces, as_columns, conllu_line
 from .shards import cut_paragraph
 
 _MOST_BYTES = 49_149  # Of UTF-8 in one text. Sudachi, the Japanese tokenizer, refuses more.
@@ -21,6 +22,8 @@ _Spaced = tuple[str, bool]
 
 class SpacyParser:
     """spaCy finds sentences as it parses, in linear time, so a long one is split then and parsed again."""
+
+    thread_safe = False
 
     def __init__(self, nlp: Any, pretokenized: bool, trees: bool = True) -> None:
         if trees and not any("token.dep" in nlp.get_pipe_meta(name).assigns for name in nlp.pipe_names):
@@ -42,18 +45,18 @@ class SpacyParser:
         model = f"{nlp.lang}_{nlp.meta['name']} {nlp.meta['version']}" if trees else "tokens only"
         self.info = ParserInfo(identity, f"{release}, {model}", nlp.lang)
 
-    def parse(self, texts: Sequence[str], longest: int) -> ParsedTexts:
+    def parse(self, texts: Sequence[str], longest: int) -> Parse:
         if self.pretokenized:
             lines = [text.split("\n") for text in texts]
             given = [[(token, True) for token in line.split("\t")] for text in lines for line in text]
             parsed = self._parse_tokens(given, longest)
-            return read_sentences([[next(parsed) for _ in text] for text in lines])
+            return as_columns([[next(parsed) for _ in text] for text in lines])
         cuts = [_within_byte_limit(text) for text in texts]
         docs = self._nlp.pipe(piece.replace("\n", " ") for pieces in cuts for piece in pieces)
         spans = [[span for _ in pieces for span in spacy_sentences(next(docs))] for pieces in cuts]
         too_long = [span for text in spans for span in text if len(span) > longest]
         again = self._parse_tokens([[(t.text, _has_space(t)) for t in span] for span in too_long], longest)
-        return read_sentences(
+        return as_columns(
             [
                 [next(again) if len(span) > longest else [spacy_conllu(span, self._trees)] for span in text]
                 for text in spans

@@ -13,8 +13,9 @@ from typing import Any
 
 from ...arguments import one_of
 from ...extras import import_extra
+from ..fast import Parse
 from ..long_sentences import split_sentence
-from .parser import ParsedTexts, ParserInfo, conllu_line, read_sentences
+from .parser import ParserInfo, as_columns, conllu_line
 
 _SEGMENTERS = ["tokenize", "mwt"]
 _ANNOTATORS = ["pos", "lemma", "depparse"]
@@ -26,6 +27,8 @@ _Token = tuple[str, list[str], bool]
 
 class StanzaParser:
     """Tokenizes, splits what is too long, and only then tags and parses."""
+
+    thread_safe = False
 
     def __init__(self, pipeline: Any, pretokenized: bool) -> None:
         self.pretokenized = pretokenized or bool(pipeline.config.get("tokenize_pretokenized"))
@@ -50,7 +53,7 @@ class StanzaParser:
         model = Path(pipeline.config.get("depparse_model_path", "")).stem
         self.info = ParserInfo(identity, f"{release}, {pipeline.lang} {model}", pipeline.lang)
 
-    def parse(self, texts: Sequence[str], longest: int) -> ParsedTexts:
+    def parse(self, texts: Sequence[str], longest: int) -> Parse:
         if self.pretokenized:
             split = [[_pieces(line.split("\t"), longest) for line in text.split("\n")] for text in texts]
         else:
@@ -63,7 +66,7 @@ class StanzaParser:
         batch.sentences = [piece for text in split for sentence in text for piece in sentence]
         batch.num_words = sum(len(sentence.words) for sentence in batch.sentences)
         self._pipeline.bulk_process([batch], processors=_ANNOTATORS)
-        return read_sentences([[list(map(stanza_conllu, sentence)) for sentence in text] for text in split])
+        return as_columns([[list(map(stanza_conllu, sentence)) for sentence in text] for text in split])
 
 
 def stanza_conllu(sentence: Any, ends_text: bool = False) -> str:
@@ -116,9 +119,8 @@ def _load_pipeline(lang: str, package: str, folder: str, pretokenized: bool, is_
         resources.download_resources_json(folder, resources.DEFAULT_RESOURCES_URL)
 
     def load() -> Any:
-        _check_offered(resources.load_resources_json(folder), lang, package)
         return stanza.Pipeline(
-            lang,
+            _offered_lang(resources.load_resources_json(folder), lang, package),
             dir=folder,
             package=package,
             processors=["tokenize", *_ANNOTATORS],  # Stanza adds mwt for the languages that have it.
@@ -153,8 +155,8 @@ class _NotOfferedError(ValueError):
     """resources.json lacks the language or package that was asked for."""
 
 
-def _check_offered(resources: dict[str, Any], lang: str, package: str) -> None:
-    """Stanza itself only warns of a name that it does not know, and goes on without that model."""
+def _offered_lang(resources: dict[str, Any], lang: str, package: str) -> str:
+    """The code of `lang`. Stanza only warns of a name that it does not know, and goes on without that model."""
     languages = {name: entry for name, entry in resources.items() if isinstance(entry, dict)}
     if "default_processors" in languages.get(lang, {}) and "packages" not in languages[lang]:
         raise ValueError("Stanza's resources.json is in the layout of an older release.")
@@ -170,6 +172,7 @@ def _check_offered(resources: dict[str, Any], lang: str, package: str) -> None:
         one_of("Stanza package", package, {*bundles, *singles})
     except ValueError as error:
         raise _NotOfferedError(*error.args) from None
+    return lang
 
 
 @contextmanager

@@ -13,7 +13,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain, islice
@@ -25,19 +25,21 @@ import numpy as np
 
 from ...storage import atomic_path
 from ...tasks import run_tasks, thread_count
-from ..blocks import Block, offsets_of
-from ..parts import Findings, Part
+from ..blocks import Block, Flag, offsets_of
+from ..fast import Parse
+from ..parts import Part
 from .checkpoint import PIPELINE_COPY, differences
 from .options import ParseOptions, load_parser
-from .parser import ParsedTexts, Parser, ParserInfo
+from .parser import Parser, ParserInfo
 from .shards import Paragraph, TextShard
 
-_IN_FLIGHT = 1024  # tasks on an executor, which cannot be asked how many workers it has
+# On an executor, which cannot be asked how many workers it has. The client holds their text.
+_IN_FLIGHT, _IN_FLIGHT_CHARACTERS = 1024, 1 << 29
 
 _Work = Iterator[tuple[TextShard, Path]]
 _Advance = Callable[[int], object]
 
-# Pipelines are not thread-safe, so the threads of a worker take turns with its one parser.
+# Stanza and spaCy are not thread-safe, so the threads of a worker take turns with its one parser.
 _turn = threading.Lock()
 _loaded: dict[str, Parser] = {}
 
@@ -67,13 +69,29 @@ class ParserPool:
         self._parser = parser
 
     def parse(self, work: _Work, advance: _Advance) -> None:
-        """Write each shard to its path, and call `advance` with its size. Call this once."""
+        """Write each shard to its path, and call `advance` with its size. This ends the pool's use."""
+        try:
+            self._dispatch(work, advance)
+        finally:
+            self._parser = None
+
+    def _dispatch(self, work: _Work, advance: _Advance) -> None:
         executor = self._options.executor
         if executor is not None:
             if first := list(islice(work, 1)):
-                self._submit(executor, chain(first, work), _IN_FLIGHT, advance)
+                in_flight = min(_IN_FLIGHT, _IN_FLIGHT_CHARACTERS // first[0][0].size)
+                self._submit(executor, chain(first, work), in_flight, advance)
             return
         assert self._parser is not None
+        if self._parser.thread_safe:
+            task, threads = (
+                partial(_parse_shard, self._parser, self._job),
+                thread_count(self._options.workers),
+            )
+            with closing(run_tasks(task, work, workers=threads, ordered=False)) as results:
+                for (shard, _), _ in results:
+                    advance(shard.size)
+            return
         workers, work = self._local_count(self._parser, work)
         if workers > 1:
             with local_workers(workers) as pool:
@@ -195,35 +213,43 @@ def _parse_on_worker(job: _ParseJob, identity: dict[str, Any], work: tuple[TextS
                 f"The worker on {socket.gethostname()} has another pipeline than this run began with "
                 f"({differences(identity, parser.info.identity)}). Give every worker the same release and models."
             )
-        return _parse_shard(parser, job, work)
+        if not parser.thread_safe:
+            return _parse_shard(parser, job, work)
+    return _parse_shard(parser, job, work)
 
 
 def _parse_shard(parser: Parser, job: _ParseJob, work: tuple[TextShard, Path]) -> Path:
     """Parse a shard, and write it atomically to its path."""
     (_, paragraphs, _), path = work
-    with _torch_threads(job.threads):
+    with nullcontext() if parser.thread_safe else _torch_threads(job.threads):
         parsed = parser.parse([paragraph.text for paragraph in paragraphs], job.longest)
     starts = np.searchsorted(parsed.text, np.arange(len(paragraphs) + 1))  # Each paragraph's first sentence.
-    block = _with_documents(parsed.block, paragraphs, starts)
+    block = _with_starts(parsed.block, paragraphs, starts)
     counts = {
         "n_documents": len(block.arrays["document.word"]),
         "n_split": _count_split(parsed, paragraphs, starts),
     }
-    return Part(block, Findings()).save(path, counts)
+    return Part(block).save(path, counts)
 
 
-def _with_documents(block: Block, paragraphs: list[Paragraph], starts: np.ndarray) -> Block:
+def _with_starts(block: Block, paragraphs: list[Paragraph], starts: np.ndarray) -> Block:
+    """`block`, with a mark at the first word of each document and of each later paragraph."""
+    words = offsets_of(block.arrays["length"])[starts[:-1]]
+    flags = block.arrays["flags"].copy()
+    later = words[[paragraph.follows_blank_line for paragraph in paragraphs]]
+    flags[later[later < len(flags)]] |= Flag.NEW_PARAGRAPH.value
     first = [number for number, paragraph in enumerate(paragraphs) if paragraph.document is not None]
     ids = [str(paragraphs[number].document).encode() for number in first]
     rows = {
-        "document.word": offsets_of(block.arrays["length"])[starts[first]],
+        "flags": flags,
+        "document.word": words[first],
         "document.size": np.array(list(map(len, ids)), np.int64),
         "document.text": np.frombuffer(b"".join(ids), np.uint8),
     }
     return Block(block.arrays | rows, block.tables)
 
 
-def _count_split(parsed: ParsedTexts, paragraphs: list[Paragraph], starts: np.ndarray) -> int:
+def _count_split(parsed: Parse, paragraphs: list[Paragraph], starts: np.ndarray) -> int:
     """A sentence that runs over several paragraphs is counted in the first."""
     continues = np.append(parsed.continues, False)
     continues[starts[:-1][[paragraph.starts_mid_sentence for paragraph in paragraphs]]] = True

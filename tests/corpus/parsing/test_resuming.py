@@ -61,8 +61,8 @@ def test_only_the_missing_shards_are_parsed_and_then_none(unfinished, parsed_tex
 
 
 def test_a_run_stopped_while_merging_parses_nothing_again(parse, parsed_texts, monkeypatch):
-    def merge_and_stop(parts, out):
-        assemble(parts, out)
+    def merge_and_stop(parts, out, **options):
+        assemble(parts, out, **options)
         raise KeyboardInterrupt
 
     assemble = checkpoint.assemble
