@@ -10,7 +10,7 @@ from scipy import sparse
 from ..arguments import switch, whole_number
 from ..errors import warn
 from ..keys import lower_key, normalise
-from ..vectors.interface import WordVectors, keyed_rows, tag_splitter
+from ..vectors.interface import WordVectors, casing_language, keyed_rows, tag_splitter
 
 Matrix = Any  # An ndarray or a SciPy CSR array.
 
@@ -80,9 +80,8 @@ def find_words(
     """
     case_insensitive = switch("case_insensitive", case_insensitive)
     untag = tag_splitter(keys)
-    # Vectors do not record their language, but a quarter of Turkish words have one of these letters.
-    turkic = 50 * sum("ı" in word or "İ" in word for word in words) > len(words)
-    lang, other_lang = ("tr", None) if turkic else (None, "tr")
+    lang = casing_language(words)
+    other_lang = None if lang else "tr"
 
     def forms(word: str) -> list[str]:
         """A lower-case word has one. The last is the key that version 0.2 gave a word with İ."""

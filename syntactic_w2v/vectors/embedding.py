@@ -11,7 +11,7 @@ from numpy.typing import DTypeLike, NDArray
 
 from ..arguments import one_of, switch, whole_number
 from ..pairs.renaming import ANY_SPACE
-from .interface import WordVectors, dense_rows, rows_by_word, spellings
+from .interface import WordVectors, casing_language, dense_rows, rows_by_word, spellings
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +41,6 @@ def embedding_matrix(
     padding: str | int | None = None,
     unknown: Literal["random", "mean", "zeros"] = "random",
     lowercase: bool = True,
-    lang: str | None = None,
     seed: int = 0,
 ) -> EmbeddingMatrix:
     """The vectors of a downstream model's tokens, each in the row of its id.
@@ -54,7 +53,6 @@ def embedding_matrix(
         unknown: What a token without a vector gets: "random" (normal, with each dimension's mean and spread among
             the vectors found), "mean" (of those) or "zeros".
         lowercase: Where a token has no vector, try it in lower case. It is also tried with `_` for white space.
-        lang: The language by whose rule to lower it, which matters for Turkish.
         seed: For the random rows.
     """
     keyed, ids = dense_rows(wv), _ids(vocabulary)
@@ -64,6 +62,7 @@ def embedding_matrix(
     n_rows = max(*ids.values(), padding_row) + 1
     sources = np.full(n_rows, -1)
     index, lowercase = rows_by_word(keyed.index_to_key) | keyed.key_to_index, switch("lowercase", lowercase)
+    lang = casing_language(keyed.index_to_key)
     for token, row in ids.items():
         if row != padding_row and sources[row] < 0:
             sources[row] = _find(token, index, lowercase, lang)

@@ -16,7 +16,7 @@ from ..pairs.renaming import ANY_SPACE, renamed
 from ..storage import StrPath, open_output
 from ..storage.streams import is_compressed, plain_suffix
 from ._decimals import decimal_rows
-from .interface import WordVectors, dense_rows
+from .interface import WordVectors, casing_language, dense_rows
 from .targets import TARGETS
 
 _NUMBERS_AT_ONCE = 1 << 17
@@ -55,7 +55,7 @@ def export_vectors(
         binary: Which of word2vec's two forms to write, whatever the name says of that.
         target: Write what this program loads: a spaCy pipeline's folder, a Stanza pretrain file, or a log folder
             for TensorBoard's projector.
-        lang: The language's code, for spaCy and Stanza. By default the model's, or else "en".
+        lang: The language's code, for spaCy and Stanza. By default "en", or "tr" for keys that look Turkish.
 
     Returns:
         The written name of each key that was changed.
@@ -66,9 +66,7 @@ def export_vectors(
         if binary is not None:
             raise ValueError("binary chooses between word2vec's formats, so it cannot go with a target.")
         write = TARGETS[one_of("target", target, TARGETS)]
-        return write(
-            keys, _checked(keys, keyed.vectors), path, lang or getattr(vectors, "lang", None) or "en"
-        )
+        return write(keys, _checked(keys, keyed.vectors), path, lang or casing_language(keys) or "en")
     if lang is not None:
         raise ValueError('lang needs a target, such as target="spacy".')
     suffix = check_name(path, binary)

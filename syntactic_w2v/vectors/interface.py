@@ -63,6 +63,12 @@ def tag_splitter(keys: Sequence[Any]) -> Callable[[str], tuple[str, str]]:
     return lambda key: (found[1], found[2]) if (found := _TAGGED.fullmatch(key)) else (key, "")
 
 
+def casing_language(words: Sequence[Any]) -> str | None:
+    """Turkish, if many of these words have its dotless i or dotted I. Vectors and test sets record no language."""
+    sample = [str(word) for word in words[:1000]]
+    return "tr" if 50 * sum("ı" in word or "İ" in word for word in sample) > len(sample) else None
+
+
 def rows_by_word(keys: Sequence[Any]) -> dict[str, int]:
     """The row of each word of running text. Where keys are tagged, it is the word's first, or commonest, tag."""
     untag, rows = tag_splitter(keys), dict[str, int]()

@@ -13,7 +13,7 @@ from scipy import sparse
 from ..arguments import one_of, switch
 from ..errors import warn
 from ..extras import import_extra
-from .interface import WordVectors, dense_rows, rows_by_word, spellings
+from .interface import WordVectors, casing_language, dense_rows, rows_by_word, spellings
 
 import_extra("sklearn", "sklearn")
 from sklearn.base import BaseEstimator, TransformerMixin  # noqa: E402
@@ -32,7 +32,6 @@ class TextVectorizer(TransformerMixin, BaseEstimator):
         normalize: Bring each text's vector to unit length.
         tokenizer: A function from a text to its tokens. By default a text is cut at white space, and what is
             then not a key is cut at punctuation. A text may also be a list of tokens.
-        lang: The language by whose rule a token is tried in lower case.
     """
 
     def __init__(
@@ -42,13 +41,11 @@ class TextVectorizer(TransformerMixin, BaseEstimator):
         weighting: Literal["uniform", "idf"] = "uniform",
         normalize: bool = False,
         tokenizer: Callable[[str], Iterable[str]] | None = None,
-        lang: str | None = None,
     ) -> None:
         self.vectors = vectors
         self.weighting = weighting
         self.normalize = normalize
         self.tokenizer = tokenizer
-        self.lang = lang
 
     def fit(self, X: Iterable[str | Sequence[str]], y: object = None) -> Self:
         """Index the keys, and learn the words' weights. `y` is ignored."""
@@ -56,7 +53,7 @@ class TextVectorizer(TransformerMixin, BaseEstimator):
         keyed = dense_rows(self.vectors)
         self.vocabulary_ = rows_by_word(keyed.index_to_key)
         self.vocabulary_.update((str(key), row) for row, key in enumerate(keyed.index_to_key))
-        self.components_ = keyed.vectors
+        self.components_, self.lang_ = keyed.vectors, casing_language(keyed.index_to_key)
         self.weights_ = np.ones(len(keyed.vectors), np.float32)
         if self.weighting == "idf":
             counts = self._count(X)
@@ -114,7 +111,7 @@ class TextVectorizer(TransformerMixin, BaseEstimator):
 
     def _rows(self, token: str) -> list[int]:
         """A token's own row, or else those of its pieces: ("don't") is do and n't, and e-mail is e and mail."""
-        for key in spellings(token, True, self.lang):
+        for key in spellings(token, True, self.lang_):
             if key in self.vocabulary_:
                 return [self.vocabulary_[key]]
         if self.tokenizer is not None:

@@ -110,7 +110,7 @@ def test_an_embedding_matrix_is_aligned_with_the_vocabulary(unknown, row):
 
 def test_tokens_are_found_as_keys_are_made():
     vectors = keyed(["inek", "ırmak", "caf\xe9"], [[1], [2], [3]])
-    assert embedding_matrix(vectors, ["İnek", "Irmak", "CAFE\u0301"], lang="tr").matrix.tolist() == [
+    assert embedding_matrix(vectors, ["İnek", "Irmak", "CAFE\u0301"]).matrix.tolist() == [
         [1],
         [2],
         [3],
