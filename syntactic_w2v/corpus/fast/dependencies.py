@@ -57,7 +57,7 @@ class DependencyParser:
         labels[~is_root] = N_MOVES + used.ids
         relations = used.table if len(used.table) else Strings.of(["dep"])
         examples = Examples(_with_choices(keys), types, offsets, labels, N_MOVES + len(relations), heads)
-        root = table[np.bincount(ids[is_root]).argmax(keepdims=True)]
+        root = table[np.bincount(ids[is_root]).argmax(axis=0, keepdims=True)]
         return cls(Learner(DESIGN, examples, learning).finish(), relations + root)
 
     def check(self) -> None:
