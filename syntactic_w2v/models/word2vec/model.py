@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Collection, Iterable, Mapping
 from concurrent.futures import Executor
 from dataclasses import replace
+from inspect import signature
 from types import MappingProxyType
 from typing import Any, Protocol, Self
 
@@ -37,6 +38,7 @@ from .run import TrainingRun
 from .saving import FORMAT, core_of, extras_of, read_model, restore, write_model
 from .settings import SETTING_NAMES, Settings, check_rates, trains_in_blocks
 
+_INHERITED = signature(Word2Vec).parameters.keys() & set(SETTING_NAMES)
 _SEP_LIMIT, _PICKLE_PROTOCOL = 10 * 1024**2, 4
 
 
@@ -147,10 +149,9 @@ class SyntacticWord2Vec(Word2Vec):
         settings = Settings.checked(given)
         self._adopt(settings)
         self._embeddings = Embeddings.empty(settings)
-        super().__init__(seed=settings.seed, alpha=settings.alpha, hashfxn=hashfxn, comment=comment)
-        self._adopt(settings)  # Again, over gensim's defaults.
-        self.layer1_size = settings.vector_size
-        self.lifecycle_events[-1]["params"] = str(self)
+        super().__init__(
+            **{name: getattr(settings, name) for name in _INHERITED}, hashfxn=hashfxn, comment=comment
+        )
         self._data = TrainingData(trim_rule, executor)
         self._callbacks = checked_callbacks(callbacks)
         self._pretrained = _checked_pretrained(pretrained, settings.vector_size)
@@ -224,7 +225,7 @@ class SyntacticWord2Vec(Word2Vec):
 
     @context.setter
     def context(self, context: ContextLike | None) -> None:
-        vars(self)["context"] = _as_kept(context)
+        self.__dict__["context"] = _as_kept(context)
 
     def build_vocab(
         self,
@@ -581,7 +582,7 @@ class SyntacticWord2Vec(Word2Vec):
     @property
     def _settings(self) -> Settings:
         """The attributes as one value. Users may set them at any time, and then they are checked again."""
-        now = vars(self)
+        now = self.__dict__
         if any(now[name] is not getattr(self._checked, name) for name in SETTING_NAMES):
             if not trains_in_blocks(now) and now["blocks"] == self._default_schedule.get("blocks"):
                 now["blocks"] = None  # It came from the data, under other settings.
@@ -590,7 +591,7 @@ class SyntacticWord2Vec(Word2Vec):
 
     def _adopt(self, settings: Settings) -> None:
         self._checked = settings
-        vars(self).update(vars(settings))
+        self.__dict__.update(vars(settings))
 
     def _change(self, **values: Any) -> None:
         """Set what needs no check."""

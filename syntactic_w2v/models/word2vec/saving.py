@@ -74,7 +74,7 @@ def restore(model: "SyntacticWord2Vec", stored: Stored, extras: dict[str, Any]) 
     record = content["record"]
     # A model that has no keys yet is bound to no older way of making them.
     model._adopt(Settings.checked(({} if content["words"] else {"casing": None}) | content["settings"]))
-    vars(model).update({name: record[name] for name in _RECORD if name in record})
+    model.__dict__.update({name: record[name] for name in _RECORD if name in record})
     embeddings = Embeddings.from_arrays(
         content["words"], content["contexts"], arrays, content.get("subwords")
     )
@@ -88,7 +88,7 @@ def restore(model: "SyntacticWord2Vec", stored: Stored, extras: dict[str, Any]) 
         if name.startswith("wv."):
             model.wv.expandos[name.removeprefix("wv.")] = np.array(value, getattr(value, "dtype", object))
         elif name not in _HANDLED:  # A later release may have made a setting of the user's name.
-            vars(model)[name] = value
+            model.__dict__[name] = value
 
 
 def _plain(value: Any) -> Any:
