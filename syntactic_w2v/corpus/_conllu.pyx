@@ -81,7 +81,7 @@ cdef class ConlluReader:
     cdef bint failed, in_document, past_header, new_paragraph
     # The text in hand.
     cdef bint all_utf8, any_return
-    cdef Py_ssize_t n_blank, blank_line  # The latest run of sentences that hold only `_`.
+    cdef Py_ssize_t n_blank, blank_line  # The latest run of sentences of only `_` and punctuation.
     cdef readonly Py_ssize_t n_words, n_kept, n_skipped, tree_line, treeless_line, stripped_line
     cdef readonly object fault
     cdef readonly list declarations
@@ -420,21 +420,23 @@ cdef class ConlluReader:
         return 0
 
     cdef int check_forms(self, Row* rows, Py_ssize_t n_rows) except -1 nogil:
-        """Number the words that are not white space, and notice sentences that hold only `_`."""
+        """Number the words that are not white space, and notice sentences of only `_` and punctuation."""
         cdef Py_ssize_t i
         cdef int32_t n = 0
-        cdef bint all_blank = True
+        cdef bint any_blank = False, any_word = False
         cdef Row* empty_node = NULL
         push(&self.kept, 0)
         for i in range(n_rows):
             if rows[i].kind == WORD:
                 n += not is_space(rows[i].fields[FORM])
-                all_blank &= is_blank(rows[i].fields[FORM])
+                any_blank |= is_blank(rows[i].fields[FORM])
+                any_word = any_word or is_spelled(rows + i)
                 push(&self.kept, n)
             elif rows[i].kind == EMPTY_NODE:
                 empty_node = rows + i
         if n < self.size and empty_node:
             return self.fail("space", empty_node.line, empty_node.fields[ID], 0)
+        cdef bint all_blank = any_blank and not any_word
         if all_blank and self.skip_stripped:
             return self.fail("stripped", rows.line, rows.fields[ID], 0)
         self.blank_line = self.blank_line if self.n_blank else rows.line
@@ -595,6 +597,14 @@ cdef inline bint holds(Text text, uint8_t byte) noexcept nogil:
 
 cdef inline bint is_markup(Text line) noexcept nogil:
     return line.size > 2 and line.start[0] == c"<" and line.start[line.size - 1] == c">" and not holds(line, c"\t")
+
+
+cdef inline bint is_spelled(const Row* row) noexcept nogil:
+    """Whether the form is more than `_` or punctuation."""
+    cdef uint8_t first = row.fields[FORM].start[0]
+    if first >= 0x80:
+        return not equals(row.fields[UPOS], "PUNCT", 5)
+    return c"0" <= first <= c"9" or c"a" <= first | 0x20 <= c"z" or (first == c"_" and row.fields[FORM].size > 1)
 
 
 cdef inline bint is_space(Text text) noexcept nogil:

@@ -17,7 +17,7 @@ from ._conllu import ConlluReader
 from ._tokens import TokenReader
 from .faults import MESSAGES, MixedTreesError, ReadReport, Remedies, feed
 from .folder import build
-from .inputs import kind_of_file
+from .inputs import FIRST_LINES, kind_of_file
 from .layouts import CONLLU, ColumnLayout, named_layout
 from .parts import PART_WORDS, Part, merge
 from .pieces import PIECE_BYTES, Piece, cut, is_streamed
@@ -25,9 +25,10 @@ from .store import Store
 
 _DECLARATION = re.compile(rb"(?:\xef\xbb\xbf)?(?:\s*#.*\n)*?\s*#\s*global\.columns\s*=(.*)")
 _NOT_PLAIN = {
-    "JSON Lines": "Parse it with Corpus.from_text_files(field=...), or `syntactic-w2v parse --field`.",
+    "JSON": "Parse it with Corpus.from_text_files(field=...), or `syntactic-w2v parse --field`.",
     "a vertical file": 'Read it with Corpus.from_conllu(columns="vertical"), or without --text and with --columns.',
     "a table": "Parse it with Corpus.from_table(text=COLUMN), or `syntactic-w2v parse --text COLUMN`.",
+    "markup": "Save its text without the tags.",
     "CoNLL": "Give it as the first argument instead.",
 }
 
@@ -177,8 +178,13 @@ def read_pieces(
 
 def _read_plain(reader: TokenReader, piece: Piece) -> None:
     assert piece.data is not None
-    if kind := kind_of_file(piece.before.path, piece.head.decode("utf-8-sig", "replace")):
-        raise InputError(piece.before.path, None, f"This is {kind}, not plain text. {_NOT_PLAIN[kind]}")
+    # Its last line may have been cut short.
+    head = piece.head.rpartition(b"\n")[0] or piece.head
+    lines = [line for line in map(str.strip, head.decode("utf-8-sig", "replace").splitlines()) if line]
+    if lines and (kind := kind_of_file(lines[:FIRST_LINES], tokenized=True)):
+        raise InputError(
+            piece.before.path, None, f"This looks like {kind}, not plain text. {_NOT_PLAIN[kind]}"
+        )
     if fault := reader.feed(piece.data, piece.mid_line):
         raise piece.before.plus(fault[1]).error(MESSAGES[fault[0]])
 

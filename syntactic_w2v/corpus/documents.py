@@ -107,7 +107,7 @@ def arrow_table(table: Any) -> Any:
 def join_table(view: CorpusView, table: DocumentTable, on: str) -> CorpusView:
     """`view`, whose documents gain the columns of the row of `table` that has their id in the column `on`."""
     if not hasattr(table, "__arrow_c_stream__") and not isinstance(table, dict):
-        raise TypeError(f"Expected a DataFrame or an Arrow table; got {table!r:.80}.")
+        raise TypeError(f"Expected a DataFrame, as from pandas.read_csv; got {table!r:.80}.")
     given: Any = table
     is_indexed = hasattr(given, "iloc") and given.index.name == on and on not in given
     frame = arrow_table(given.reset_index() if is_indexed else given).to_pandas()

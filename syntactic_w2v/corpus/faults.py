@@ -15,7 +15,7 @@ MESSAGES = {
     "return": "This line holds a carriage return. End lines with LF or CRLF.",
     "columns": "{expected}, separated by tabs, and the line that starts {text!r} has {n}.",
     "form": "FORM is empty.",
-    "stripped": "Every FORM is `_`: the words have been taken out, as some licences demand. Restore them first.",
+    "stripped": "The forms are all `_`: the words have been taken out, as some licences demand. Restore them first.",
     "space": "The empty node {text} is in a sentence with a token of white space. Remove that token.",
     "id": "ID {text!r} is not a word's number, a range such as 3-4 or an empty node such as 8.1.",
     "blank": "ID {text} starts a new sentence, with no blank line after the last one.",
@@ -111,7 +111,8 @@ class ReadReport:
         if not skip:
             names = remedies.columns.format("ID FORM ...")
             otherwise = f" No sentence could be read. If the columns are others, {names}.{remedies.otherwise}"
-            self.raise_fault(remedies.skip if any_words else otherwise)
+            is_text = self.message not in (MESSAGES["encoding"], MESSAGES["return"])
+            self.raise_fault(remedies.skip if any_words else otherwise * is_text)
             if "stripped" in self.places:
                 raise self.places["stripped"].error(MESSAGES["stripped"])
         self.raise_mixture(remedies.skip)

@@ -1,11 +1,12 @@
-"""The files that a path, a glob or a folder names."""
+"""The files that a path, a glob or a folder names, and what kind of file each seems to be."""
 
+import csv
 import glob
 import os
 import re
 from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from ..errors import InputError
 from ..storage import StrPath, open_input
@@ -14,11 +15,13 @@ from .folder import is_corpus_folder
 
 _CONLLU = (".conllu", ".conll")
 _OTHER_TREEBANKS = (".conllup", ".cupt", ".conllx", ".conll09", ".conll2009", ".vert", ".vrt", ".tsv")
-_JSON_LINE = re.compile(r'\{\s*"[^"]*"\s*:|\["[^"]*"[],]')
-_CSV_LINE = re.compile(r"[^\s\d][,;]\S")
-_TAG = re.compile(r"<[^\t<]+>")
-_STRUCTURE = re.compile(r"</?(s|p|doc|text|sentence)( [^\t<]*)?>$")
-_CONLL_LINE = re.compile(r"\d+([-.]\d+)?(\t[^\t]*){5}")
+
+FileKind = Literal["JSON", "CoNLL", "a vertical file", "markup", "a table"]
+FIRST_LINES = 30  # of a file, by which its kind is judged
+_JSON_START = re.compile(r'[\[\s]*\{\s*"[^"]*"\s*:|\["[^"]*"(, ?"|\]$)')
+_MARKUP_START = re.compile(r"(?i)<(\?xml|!doctype|(html|doc|text|corpus|tei|s|p)[ >])")
+_TAG_OR_COMMENT = re.compile(r"<[^<>]+>$|#")
+_COLUMN_NAME = re.compile(r"((?!\d)\w[\w.-]*( [\w.-]+){0,2})?")
 
 
 def find_treebanks(source: StrPath | Iterable[StrPath]) -> list[Path]:
@@ -123,21 +126,36 @@ def _walk(folder: Path) -> Iterator[Path]:
         yield from (Path(parent, name) for name in names if not name.startswith("."))
 
 
-def kind_of_file(path: StrPath, head: str) -> str | None:
-    """What a file that starts with `head` is, if not running text: JSON Lines, a table, CoNLL or a vertical file."""
-    lines = [line.strip() for line in head.splitlines() if line.strip() and not line.startswith("#")]
-    lines = lines[:-1] or lines  # The last may have been cut short.
-    words = [line for line in lines if not _TAG.fullmatch(line)]
-    if not words:
-        return None
-    if all(map(_JSON_LINE.match, lines)):
-        return "JSON Lines"
-    if plain_suffix(path) == ".csv" and _CSV_LINE.search(lines[0]):
-        return "a table"
-    if words[0].startswith(("1\t", "1-")) and all(map(_CONLL_LINE.match, words)):
+def kind_of_file(lines: list[str], tokenized: bool) -> FileKind | None:
+    """What a file that starts with these lines, none blank, is if it is not running text."""
+    if _JSON_START.match(lines[0]) or (lines[0] in ("[", "{") and lines[-1].startswith(('"', "{", "}", "]"))):
+        return "JSON"
+    rows = [line.split("\t", 50) for line in lines if not _TAG_OR_COMMENT.match(line)]
+    widths = {len(row) for row in rows}
+    if len(rows) > 1 and min(widths) >= 4 and all(re.fullmatch(r"[\d._-]+", row[0]) for row in rows):
         return "CoNLL"
-    has_tags = any(map(_STRUCTURE.match, lines)) and all("\t" in line or " " not in line for line in words)
-    has_columns = (
-        len(words) >= 20 and len({line.count("\t") for line in words}) == 1 and words[0].count("\t") > 1
-    )
-    return "a vertical file" if has_tags or has_columns else None
+    has_tags = len(rows) < len(lines) and lines[0].startswith("<")
+    # Tokens may be separated by tabs, but then sentences differ in length.
+    in_columns = len(widths) == 1 and min(widths) > 1 and len(rows) > (9 if tokenized else 2)
+    if rows and (has_tags or in_columns) and not any(" " in cell for row in rows for cell in row[:2]):
+        return "a vertical file"
+    if _MARKUP_START.match(lines[0]) and not (tokenized and lines[0].startswith("<s> ")):  # That is a token.
+        return "markup"
+    if in_columns or any(_is_table(lines, separator) for separator in ",;" + "\t" * (not tokenized)):
+        return "a table"
+    return None
+
+
+def _is_table(lines: list[str], separator: str) -> bool:
+    """Whether short names head rows of as many cells. In prose, a space follows a comma."""
+    rows: list[list[str]] = []
+    try:
+        rows.extend(csv.reader((line[:100_000] for line in lines), delimiter=separator))
+    except csv.Error:  # A cell of many lines passed the reader's limit.
+        rows.append([])
+    header, *cells = rows
+    if len(header) < 2 or not all(map(_COLUMN_NAME.fullmatch, header)) or not all(header[1:]):
+        return False
+    # The last row may have been cut short, in a quoted cell.
+    whole = cells if len(rows) == len(lines) else cells[:-1]
+    return bool(cells) and all(len(row) == len(header) for row in whole)

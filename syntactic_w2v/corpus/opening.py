@@ -99,6 +99,10 @@ def open_view(
 def _of_sentences(source: Any, lang: str | None, progress: bool | None) -> CorpusView:
     if isinstance(source, bytes) or not (hasattr(source, "__iter__") or hasattr(source, "__getitem__")):
         raise TypeError(f"Expected a Corpus, a path or lists of tokens; got {source!r:.80}.")
+    if hasattr(source, "columns"):
+        raise TypeError(
+            "This is a table. Give a column of token lists, or parse a column of text with Corpus.from_table."
+        )
     if type(source) is list and source and all(type(each) is tuple and len(each) == 2 for each in source):
         warn(
             "These are read as sentences of two words. If they are (word, context) pairs, give them as pairs=."

@@ -101,6 +101,15 @@ def test_counting_gives_the_same_counts_through_files(executor, submitted, treeb
     assert os.listdir(treebank.parent) == [treebank.name]
 
 
+@pytest.mark.usefixtures("many_tasks")
+def test_a_selection_is_counted_by_the_workers(executor, submitted, treebank):
+    corpus = Corpus.load(treebank)
+    selection = corpus.resample(1) + corpus.take([3, 0])
+    spread = Pairs.from_corpus(selection, "deps", executor=executor)
+    assert same_counts(spread, Pairs.from_corpus(selection, "deps"), executor=executor)
+    assert len(submitted) > 3
+
+
 def test_a_context_defined_in_a_script_reaches_the_workers(executor, treebank, tmp_path):
     (tmp_path / "script.py").write_text(f"""
 import os

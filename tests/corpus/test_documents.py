@@ -89,6 +89,8 @@ def test_sentences_from_any_corpora_make_one(corpus):
     sentences = [corpus[9], other[1], corpus[2], corpus[3], corpus[9]]
     assert list(open_corpus(iter(sentences))) == sentences
     assert len(Pairs.from_corpus(other[0], "head", min_count=1)) == 3
+    with pytest.raises(TypeError, match="from_table"):
+        open_corpus(corpus.documents)
     with pytest.raises(TypeError, match=r"Sentence 1 is .* come from a Corpus"):
         open_corpus([corpus[0], ["a"]])
     with pytest.raises(TypeError, match=r"\[token\.form for token in sentence\]"):

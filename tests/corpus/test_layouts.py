@@ -158,7 +158,11 @@ def test_a_blank_eleventh_column_is_not_propbank(read):
 
 def test_a_treebank_without_its_words_is_refused(read):
     blank = tree(2, 0, form="_")
-    for text, line in [(blank, 1), (tree(0) + blank * 20 + tree(0), 3)]:
+    for text, line in [
+        (blank, 1),
+        (blank.replace("2\t_", "2\t.") * 3, 1),
+        (tree(0) + blank * 20 + tree(0), 3),
+    ]:
         with pytest.raises(InputError, match=f":{line}: .*words have been taken out"):
             read(text)
     assert len(read(tree(0) + blank * 3)) == 4

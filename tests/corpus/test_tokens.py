@@ -142,24 +142,25 @@ def test_a_long_line_is_cut_evenly_wherever_its_pieces_end(tmp_path, name):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ('{"text": "a b"}\n{"text": "c"}\n', "This is JSON Lines"),
-        ('<text id="a">\n<s>\nMoths\tmoth\n</s>\n', "This is a vertical file"),
-        ("Moths\tNNS\tmoth\n" * 30, "This is a vertical file"),
-        ('["a", "b"]\n', "This is JSON Lines"),
-        ("year,text\n1900,a b\n", "This is a table"),
-        (RICH, "This is CoNLL"),
+        ('{"text": "a b"}\n{"text": "c"}\n', "like JSON"),
+        ('<text id="a">\n<s>\nMoths\tmoth\n</s>\n', "like a vertical file"),
+        ("Moths\tNNS\tmoth\n" * 30, "like a vertical file"),
+        ('["a", "b"]\n', "like JSON"),
+        ("year,text\n1900,a b\n", "like a table"),
+        ('<doc id="1" url="u">\nA title\n', "like markup"),
+        (RICH, "like CoNLL"),
         ("a b\nc\0d\n", ":2: This line holds a NUL"),
     ],
 )
 def test_what_is_not_plain_text(tmp_path, text, message):
-    (tmp_path / "data.csv").write_text(text, "utf-8")
+    (tmp_path / "data").write_text(text, "utf-8")
     with pytest.raises(InputError, match=message):
-        open_plain_text(tmp_path / "data.csv")
+        open_plain_text(tmp_path / "data")
 
 
 def test_plain_text_may_have_tags_and_joined_files(tmp_path):
-    (tmp_path / "data").write_text("<doc id='1'>\n<s> a b </s>\ufeffc\n\ufeff1\td\n", "utf-8")
-    assert forms(open_plain_text(tmp_path / "data"))[1:] == [["<s>", "a", "b", "</s>", "c"], ["1", "d"]]
+    (tmp_path / "data").write_text("<s> a b </s>\ufeffc\n\ufeff1\td\n", "utf-8")
+    assert forms(open_plain_text(tmp_path / "data")) == [["<s>", "a", "b", "</s>", "c"], ["1", "d"]]
 
 
 @pytest.mark.parametrize("context", ["window(3)", "positional(2) + leftwindow(4)"])

@@ -1,6 +1,5 @@
 """Users' strings and text files as documents of clean lines."""
 
-import csv
 import json
 import re
 import reprlib
@@ -12,6 +11,7 @@ from typing import Any, Literal, NamedTuple, get_args
 from ...errors import InputError
 from ...storage import read_lines
 from ...storage.streams import plain_suffix
+from ..inputs import FIRST_LINES, FileKind, kind_of_file
 
 DocumentUnit = Literal["paragraph", "line", "file"]
 DOCUMENT_UNITS: tuple[str, ...] = get_args(DocumentUnit)
@@ -36,11 +36,14 @@ _NOT_TEXT = {
     **dict.fromkeys((".xml", ".html", ".htm"), _MARKUP),
 }
 
-_FIRST_LINES = 30  # of a file, by which its kind is judged
-_JSON_START = re.compile(r'[\[\s]*\{\s*"[^"]*"\s*:')
-_MARKUP_START = re.compile(r"(?i)<(\?xml|!doctype|(html|doc|text|corpus|tei|s|p)[ >])")
-_TAG_OR_COMMENT = re.compile(r"<[^<>]+>$|#")
-_COLUMN_NAME = re.compile(r"((?!\d)\w[\w.-]*( [\w.-]+){0,2})?")
+_LOOKS_LIKE: dict[FileKind, str] = {
+    "JSON": "This looks like JSON Lines. Set field to the name of its text field.",
+    "CoNLL": _PARSED,
+    "a vertical file": _VERTICAL,
+    "markup": _MARKUP,
+    "a table": f"This looks like a table. {_AS_TABLE} It needs a first line that names its columns.",
+}
+
 _LINE_END = re.compile(r"\r\n?|\n")
 _ODD_SPACE = re.compile(r"[\s\x00-\x1f\x7f-\x9f]{2,}|[^\S ]|[\x00-\x1f\x7f-\x9f]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -168,44 +171,9 @@ def _units(lines: Iterator[str], unit: str) -> Iterable[Iterable[str]]:
 
 def _plain_lines(path: Path, pretokenized: bool) -> Iterator[str]:
     numbered = read_lines(path)
-    first = list(islice(numbered, _FIRST_LINES))
+    first = list(islice(numbered, FIRST_LINES))
     filled = [(number, line.strip()) for number, line in first if line and not line.isspace()]
-    if filled and (problem := _other_kind([line for _, line in filled], pretokenized)):
-        raise InputError(path, filled[0][0], problem)
+    if filled and (kind := kind_of_file([line for _, line in filled], pretokenized)):
+        raise InputError(path, filled[0][0], _LOOKS_LIKE[kind])
     for _, line in chain(first, numbered):
         yield _clean(line, pretokenized)
-
-
-def _other_kind(lines: list[str], pretokenized: bool) -> str | None:
-    """Why a file that starts with these lines, none blank, is not running text."""
-    if _JSON_START.match(lines[0]) or (lines[0] in ("[", "{") and lines[-1].startswith(('"', "{", "}", "]"))):
-        return "This looks like JSON Lines. Set field to the name of its text field."
-    rows = [line.split("\t", 50) for line in lines if not _TAG_OR_COMMENT.match(line)]
-    widths = {len(row) for row in rows}
-    if len(rows) > 1 and min(widths) >= 4 and all(re.fullmatch(r"[\d._-]+", row[0]) for row in rows):
-        return _PARSED
-    has_tags = len(rows) < len(lines) and lines[0].startswith("<")
-    # Tokens may be separated by tabs, but then sentences differ in length.
-    in_columns = len(widths) == 1 and min(widths) > 1 and len(rows) > (9 if pretokenized else 2)
-    if rows and (has_tags or in_columns) and not any(" " in cell for row in rows for cell in row[:2]):
-        return _VERTICAL
-    if _MARKUP_START.match(lines[0]):
-        return _MARKUP
-    if in_columns or any(_is_table(lines, separator) for separator in ",;" + "\t" * (not pretokenized)):
-        return f"This looks like a table. {_AS_TABLE} It needs a first line that names its columns."
-    return None
-
-
-def _is_table(lines: list[str], separator: str) -> bool:
-    """Whether short names head rows of as many cells. In prose, a space follows a comma."""
-    rows: list[list[str]] = []
-    try:
-        rows.extend(csv.reader((line[:100_000] for line in lines), delimiter=separator))
-    except csv.Error:  # A cell of many lines passed the reader's limit.
-        rows.append([])
-    header, *cells = rows
-    if len(header) < 2 or not all(map(_COLUMN_NAME.fullmatch, header)) or not all(header[1:]):
-        return False
-    # The last row may have been cut short, in a quoted cell.
-    whole = cells if len(rows) == len(lines) else cells[:-1]
-    return bool(cells) and all(len(row) == len(header) for row in whole)
