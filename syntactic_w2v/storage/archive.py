@@ -10,6 +10,7 @@ import json
 import math
 import os
 import pickle
+import pickletools
 import re
 import shutil
 import struct
@@ -17,6 +18,7 @@ import tempfile
 import zipfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, nullcontext
+from itertools import islice
 from pathlib import Path
 from typing import IO, Any, Literal, TypeGuard, cast
 
@@ -34,6 +36,7 @@ Stored = tuple[dict[str, Any], dict[str, np.ndarray]]
 
 _MANIFEST = "manifest.json"
 _ALIGNMENT = 64
+_HEAD = 4096
 _LOCAL_HEADER = struct.Struct("<26xHH")  # A zip member's header, down to the lengths of its name and extras.
 _ZIP64_FIELD = 20
 _PADDING_FIELD = struct.Struct("<HH")
@@ -70,7 +73,7 @@ def load_archive(source: PathOrFile, kind: Format, mmap: MapMode | None = None) 
     if mmap and is_compressed(path):
         raise ValueError(f"{path} is compressed, so it cannot be mapped. Load it with mmap=None.")
     with _seekable_input(source) as stream:
-        if stream.read(1) == pickle.PROTO:
+        if is_pickle(stream.read(_HEAD)):
             raise FormatError(f"{path} is a pickle, which can run any code, and not a saved {kind.name}.")
         try:
             mapped = None if mmap is None else np.memmap(stream, np.uint8, mmap)
@@ -121,10 +124,22 @@ def name_of(where: PathOrFile) -> str:
     return str(name) if is_path(name) else "The open file"
 
 
+def is_pickle(head: bytes) -> bool:
+    """Whether a file that starts so is one, of any protocol. Nothing is unpickled to find out."""
+    if re.match(rb"\x80[\x02-\x05]", head):
+        return True
+    if not re.match(rb"c[\w.]+\n|[(}\]]", head) or re.match(rb"[ -~]+?([ \t][-+.\de]+)+ ?\r?\n", head[:4096]):
+        return False
+    try:  # The first two protocols have no magic number, so their opening instructions are parsed.
+        return bool(list(islice(pickletools.genops(head), 8)))
+    except ValueError:
+        return False
+
+
 def is_allowed_pickle(source: PathOrFile, allow_pickle: bool) -> bool:
     """Whether `source` holds a pickle, whatever it is called. One that is not allowed is an error."""
     allowed = switch("allow_pickle", allow_pickle)
-    if _first_byte(source) != pickle.PROTO:
+    if not is_pickle(_head(source)):
         return False
     if not allowed:
         raise FormatError(
@@ -143,16 +158,16 @@ def read_pickle(source: PathOrFile, kind: Format) -> Any:
             raise kind.damaged(name_of(source), error) from error
 
 
-def _first_byte(source: PathOrFile) -> bytes:
-    """It leaves an open file where it was."""
+def _head(source: PathOrFile) -> bytes:
+    """Its first bytes. This leaves an open file where it was."""
     with _reading(source) as stream:
         if hasattr(stream, "peek"):
-            return bytes(stream.peek(1)[:1])
+            return bytes(stream.peek(_HEAD))
         if not stream.seekable():
             return b""
-        start, first = stream.tell(), stream.read(1)
+        start, head = stream.tell(), stream.read(_HEAD)
         stream.seek(start)
-        return first
+        return head
 
 
 def _binary(file: Any, mode: str) -> IO[bytes]:

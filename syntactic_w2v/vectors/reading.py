@@ -3,7 +3,6 @@
 import codecs
 import json
 import pickle
-import pickletools
 import re
 import struct
 import zipfile
@@ -24,6 +23,7 @@ from ..extras import import_extra
 from ..models.catalogue import load_vectors
 from ..models.keyed import keyed_vectors
 from ..storage import StrPath, TemporaryFolder, check_text, open_input, open_text
+from ..storage.archive import is_pickle
 from ..storage.streams import is_compressed
 
 LONGEST_LINE = 1 << 20
@@ -61,7 +61,7 @@ def _read(path: Path, head: bytes, allow_pickle: bool) -> Any:
     if head.startswith(b'{"', 8) and head[4:8] == bytes(4):
         return _read_safetensors(path)
     is_array = head.startswith(np.lib.format.MAGIC_PREFIX)
-    if (is_array and b"'|O'" in head.partition(b"\n")[0]) or _is_pickle(head):
+    if (is_array and b"'|O'" in head.partition(b"\n")[0]) or is_pickle(head):
         if not allow_pickle:
             raise _pickle_refusal(path)
         return _read_pickle(path, is_array)
@@ -290,18 +290,6 @@ def _read_safetensors(path: Path) -> KeyedVectors:
 
 
 # Pickles
-
-
-def _is_pickle(head: bytes) -> bool:
-    """Of any protocol. This only chooses the message: nothing is unpickled unless the user allows it."""
-    if re.match(rb"\x80[\x02-\x05]", head):
-        return True
-    if not re.match(rb"c[\w.]+\n|[(}\]]", head) or re.match(rb"[ -~]+?([ \t][-+.\de]+)+ ?\r?\n", head[:4096]):
-        return False
-    try:  # The first two protocols have no magic number, so their opening instructions are parsed.
-        return bool(list(islice(pickletools.genops(head), 8)))
-    except ValueError:
-        return False
 
 
 def _pickle_refusal(path: Path) -> InputError:

@@ -82,7 +82,7 @@ def test_no_pickle_runs_unasked(model, tmp_path, name, protocol):
     content = pickle.dumps(Touching(tmp_path / "ran"), protocol)
     if name:
         (tmp_path / name).write_bytes(gzip.compress(content) if name.endswith(".gz") else content)
-    with pytest.raises(FormatError, match="allow_pickle=True" if protocol else "not a saved"):
+    with pytest.raises(FormatError, match="allow_pickle=True"):
         type(model).load(tmp_path / name if name else io.BytesIO(content))
     assert not (tmp_path / "ran").exists()
 
@@ -94,8 +94,9 @@ def test_a_checkpoint_is_never_unpickled(tmp_path):
     assert not (tmp_path / "ran").exists()
 
 
-def test_an_allowed_pickle_opens(model, tmp_path):
-    (tmp_path / "pickle").write_bytes(content := pickle.dumps(model))
+@pytest.mark.parametrize("protocol", [0, 4])
+def test_an_allowed_pickle_opens(model, tmp_path, protocol):
+    (tmp_path / "pickle").write_bytes(content := pickle.dumps(model, protocol))
     for source in tmp_path / "pickle", io.BytesIO(content):
         assert repr(type(model).load(source, allow_pickle=True)) == repr(model)
     with pytest.raises(FormatError, match="holds a list"):
