@@ -35,11 +35,11 @@ def check_writable(path: StrPath) -> Path:
 def atomic_path(path: StrPath) -> Iterator[Path]:
     """Yield a path to write, with the same suffixes as `path`, which it replaces on success."""
     given = check_writable(path)
-    if given.exists() and not given.is_file():
-        yield given  # A pipe or a device, such as /dev/stdout, is written to and never replaced.
-        return
     target = given.resolve()
     try:
+        if given.exists() and not given.is_file():
+            yield given  # A pipe or a device, such as /dev/stdout, is written to and never replaced.
+            return
         target.parent.mkdir(parents=True, exist_ok=True)
         with TemporaryFolder(target.parent) as folder:  # Private, since the target may be.
             draft = folder.path / given.name

@@ -76,6 +76,12 @@ def test_a_full_disk_names_the_file(tmp_path):
     assert caught.value.errno == errno.ENOSPC
 
 
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="this system has no device that is always full")
+def test_a_full_device_is_named():
+    with pytest.raises(OSError, match="/dev/full"):
+        write("/dev/full", "text")
+
+
 def test_a_link_is_written_through(tmp_path):
     (tmp_path / "link").symlink_to(tmp_path / "target")
     write(tmp_path / "link", "text")
