@@ -55,8 +55,7 @@ INSTRUMENTS := -O1 -g1 -fno-omit-frame-pointer -fno-wrapv -fno-sanitize-recover=
 WATCHED_PYTHON = PYTHONSAFEPATH=1 PYTHONPATH="$(CURDIR)/$(INSTRUMENTED):$(CURDIR)" PYTHONMALLOC=malloc \
 	ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1:allow_addr2line=1 UBSAN_OPTIONS=print_stacktrace=1 \
 	LD_PRELOAD="$$($(BIN)/python -c 'import atheris; print(atheris.path())')/asan_with_fuzzer.so" $(BIN)/python
-TESTS ?= $(addprefix tests/,word2vec/test_kernel.py word2vec/test_schedule.py word2vec/test_subwords.py \
-	models contexts corpus roles extraction pairs evaluation/test_search.py)
+TESTS ?= $(addprefix tests/,models contexts corpus pairs vectors evaluation)
 FUZZERS ?= $(basename $(notdir $(wildcard tests/fuzz/[a-z]*.py)))
 FUZZ_SECONDS ?= 60
 
