@@ -14,7 +14,7 @@ from .notices import counts_table
 from .options import treebank_options, worker_options
 from .scheduler import scheduler_option
 
-_REMEDIES = Remedies(" Pass --on-error skip to drop such sentences.", "pass --columns '{}'")
+_REMEDIES = Remedies(" Pass --on-error skip to drop such sentences.", "pass --columns {}", "ID,FORM,...")
 
 
 @click.command("compile", short_help="Compile CoNLL-U into a corpus that opens at once.")

@@ -16,7 +16,8 @@ from .options import taken
 
 _REMEDIES = Remedies(
     skip=" To drop such sentences, compile it first: syntactic-w2v compile --on-error skip.",
-    columns="pass --columns '{}'",
+    columns="pass --columns {}",
+    names="ID,FORM,...",
     otherwise=" If it is not a treebank, give plain text as --text, and a pair file as --pairs.",
 )
 

@@ -37,10 +37,11 @@ _SAMPLE_LINES = 200
 
 
 class Remedies(NamedTuple):
-    """How a caller's user skips faulty sentences and gives a `{}` as the columns, and what else to try."""
+    """How a caller's user skips faulty sentences and gives `{}` as the columns, and what else to try."""
 
     skip: str = ' Pass on_error="skip" to drop such sentences.'
-    columns: str = 'pass columns="{}"'
+    columns: str = "pass columns={}"
+    names: str = '["ID", "FORM", ...]'
     otherwise: str = ""
 
 
@@ -106,10 +107,10 @@ class ReadReport:
     def check(self, remedies: Remedies, skip: bool, any_words: bool) -> None:
         """Raise what stops the reading of files. A skip is advised only if it would leave `any_words`."""
         if self.layout is not None:
-            advice = remedies.columns.format(self.layout)
+            advice = remedies.columns.format(f'"{self.layout}"')
             raise self.places["layout"].error(f"These columns look like another parser's. If so, {advice}.")
         if not skip:
-            names = remedies.columns.format("ID FORM ...")
+            names = remedies.columns.format(remedies.names)
             otherwise = f" No sentence could be read. If the columns are others, {names}.{remedies.otherwise}"
             is_text = self.message not in (MESSAGES["encoding"], MESSAGES["return"])
             self.raise_fault(remedies.skip if any_words else otherwise * is_text)

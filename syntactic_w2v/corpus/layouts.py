@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 from ..arguments import one_of
 
 LayoutName = Literal["conllu", "nlp4j", "clearnlp", "corenlp", "conllx", "conll2009", "vertical", "up1"]
-ColumnNames = LayoutName | Sequence[str]
+ColumnNames = LayoutName | list[str] | tuple[str, ...]
 
 # PRED is PropBank's frame, which a column for each predicate follows. SHEADS is NLP4J's list of roles.
 FIELDS = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC", "PRED", "SHEADS")
@@ -80,8 +80,8 @@ def likely_layout(lines: Sequence[str], tried: ColumnLayout) -> str | None:
     return None
 
 
-def chosen_layout(columns: ColumnNames) -> ColumnLayout:
-    """The layout that a user gave as `columns=`."""
+def chosen_layout(columns: ColumnNames | str) -> ColumnLayout:
+    """The layout that a user gave as `columns=`. A command gives a list as names with commas between them."""
     if isinstance(columns, str):
         if len(names := columns.replace(",", " ").split()) < 2:
             return LAYOUTS[one_of("layout of columns", columns.lower(), LAYOUTS)]

@@ -36,7 +36,7 @@ _END = object()
 # A model has no options for reading.
 _COMPILE_FIRST = Remedies(
     skip=' To drop such sentences, compile it first: Corpus.from_conllu(..., on_error="skip").',
-    columns='compile it first: Corpus.from_conllu(..., columns="{}")',
+    columns="compile it first: Corpus.from_conllu(..., columns={})",
     otherwise=" If it is not a treebank, give plain text as corpus_file=, and a pair file as pairs=.",
 )
 

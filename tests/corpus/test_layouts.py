@@ -99,7 +99,7 @@ def test_a_vertical_file_with_its_own_columns_keeps_documents_and_spaces(read):
         {"id": f"d{n}", "by": "A & B", "year": n} for n in range(9)
     ]
     with pytest.raises(
-        InputError, match=r"Expected the columns FORM LEMMA XPOS ID .* has 3.*columns=\"ID FORM"
+        InputError, match=r'Expected the columns FORM LEMMA XPOS ID .* has 3.*columns=\["ID", '
     ):
         read(text, columns="vertical")
 
@@ -145,7 +145,7 @@ def test_a_skip_that_would_drop_everything_is_not_advised(read, tmp_path):
 def test_the_compile_command_takes_columns_and_a_language(tmp_path):
     (tmp_path / "in.tsv").write_text(conllu(LAYOUTS["nlp4j"]))
     arguments = [str(tmp_path), "-o", str(tmp_path / "out"), "--lang", "EN"]
-    assert "pass --columns 'nlp4j'" in str(CliRunner().invoke(compile_command.command, arguments).exception)
+    assert 'pass --columns "nlp4j"' in str(CliRunner().invoke(compile_command.command, arguments).exception)
     CliRunner().invoke(compile_command.command, [*arguments, "--columns", "ID,FORM,_,_,_,HEAD,DEPREL,_,_"])
     assert Corpus.load(tmp_path / "out").lang == "en"
     assert [word.head for word in Corpus.load(tmp_path / "out")[0]] == [2, 0, 2]
