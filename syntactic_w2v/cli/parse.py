@@ -52,7 +52,7 @@ class _ParseCommand(click.Command):
 @click.option(
     "--text",
     metavar="COLUMN",
-    help="Read tables, with the text in this column, and keep the others.  [default: text, for .csv, .tsv and .parquet]",
+    help="Read tables, with the text in this column, and keep the others.  [default: text, for tables]",
 )
 @click.option(
     "--field",

@@ -179,6 +179,14 @@ def test_after_the_client_is_killed_only_the_missing_shards_are_parsed(
     assert len(numbers) > len(finished)
 
 
+def test_a_fast_run_gives_the_corpus_that_it_gives_here(executor, submitted, pipeline, tmp_path):
+    texts, options = make_texts(60), {"pipeline": pipeline, "fast": 1000, "shard_size": 3000}
+    corpus = Corpus.from_text(iter(texts), out=tmp_path / "out", executor=executor, **options)
+    assert read_summary(tmp_path / "out").agreement is not None
+    assert len(submitted) >= 5  # The teacher's two shards, and the fast parser's three.
+    assert corpus.fingerprint == Corpus.from_text(texts, workers=1, **options).fingerprint
+
+
 def test_a_worker_is_killed_while_parsing_and_each_loads_its_parser_once(
     executor, make_pipeline, parsed, tmp_path
 ):

@@ -1,4 +1,4 @@
-"""From raw text to a corpus, through Stanza, spaCy or a fast parser. Use it through `Corpus.from_text` and its relatives."""
+"""From raw text or a table to a corpus. Use it through `Corpus.from_text` and its relatives."""
 
 from .checkpoint import Summary, read_summary
 from .docs import from_docs as from_docs

@@ -108,10 +108,9 @@ def _count_names(cells: list[str]) -> int:
 
 
 def _has_a_row_on_each_line(path: Path, start: int, width: int) -> bool:
-    """If so, no quote can hide a tab or a line break, and an odd one is text, as most programs write TSV."""
-    return all(
-        line.count("\t") == width - 1 or not line.strip() for _, line in islice(read_lines(path), start, None)
-    )
+    """If so, an odd quote is text, as most programs write TSV. An indented line may be inside quotes."""
+    lines = (line for _, line in islice(read_lines(path), start, None) if line.strip())
+    return all(line.count("\t") == width - 1 and line[0] != "\t" for line in lines)
 
 
 def _tab_cells(line: str) -> list[str]:

@@ -228,9 +228,9 @@ class TableReader:
             names = list(dict.fromkeys(name for _, record in chunk for name in record))
             column = column or self._text_column(names, path, chunk[0][0])
             columns = {name: [record.get(name) for _, record in chunk] for name in names}
-            texts = columns.pop(column, [None] * len(chunk))
+            texts = [None if _is_nan(text) else text for text in columns.pop(column, [None] * len(chunk))]
             if path is not None:
-                self._typings |= dict.fromkeys(columns, dated)
+                self._typings = dict.fromkeys(columns, dated) | self._typings
             others = self._arrow.table({str(name): self._array(values) for name, values in columns.items()})
             yield _TableRows(texts, others, path, [line for line, _ in chunk])
 
@@ -248,7 +248,7 @@ class TableReader:
     def _array(self, values: list[Any]) -> pa.Array:
         """Values of several types become text, since a column has one."""
         try:
-            array = self._arrow.array(values)
+            array = self._arrow.array(values, from_pandas=True)
             if "struct<>" not in str(array.type):  # Parquet cannot hold that.
                 return array
         except (self._arrow.ArrowException, OverflowError, UnicodeError):
@@ -282,6 +282,10 @@ class TableReader:
                     [value for piece in pieces for value in piece[name].to_pylist()]
                 )
         return self._arrow.table(columns)
+
+
+def _is_nan(value: object) -> bool:
+    return isinstance(value, float) and value != value
 
 
 def _chunked(items: Iterable[T]) -> Iterator[list[T]]:

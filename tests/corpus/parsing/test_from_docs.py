@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from syntactic_w2v import Corpus
@@ -31,7 +33,7 @@ def heads_of(corpus):
 
 def test_stanza_documents_give_what_from_text_gives(pipeline):
     texts = make_texts(4)
-    corpus = Corpus.from_docs(iter(pipeline.bulk_process(texts)))
+    corpus = Corpus.from_docs(iter(pipeline.bulk_process(texts)), lang="en")
     assert corpus.fingerprint == Corpus.from_text(texts, pipeline=pipeline).fingerprint
 
 
@@ -39,9 +41,8 @@ def test_a_treebank_that_stanza_has_read_loses_nothing(tmp_path):
     from stanza.utils.conll import CoNLL
 
     text = "".join(line if line[0] == "#" else line.replace(" ", "\t") for line in TREEBANK.splitlines(True))
-    assert (
-        conllu_of(Corpus.from_docs(CoNLL.conll2doc(input_str=text, ignore_gapping=False)), tmp_path) == text
-    )
+    written = conllu_of(Corpus.from_docs(CoNLL.conll2doc(input_str=text, ignore_gapping=False)), tmp_path)
+    assert re.sub("# (sent_id|text) = .*\n", "", written) == text
 
 
 def test_stanza_words_may_lack_trees_and_hold_tabs():

@@ -55,6 +55,14 @@ def test_a_folder_and_a_glob_are_read_in_order_of_name(nlp, expected, tmp_path):
     assert Corpus.from_text_files(tmp_path, pipeline=nlp).fingerprint == expected
 
 
+def test_a_folders_links_and_compressed_copies_are_not_read_twice(nlp, expected, tmp_path):
+    (tmp_path / "a.txt").write_bytes(PLAIN)
+    (tmp_path / "a.txt.gz").write_bytes(gzip.compress(PLAIN))
+    (tmp_path / "latest.txt").symlink_to("a.txt")
+    (tmp_path / "again").symlink_to(".")
+    assert Corpus.from_text_files(tmp_path, pipeline=nlp).fingerprint == expected
+
+
 def test_a_corpus_inside_the_input_folder_is_not_taken_for_input(nlp, expected, tmp_path):
     (tmp_path / "a.txt").write_bytes(PLAIN)
     for _ in range(2):

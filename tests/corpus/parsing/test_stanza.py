@@ -7,6 +7,7 @@ import shutil
 import socket
 import sys
 import threading
+from itertools import pairwise
 
 import pytest
 
@@ -43,6 +44,22 @@ def test_one_string_is_one_document_and_keeps_its_multiword_token(pipeline, tmp_
     corpus = Corpus.from_text("The pilot didn't watch a plane.", pipeline=pipeline)
     assert forms_of(corpus) == [["The", "pilot", "did", "n't", "watch", "a", "plane", "."]]
     assert "3-4\tdidn't\t" in conllu_of(corpus, tmp_path)
+
+
+@pytest.mark.filterwarnings("ignore:Sentences split")
+@pytest.mark.parametrize("longest", [3, 200])
+@pytest.mark.parametrize("library", ["pipeline", "nlp"])
+def test_the_spaces_paragraphs_language_and_parser_are_kept(library, longest, request, tmp_path):
+    text = "The pilot didn't watch a plane. A horse visited the river.\n\nA farmer painted a garden."
+    corpus = Corpus.from_text(text, pipeline=request.getfixturevalue(library), max_sentence_length=longest)
+    lines = conllu_of(corpus, tmp_path).splitlines()
+    rebuilt = ""
+    for before, line in pairwise(lines):
+        rebuilt += "\n\n" if line == "# newpar" else line[9:] + " " if line.startswith("# text = ") else ""
+        if line == "" and "SpaceAfter=No" in before:
+            rebuilt = rebuilt[:-1]
+    assert rebuilt.replace(" \n", "\n").strip() == text
+    assert (corpus.lang, corpus.parser.split()[0]) == ("en", "stanza" if library == "pipeline" else "spacy")
 
 
 def test_documents_keep_their_numbers_past_empty_ones_up_to_the_limit(pipeline, tmp_path):
