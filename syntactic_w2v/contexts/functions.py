@@ -147,7 +147,7 @@ def _mixed(codes: NDArray[np.uint64]) -> NDArray[np.uint64]:
     """Each bit of a result depends on every bit of its code."""
     for factor in (0x9E3779B97F4A7C15, 0xD6E8FEB86659FD93):
         codes = (codes ^ codes >> 32) * np.uint64(factor)
-    return codes ^ codes >> 32
+    return np.bitwise_xor(codes, codes >> 32)
 
 
 def checked(name: str, arcs: Arcs, batch: Batch) -> ArcTable:

@@ -12,7 +12,7 @@ from ..corpus.batch import Batch
 from .arcs import MAX_REACH, Arcs
 from .context import Context, Term, named, windows_of, with_window_defaults
 from .functions import BatchFunction, SentenceFunction
-from .rules import Ancestors, Dependencies, Neighbourhood, Roles, Siblings, Window, check_window
+from .rules import Ancestors, Dependencies, Neighbourhood, PredicateRoles, Siblings, Window, check_window
 from .spelling import read_spelling
 from .tokens import any_token
 
@@ -81,8 +81,8 @@ sib1dep1 = named("sib1dep1", sib1 + dep1)
 sib1dep2 = named("sib1dep2", sib1 + dep2)
 sib2dep1 = named("sib2dep1", sib2 + dep1)
 deps = Context([Term(Dependencies())], ("deps",))
-srl1 = Context([Term(Roles(arguments=False), labelled=False)], ("srl1",))
-roles = Context([Term(Roles(arguments=True))], ("roles",))
+srl1 = Context([Term(PredicateRoles(arguments=False), labelled=False)], ("srl1",))
+roles = Context([Term(PredicateRoles(arguments=True))], ("roles",))
 
 FIXED = {
     str(context): context

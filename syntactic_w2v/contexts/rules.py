@@ -273,7 +273,7 @@ def _place(relation: str) -> Place:
 
 
 @dataclass(frozen=True)
-class Roles(Rule):
+class PredicateRoles(Rule):
     """The predicates that take the word as an argument and, with `arguments`, the word's own arguments."""
 
     arguments: bool

@@ -148,6 +148,13 @@ def casing_for(lang: str | None) -> Casing:
     return "turkic" if keys.has_dotless_i(lang) else "unicode"
 
 
+def _listed_words(line: str) -> list[str]:
+    """Lists are saved with comments (Snowball's begin with |), with commas between words, in quotes, or as JSON."""
+    line = re.sub(r"^#\s.*|(^|\s)\|.*|^\[(?=[\"'])|(?<=[\"'])\]\s*$", "", line)
+    words = re.split(r"\s+|(?<=\S)[,;]", line)
+    return [word[1:-1] if len(word) > 2 and word[0] == word[-1] in "\"'" else word for word in words if word]
+
+
 def read_stop_words(given: StopWords) -> tuple[str, ...]:
     """The sorted words of a collection, of a file with one on each line, or of gensim's list for "english"."""
     if isinstance(given, str) and given == "english":
@@ -159,9 +166,7 @@ def read_stop_words(given: StopWords) -> tuple[str, ...]:
             raise ValueError(
                 f'stop_words takes a list of words, a file with one on each line, or "english"; got {given!r}.'
             )
-        # Lists are saved with comments (Snowball's begin with |), and with commas or spaces between words.
-        lines = (re.sub(r"^#\s.*|(^|\s)\|.*", "", line) for _, line in read_lines(given))
-        given = [word for line in lines for word in re.split(r"\s+|(?<=\S)[,;]", line) if word]
+        given = [word for _, line in read_lines(given) for word in _listed_words(line)]
     words = list(given) if isinstance(given, Iterable) else [given]
     if wrong := [word for word in words if not isinstance(word, str)]:
         raise TypeError(f"stop_words must be strings; got {wrong[0]!r:.80}.")

@@ -270,6 +270,7 @@ class Corpus:
         threshold: float | None = None,
         relations: str | Iterable[str] = (),
         out: StrPath | None = None,
+        workers: int | None = None,
         progress: bool | None = None,
     ) -> Corpus:
         """A new corpus in which each multiword term is one word, such as `New_York`. Trees and documents stay.
@@ -284,7 +285,9 @@ class Corpus:
         """
         from .phrases.merging import with_phrases
 
-        return Corpus(with_phrases(self.view, phrases, relations, min_count, threshold, out, progress))
+        return Corpus(
+            with_phrases(self.view, phrases, relations, min_count, threshold, out, workers, progress)
+        )
 
     @property
     def phrases(self) -> list[Phrase]:

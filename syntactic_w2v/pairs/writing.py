@@ -52,7 +52,7 @@ def write_files(
     if out is None and vocabularies == (None, None):
         raise ValueError("There is nothing to write. Give a path for the pairs or for a vocabulary.")
     check_outputs([out if isinstance(out, str | os.PathLike) else None, *vocabularies])
-    writer = _Writer(source, separator)
+    writer = _PairWriter(source, separator)
     with ExitStack() as stack:
         for contexts, path in enumerate(vocabularies):
             if path is not None:
@@ -73,7 +73,7 @@ def write_files(
                 bar.update(n_lines)
 
 
-class _Writer:
+class _PairWriter:
     """Turns a source's pairs and vocabularies into the bytes of their files."""
 
     def __init__(self, source: Source, separator: str | None) -> None:

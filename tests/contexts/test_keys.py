@@ -64,6 +64,8 @@ def test_tags_stop_words_and_numbers(tmp_path):
     }
     (tmp_path / "stops").write_text("\ufeff# Stop words\r\nthe | an article\r\n12, 47\r\n", newline="")
     assert list(counts(corpus, token="form", stop_words=tmp_path / "stops")) == ["Ducks", "duck", "B52s"]
+    (tmp_path / "stops").write_text('["the","12", "47"]')
+    assert list(counts(corpus, token="form", stop_words=tmp_path / "stops")) == ["Ducks", "duck", "B52s"]
     assert "the" not in counts(corpus, stop_words="english")
     pairs = Pairs.from_corpus(corpus, "rightwindow(1)", stop_words={"12"}, min_count=1)
     assert pairs.head(1) == [("the", "ducks")]

@@ -74,7 +74,7 @@ def test_a_list_or_a_file_of_phrases(tmp_path):
     expected = ["Ada_Byron_sees New_York .", "She turns_off street lights", "Pott_'s_disease"]
     listed = ["ada byron", ("Ada", "Byron", "sees"), "new_york", "turn off", "Pott's disease", "not here"]
     assert list(map(str, corpus.with_phrases(listed))) == expected
-    text = "\ufeffAda  Byron sees\r\n\r\n New York \t12\r\nturn off\r\nPott's disease"
+    text = '\ufeffAda  Byron sees\r\n\r\n New York \t12\r\n"turn off",\r\nPott\'s disease'
     (tmp_path / "list").write_text(text, newline="")
     assert list(map(str, corpus.with_phrases(tmp_path / "list"))) == expected
     assert (

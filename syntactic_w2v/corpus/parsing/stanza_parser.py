@@ -22,7 +22,7 @@ _ANNOTATORS = ["pos", "lemma", "depparse"]
 _LONGEST_TOKEN = 1000  # Stanza's tokenizer replaces a longer one, since its character models pad to it.
 
 # A token's text, the texts of its words, and whether a space follows it.
-_Token = tuple[str, list[str], bool]
+_WrittenToken = tuple[str, list[str], bool]
 
 
 class StanzaParser:
@@ -225,7 +225,7 @@ def _pieces(given: list[str], longest: int) -> list[Any]:
     return _split([(token, [token], True) for token in tokens], longest)
 
 
-def _split(tokens: list[_Token], longest: int) -> list[Any]:
+def _split(tokens: list[_WrittenToken], longest: int) -> list[Any]:
     runs = split_sentence([text for text, _, _ in tokens], longest, [len(words) for _, words, _ in tokens])
     pieces = _document([list(_entries(tokens[run])) for run in runs]).sentences
     for made, (_, _, space) in zip((t for piece in pieces for t in piece.tokens), tokens, strict=True):
@@ -233,7 +233,7 @@ def _split(tokens: list[_Token], longest: int) -> list[Any]:
     return pieces
 
 
-def _entries(tokens: list[_Token]) -> Iterator[dict[str, Any]]:
+def _entries(tokens: list[_WrittenToken]) -> Iterator[dict[str, Any]]:
     number = 0
     for text, words, _ in tokens:
         if len(words) > 1:

@@ -15,7 +15,7 @@ from ...keys import lower_key
 from ...native._codes import Codes
 from ...storage import read_lines
 from ..batch import Batch
-from .matching import COMPOUND, KINDS, MAX_WORDS, NAME, PARTICLE, Phrase, Words, relation_kinds
+from .matching import COMPOUND, KINDS, MAX_WORDS, NAME, PARTICLE, Phrase, WordTypes, relation_kinds
 
 # Fixed expressions and particle verbs are made of common words, and the parser has already called them units.
 THRESHOLDS = {"compound": 0.5, "name": 0.5, "fixed": 0.1, "particle": 0.1}
@@ -26,7 +26,7 @@ _MOST_CUTS = 64
 
 
 def find_phrases(
-    words: Words,
+    words: WordTypes,
     batches: Iterable[Batch],
     relations: Collection[str],
     min_count: int,
@@ -50,7 +50,7 @@ class _Counts:
     A run's code is `(the number of the run less its last word + 1) << 32 | that word`.
     """
 
-    def __init__(self, words: Words, relations: Collection[str]) -> None:
+    def __init__(self, words: WordTypes, relations: Collection[str]) -> None:
         self._words, self._kinds = words, relation_kinds(words.view.strings("relation"), relations)
         self._forms = np.zeros(len(words.view.strings("form")), np.int64)
         self._lemmas = np.zeros(len(words.view.strings("lemma")), np.int64)
@@ -141,7 +141,7 @@ class _Counts:
         )
 
 
-def given_phrases(given: Any, words: Words) -> list[Phrase]:
+def given_phrases(given: Any, words: WordTypes) -> list[Phrase]:
     """The phrases of a list, a file with one on each line, or gensim's `Phrases` or `FrozenPhrases`."""
     if hasattr(given, "score_candidate"):
         scores = given.phrasegrams if hasattr(given, "phrasegrams") else _accepted(given)
@@ -158,7 +158,7 @@ def given_phrases(given: Any, words: Words) -> list[Phrase]:
             raise FileNotFoundError(
                 f"There is no file {given}. For one phrase, give a list: [{str(given)!r}]."
             )
-        given = [line.split("\t")[0] for _, line in read_lines(given, 10_000) if line.strip()]
+        given = [line.split("\t")[0].strip(' ",;') for _, line in read_lines(given, 10_000) if line.strip()]
     if not isinstance(given, Iterable):
         raise TypeError(f"phrases must be a list, a file, or gensim's Phrases; got {given!r:.80}.")
     return [phrase for item in given for phrase in _readings(item, words)]
@@ -180,7 +180,7 @@ def _accepted(model: Any) -> dict[str, float]:
     return scores
 
 
-def _readings(item: Any, words: Words) -> list[Phrase]:
+def _readings(item: Any, words: WordTypes) -> list[Phrase]:
     """The ways in which a corpus may hold one listed phrase."""
     if isinstance(item, Phrase):
         return [item]

@@ -58,7 +58,7 @@ class GensimPhrases(Protocol):
 GivenPhrases = Iterable[str | Sequence[str] | Phrase] | StrPath | GensimPhrases
 
 
-class Words:
+class WordTypes:
     """A corpus's forms and lemmas in lower case, under one numbering: their types."""
 
     def __init__(self, view: CorpusView) -> None:
@@ -139,7 +139,7 @@ class Matcher:
         counts: How often each phrase has been matched.
     """
 
-    def __init__(self, phrases: Sequence[Phrase], words: Words) -> None:
+    def __init__(self, phrases: Sequence[Phrase], words: WordTypes) -> None:
         self._words, self._has_trees = words, "head" in words.view.columns
         self.counts = np.zeros(len(phrases), np.int64)
         self._kinds = np.array([KINDS.index(phrase.kind) + 1 for phrase in phrases], np.uint8)

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
 from itertools import compress, pairwise
 
 import numpy as np
@@ -11,6 +12,7 @@ from ...errors import warn
 from ...native._codes import Codes
 from ...progress import progress_bar
 from ...storage import StrPath
+from ...tasks import in_threads, thread_count
 from .._trees import depths
 from ..batch import Batch
 from ..blocks import TABLE_OF, TOKEN_COLUMNS, Arrays, Block, Flag, offsets_of
@@ -19,9 +21,9 @@ from ..parts import derive
 from ..store import Store
 from ..view import CorpusView
 from .finding import find_phrases, given_phrases
-from .matching import GivenPhrases, Matcher, Phrase, Words
+from .matching import GivenPhrases, Matcher, Phrase, WordTypes
 
-_BATCH_WORDS = 1 << 19
+_BATCH_WORDS = 1 << 20
 
 
 def with_phrases(
@@ -31,6 +33,7 @@ def with_phrases(
     min_count: int | None,
     threshold: float | None,
     out: StrPath | None,
+    workers: int | None,
     progress: bool | None,
 ) -> Store:
     """See `Corpus.with_phrases`."""
@@ -54,7 +57,7 @@ def with_phrases(
         )
     if out is not None:
         check_destination(out)
-    words = Words(view)
+    words = WordTypes(view)
 
     def batches(description: str) -> Iterator[Batch]:
         with progress_bar(description, view.n_words, "words", progress) as bar:
@@ -78,8 +81,9 @@ def with_phrases(
         rows = [(each.words, each.kind, n, each.score) for each, n in zip(phrases, counts, strict=True)]
         return json.dumps(sorted(rows, key=lambda row: -row[2])).encode()
 
-    blocks = (merged_block(batch, matcher.match(batch)) for batch in batches("Merging phrases"))
-    store = derive(view, blocks, out, phrases=table)
+    matched = ((batch, matcher.match(batch)) for batch in batches("Merging phrases"))
+    with closing(in_threads(lambda each: merged_block(*each), matched, thread_count(workers))) as blocks:
+        store = derive(view, blocks, out, phrases=table)
     if not matcher.counts.any():
         advice = (
             "Lower min_count or threshold." if given is None else "Check them against the corpus's words."
