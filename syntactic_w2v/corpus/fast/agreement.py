@@ -4,9 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..blocks import ranges
 from .keymap import KeyMap, joint_keys
 from .parsed import ParsedText, Tokenized
-from .strings import CATEGORIES, alphabet, positions
+from .strings import CATEGORIES, alphabet
 
 
 class Agreement(NamedTuple):
@@ -37,7 +38,7 @@ def _facts(treebank: ParsedText) -> list[np.ndarray]:
     text = treebank.text
     stops, sizes = text.token_stops(), np.diff(text.token_offsets)
     tokens = joint_keys(stops, np.diff(stops, prepend=0))
-    words = joint_keys(np.repeat(tokens, sizes), positions(0, sizes))
+    words = joint_keys(np.repeat(tokens, sizes), ranges(0 * sizes, sizes))
     columns = {"lemma": text.forms} | treebank.columns
     upos, lemmas, relations = (
         columns[name].table.keys["form"][columns[name].ids] for name in ("upos", "lemma", "relation")

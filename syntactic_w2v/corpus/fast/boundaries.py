@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..blocks import offsets_of
+from ..blocks import offsets_of, ranges
 from .learning import LearningRun
 from .parsed import Tokenized
 from .segmenter import ENDS, EXPANDS, JOINS, Expansions, Segmenter
-from .strings import CATEGORIES, Strings, alphabet, positions
+from .strings import CATEGORIES, Strings, alphabet
 from .tokenizer import SPACE, TOKEN_GAP, WORD_GAP, Tokenizer, segments_of
 
 _LEAST_INNER_ENDS = (
@@ -29,7 +29,7 @@ def learn_boundaries(text: Tokenized, learning: LearningRun) -> tuple[Tokenizer,
     spelled, expanding = multiword[is_spelled_out], multiword[~is_spelled_out]
     word_stops = np.cumsum(text.forms.table.n_visible()[text.forms.ids])
     shifts = token_stops[spelled] - word_stops[text.token_offsets[spelled + 1] - 1]
-    inner_words = positions(text.token_offsets[spelled], sizes[spelled] - 1)
+    inner_words = ranges(text.token_offsets[spelled], text.token_offsets[spelled + 1] - 1)
 
     gaps, labels = np.zeros((2, len(chunks.codes)), np.int32)
     gaps[at[word_stops[inner_words] + np.repeat(shifts, sizes[spelled] - 1)]] = WORD_GAP
@@ -65,8 +65,8 @@ def with_guessed_spaces(text: Tokenized) -> Tokenized:
 
 def _are_spelled_out(text: Tokenized, tokens: np.ndarray) -> np.ndarray:
     """Whether each of these tokens is its words end to end."""
-    sizes = np.diff(text.token_offsets)[tokens]
-    words = text.forms.table[text.forms.ids[positions(text.token_offsets[tokens], sizes)]].packed()
-    offsets = offsets_of(sizes)
+    firsts, stops = text.token_offsets[tokens], text.token_offsets[tokens + 1]
+    words = text.forms.table[text.forms.ids[ranges(firsts, stops)]].packed()
+    offsets = offsets_of(stops - firsts)
     together = Strings(words.codes, words.starts[offsets[:-1]], words.stops[offsets[1:] - 1])
     return together.keys["form"] == text.forms.table.keys["form"][text.token_forms[tokens]]

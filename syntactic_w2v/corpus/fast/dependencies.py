@@ -8,7 +8,7 @@ from .features import Examples, Template
 from .learning import Design, Learner, LearningRun
 from .network import N_MOVES, Network
 from .parsed import ParsedText
-from .strings import Coded, Keys, Strings
+from .strings import Keys, StringColumn, Strings
 
 
 def _at(attribute: str, places: str, min_count: int = 2) -> Template:
@@ -52,7 +52,7 @@ class DependencyParser:
         offsets, (table, ids) = treebank.text.offsets, treebank.columns["relation"]
         is_root, lengths = treebank.heads == 0, np.diff(offsets)
         heads = np.where(is_root, np.repeat(lengths, lengths), treebank.heads - 1).astype(np.int32)
-        used = Coded(table, ids[~is_root]).compact()
+        used = StringColumn(table, ids[~is_root]).compact()
         labels = np.full(len(ids), -1)
         labels[~is_root] = N_MOVES + used.ids
         relations = used.table if len(used.table) else Strings.of(["dep"])
@@ -66,13 +66,13 @@ class DependencyParser:
         if self.network.choices.min() < N_MOVES:
             raise ValueError("a move is taken for a relation")
 
-    def parse(self, keys: Keys, types: np.ndarray, offsets: np.ndarray) -> tuple[np.ndarray, Coded]:
+    def parse(self, keys: Keys, types: np.ndarray, offsets: np.ndarray) -> tuple[np.ndarray, StringColumn]:
         """Heads as CoNLL-U counts them, and relations."""
         heads, classes = self.network.parse(_with_choices(keys), types, offsets)
         is_root = classes < 0
         heads += 1
         heads[is_root], classes[is_root] = 0, N_MOVES + len(self.relations) - 1
-        return heads, Coded(self.relations, classes - N_MOVES)
+        return heads, StringColumn(self.relations, classes - N_MOVES)
 
 
 def _with_choices(keys: Keys) -> Keys:

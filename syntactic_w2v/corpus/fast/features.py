@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..blocks import ranges
 from .keymap import KeyMap
 from .network import DISTANCES, FIRST_ID, LABELLING_COLUMNS, PARSING_COLUMNS, PLACES, REACH, UNKNOWN
-from .strings import Keys, numbered, positions
+from .strings import Keys, numbered
 
 _LEAST_SHARE = 0.001  # A class that a key has more rarely is taken for a mistake.
 _SMALL_IDS = 16  # Distances, and counts of dependents.
@@ -88,7 +89,8 @@ def _choices(examples: Examples, choice_count: int) -> tuple[dict[str, KeyMap], 
     if examples.heads is None:
         names, taught = list(LABELLING_COLUMNS), {"choices": is_taught}
     else:
-        is_left = positions(0, np.diff(examples.offsets)) < examples.heads
+        lengths = np.diff(examples.offsets)
+        is_left = ranges(0 * lengths, lengths) < examples.heads
         names = list(PARSING_COLUMNS)
         taught = {"left choices": is_taught & is_left, "right choices": is_taught & ~is_left}
     columns = dict.fromkeys(names, KeyMap.of(np.zeros(0), np.zeros(0)))

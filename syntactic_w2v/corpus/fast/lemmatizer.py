@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from .keymap import KeyMap, joint_keys
-from .strings import Coded, Keys, Strings, numbered
+from .strings import Keys, StringColumn, Strings, numbered
 
 _LONGEST_SUFFIX = 6
 
@@ -20,7 +20,7 @@ class Lemmatizer:
     endings: Strings
 
     @classmethod
-    def learn(cls, forms: Strings, keys: Keys, types: np.ndarray, lemmas: Coded) -> "Lemmatizer":
+    def learn(cls, forms: Strings, keys: Keys, types: np.ndarray, lemmas: StringColumn) -> "Lemmatizer":
         """From the `forms` and `keys` of tagged types, and each word's type and lemma."""
         numbers, firsts = numbered(joint_keys(types, lemmas.ids))
         counts, types = np.bincount(numbers), types[firsts]

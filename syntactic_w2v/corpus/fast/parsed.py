@@ -7,7 +7,7 @@ import numpy as np
 from ..batch import Batch
 from ..blocks import TABLE_OF, Block, Flag, offsets_of, with_all_groups
 from ..long_sentences import split_sentence
-from .strings import Coded, Strings
+from .strings import StringColumn, Strings
 
 TAG_COLUMNS = ("upos", "xpos", "feats")
 
@@ -24,7 +24,7 @@ class Tokenized:
         paragraph: Each sentence's.
     """
 
-    forms: Coded
+    forms: StringColumn
     multiword_forms: np.ndarray
     token_offsets: np.ndarray
     space_after: np.ndarray
@@ -74,7 +74,7 @@ class ParsedText:
     """`columns` has the tags, the relation and any lemma. `heads` count from 1 in their sentence; a root's is 0."""
 
     text: Tokenized
-    columns: dict[str, Coded]
+    columns: dict[str, StringColumn]
     heads: np.ndarray
 
     @classmethod
@@ -86,7 +86,7 @@ class ParsedText:
         inside[last + 1] -= 1
         token_offsets = np.flatnonzero(np.cumsum(inside) == 0)
         names = ["form", *TAG_COLUMNS, "relation", *({"lemma"} & batch.columns)]
-        columns = {name: Coded(Strings.of(batch.strings(name)), batch.ids(name)) for name in names}
+        columns = {name: StringColumn(Strings.of(batch.strings(name)), batch.ids(name)) for name in names}
         firsts = batch.offsets[:-1]
         is_marked = batch.array("flags")[firsts] & Flag.NEW_PARAGRAPH.value > 0
         paragraph = np.cumsum(is_marked | np.isin(firsts, batch.rows("document")["word"]))
@@ -101,7 +101,9 @@ class ParsedText:
         sizes = np.diff(text.token_offsets)
         firsts = text.token_offsets[:-1][sizes > 1]
         # As in a file, a multiword token comes before its first word.
-        forms = Coded(text.forms.table, np.insert(text.forms.ids, firsts, text.multiword_forms)).compact()
+        forms = StringColumn(
+            text.forms.table, np.insert(text.forms.ids, firsts, text.multiword_forms)
+        ).compact()
         inserted = firsts + np.arange(len(firsts))
         columns = {name: column.compact() for name, column in ({"lemma": text.forms} | self.columns).items()}
         flags = np.full(

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..blocks import offsets_of
+from ..blocks import offsets_of, ranges
 from .features import Examples, Template
 from .keymap import KeyMap, joint_keys
 from .learning import Design, Learner, LearningRun
 from .network import Network
 from .parsed import Tokenized
-from .strings import Coded, Keys, Strings, numbered, positions
+from .strings import Keys, StringColumn, Strings, numbered
 from .tokenizer import SPACE, TOKEN_GAP, WORD_GAP, Segments
 
 # The bits of a segment's label.
@@ -127,7 +127,7 @@ class Segmenter:
 
         token_offsets, ends = offsets_of(sizes), np.flatnonzero(labels[lasts] & ENDS)
         return Tokenized(
-            Coded(table + self.expansions.words + long, sources[positions(starts, sizes)]),
+            StringColumn(table + self.expansions.words + long, sources[ranges(starts, starts + sizes)]),
             token_forms[sizes > 1],
             token_offsets,
             segments.gaps[lasts] != TOKEN_GAP,

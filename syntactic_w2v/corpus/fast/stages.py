@@ -16,7 +16,7 @@ from .lemmatizer import Lemmatizer
 from .network import Network
 from .parsed import ParsedText, Tokenized
 from .segmenter import Segmenter
-from .strings import Coded, Strings
+from .strings import StringColumn, Strings
 from .tagger import Tagged, TagSet
 from .tokenizer import Tokenizer
 
@@ -77,8 +77,8 @@ class Stages:
         tags = tagger.tag(self.tagger, text)
         words = Tagged.of(text.forms, tags)
         keys = self.tag_set.keys(words)
-        columns = {name: Coded(strings, tags) for name, strings in self.tag_set.columns.items()}
+        columns = {name: StringColumn(strings, tags) for name, strings in self.tag_set.columns.items()}
         heads, columns["relation"] = self.dependencies.parse(keys, words.types, text.offsets)
         if self.lemmatizer is not None:
-            columns["lemma"] = Coded(self.lemmatizer.lemmas(words.forms, keys), words.types)
+            columns["lemma"] = StringColumn(self.lemmatizer.lemmas(words.forms, keys), words.types)
         return ParsedText(text, columns, heads)

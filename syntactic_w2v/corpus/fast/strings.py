@@ -106,10 +106,10 @@ class Strings:
         turns = np.arange(2 * len(self)).reshape(2, -1).T.ravel()
         return Strings.of_sizes((self + others)[turns].packed().codes, self.sizes + others.sizes)
 
-    def numbered(self) -> "Coded":
+    def numbered(self) -> "StringColumn":
         """With each different string once, in order of first occurrence."""
         ids, firsts = number_ranges(self.codes, self.starts, self.stops)
-        return Coded(self[firsts].packed(), ids)
+        return StringColumn(self[firsts].packed(), ids)
 
     def split(self) -> tuple["Strings", np.ndarray]:
         """The chunks between blanks, in a text with one space after each, and where each string's chunks start."""
@@ -135,32 +135,26 @@ class Strings:
         return text, character_starts[offsets_of(self.sizes)]
 
 
-class Coded(NamedTuple):
+class StringColumn(NamedTuple):
     """A column of strings, as ids in a table."""
 
     table: Strings
     ids: np.ndarray
 
-    def compact(self) -> "Coded":
+    def compact(self) -> "StringColumn":
         """With only the strings in use, once each, in order of first occurrence."""
         used = first_occurrences(
             np.ascontiguousarray(self.ids, np.int32), np.zeros(len(self.table), np.uint8)
         )
         ids = np.zeros(len(self.table), np.int32)
         table, ids[used] = self.table[used].numbered()
-        return Coded(table, ids.take(self.ids))
+        return StringColumn(table, ids.take(self.ids))
 
 
 def numbered(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """A number for each key, in order of first occurrence, and where each number first occurs."""
     table = KeyTable(keys.astype(np.uint64, copy=False))
     return table.numbers, table.firsts
-
-
-def positions(starts: np.ndarray | int, sizes: np.ndarray) -> np.ndarray:
-    """All the positions in these runs, run after run."""
-    offsets = offsets_of(sizes)
-    return np.repeat(starts - offsets[:-1], sizes) + np.arange(offsets[-1])
 
 
 def _decoded(codes: np.ndarray) -> str:

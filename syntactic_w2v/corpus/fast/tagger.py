@@ -10,7 +10,7 @@ from .keymap import joint_keys
 from .learning import Design, Learner, LearningRun
 from .network import Network
 from .parsed import TAG_COLUMNS, ParsedText, Tokenized
-from .strings import Coded, Keys, Strings, numbered
+from .strings import Keys, StringColumn, Strings, numbered
 
 DESIGN = Design(
     [
@@ -43,7 +43,7 @@ class Tagged(NamedTuple):
     types: np.ndarray
 
     @classmethod
-    def of(cls, forms: Coded, tags: np.ndarray) -> "Tagged":
+    def of(cls, forms: StringColumn, tags: np.ndarray) -> "Tagged":
         """`tags` has one for each word, or several rows of those."""
         ids = np.broadcast_to(forms.ids, tags.shape).ravel()
         types, firsts = numbered(ids * np.int64(2**31) + tags.ravel())

@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..blocks import offsets_of
+from ..blocks import offsets_of, ranges
 from ._keys import CHARACTER_KEYS, character_keys
 from .features import Examples, Template
 from .learning import Design, Learner, LearningRun
 from .network import Network
-from .strings import N_LETTER_KINDS, Coded, Keys, Strings, alphabet, positions
+from .strings import N_LETTER_KINDS, Keys, StringColumn, Strings, alphabet
 
 # What follows a character: more of its word, a new word of the same multiword token, a new token, or a space.
 NO_GAP, WORD_GAP, TOKEN_GAP, SPACE = range(4)
@@ -34,7 +34,7 @@ class Segments(NamedTuple):
     """Cut chunks: words, but for those that have a space inside or are not spelled out in their token."""
 
     text: Strings
-    forms: Coded
+    forms: StringColumn
     gaps: np.ndarray
     offsets: np.ndarray  # Where each paragraph's segments start.
 
@@ -53,10 +53,10 @@ class Tokenizer:
         ids = marked.numbered().ids
         shown = np.random.default_rng(learning.seed).random(len(ids)) ** 2 * np.bincount(ids)[ids] < 1
         marked = marked[shown]
-        labels = np.minimum(gaps[positions(marked.starts, marked.sizes)], TOKEN_GAP)
+        labels = np.minimum(gaps[ranges(marked.starts, marked.stops)], TOKEN_GAP)
         labels[np.cumsum(marked.sizes) - 1] = TOKEN_GAP
         distinct, ids = marked.numbered()
-        types = positions(distinct.starts[ids], marked.sizes)
+        types = ranges(distinct.starts[ids], distinct.stops[ids])
         examples = Examples(_keys(distinct), types[None], offsets_of(marked.sizes), labels, SPACE)
         return cls(Learner(DESIGN, examples, learning).finish())
 
@@ -69,14 +69,14 @@ class Tokenizer:
         gaps = self.network.sure_labels(_choice_keys(distinct))
         unsure = distinct[np.minimum.reduceat(gaps, distinct.starts) < 0]  # Most are plain words.
         chosen = self.network.label(_keys(unsure.packed()), None, offsets_of(unsure.sizes))
-        gaps[positions(unsure.starts, unsure.sizes)] = chosen
+        gaps[ranges(unsure.starts, unsure.stops)] = chosen
         gaps[distinct.stops - 1], gaps[distinct.stops - 2] = NO_GAP, SPACE
         inner = segments_of(distinct, gaps, np.arange(len(distinct) + 1))
         counts = np.diff(inner.offsets)[ids]
-        chosen = positions(inner.offsets[ids], counts)
+        chosen = ranges(inner.offsets[ids], inner.offsets[ids + 1])
         shifts = np.repeat(chunks.starts - distinct.starts[ids], counts)
         text = Strings(chunks.codes, inner.text.starts[chosen] + shifts, inner.text.stops[chosen] + shifts)
-        forms = Coded(inner.forms.table, inner.forms.ids[chosen])
+        forms = StringColumn(inner.forms.table, inner.forms.ids[chosen])
         return Segments(text, forms, inner.gaps[chosen], offsets_of(counts)[chunk_offsets])
 
 
