@@ -85,6 +85,12 @@ SUITE = {
     ),
     "parsing-spacy": _parsing("spacy", small="--rounds 1"),
     "parsing-stanza": _parsing("stanza", full="--rounds 1", small="--rounds 1"),
+    "fast-parser": Benchmark(
+        "fast_parser",
+        lambda inputs: ["speed", inputs.given["text"], "--spacy", inputs.given["spacy"]],
+        small="--sample 10000 --spacy-words 5000",
+        needs=("text", "spacy"),
+    ),
     "dask-parsing": _parsing("spacy", "dask_overhead", "parse", small="--copies 1"),
     "dask-study": Benchmark(
         "dask_overhead", lambda inputs: ["study", inputs.first_file], small="--context dep1"

@@ -11,7 +11,7 @@ from benchmarks.__main__ import main
 from benchmarks.suite import SUITE
 from tests.conftest import ROOT
 
-NEED_A_PEER = {"brown-first-file", "parsing-spacy", "parsing-stanza", "dask-parsing"}
+NEED_A_PEER = {"brown-first-file", "parsing-spacy", "parsing-stanza", "dask-parsing", "fast-parser"}
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the benchmarks read Linux's memory figures")
 
 
