@@ -6,8 +6,10 @@ from . import ensemble as ensemble
 from . import evaluation as evaluation
 from . import study as study
 from .analysis import ALaCarte as ALaCarte
+from .analysis import compare_corpora as compare_corpora
 from .analysis import concordance as concordance
 from .analysis import plot_neighbours as plot_neighbours
+from .analysis import stability as stability
 from .analysis import word_sketch as word_sketch
 from .contexts import Arcs as Arcs
 from .contexts import Batch as Batch

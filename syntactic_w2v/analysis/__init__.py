@@ -1,8 +1,10 @@
 """Answers that need a corpus as well as vectors or contexts."""
 
 from .a_la_carte import ALaCarte
+from .change import CorpusComparison, compare_corpora
 from .concordances import Concordance, ConcordanceLine, concordance
 from .plots import NeighbourPlot, plot_neighbours
+from .resampling import Interval, Stability, stability
 from .sketch import Collocate, SketchDifference, WordSketch, word_sketch
 
 __all__ = [
@@ -10,10 +12,15 @@ __all__ = [
     "Collocate",
     "Concordance",
     "ConcordanceLine",
+    "CorpusComparison",
+    "Interval",
     "NeighbourPlot",
     "SketchDifference",
+    "Stability",
     "WordSketch",
+    "compare_corpora",
     "concordance",
     "plot_neighbours",
+    "stability",
     "word_sketch",
 ]

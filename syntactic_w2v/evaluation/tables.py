@@ -83,6 +83,8 @@ def data_frame(rows: list[Row]) -> Any:
 def _cell(value: Any) -> str:
     if value is None:
         return "-"
+    if isinstance(value, bool):
+        return "yes" if value else "no"
     if isinstance(value, float):
         return f"{value:.1e}" if 0 < abs(value) < 5e-5 else f"{value:.4f}"
     return f"{value:,}" if isinstance(value, int) else printable(str(value))
