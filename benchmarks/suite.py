@@ -59,6 +59,8 @@ SUITE = {
     "counting": Benchmark("counting"),
     "sketches": Benchmark("sketches"),
     "a-la-carte": Benchmark("a_la_carte", small="window --words 5 --epochs 1"),
+    "change": Benchmark("change", small="--measure null --splits 1"),
+    "defaults": Benchmark("defaults", small="--words 5000 --context deps --no-grid"),
     "word2vecf": Benchmark(
         "word2vecf",
         lambda inputs: [inputs.corpus, *filter(None, [inputs.given.get("word2vecf")])],

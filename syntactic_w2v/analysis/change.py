@@ -156,7 +156,8 @@ def compare_corpora(
     joined = reduce(operator.add, opened)
     wanted = wanted.for_corpus(joined)  # So that every corpus spells its words alike.
 
-    pairs, vectors = {}, {}
+    pairs: dict[Hashable, Pairs] = {}
+    vectors: dict[Hashable, KeyedVectors] = {}
     for name, corpus in zip(given, opened, strict=True):
         try:
             pairs[name] = make_pairs(corpus, wanted)

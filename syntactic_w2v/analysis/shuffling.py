@@ -98,7 +98,7 @@ def shuffle_test(
         results = WordTests(*np.full((4, len(pairs.words)), np.nan))
         scores = np.empty((len(tested), 1 + SHUFFLES), np.float32)
         with progress_bar("Shuffling documents", len(tested), "words", pairs.options.progress) as bar:
-            for row, word in enumerate(tested):
+            for row, word in enumerate(tested.tolist()):
                 groups = [each.of(word) for each, size in zip(uses, sizes[:, word], strict=True) if size]
                 results.change[word], scores[row] = word_scores(groups, orders(sum(map(len, groups))))
                 bar.update()

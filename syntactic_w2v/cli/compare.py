@@ -124,7 +124,7 @@ def _divided(corpus: Corpus, field: str, cuts: tuple[str, ...]) -> dict[str, Cor
         name = (
             f"{first} until {after}" if first and after else f"from {first}" if first else f"before {after}"
         )
-        inside = (values >= low if first else True) & (values < high if after else True)
+        inside: Any = (values >= low if first else True) & (values < high if after else True)
         if not inside.any():
             raise ValueError(
                 f"No document's {field} is {name}. They run from {values.min()} to {values.max()}."

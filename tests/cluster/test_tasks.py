@@ -85,8 +85,8 @@ def test_a_function_that_was_changed_in_the_shared_folder_is_not_run(tmp_path):
 
 
 def test_thread_counts(monkeypatch):
-    monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(12), raising=False)
-    assert [thread_count(None), thread_count(None, 8), thread_count(20, 8)] == [12, 8, 20]
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(1), raising=False)
+    assert [thread_count(None), thread_count(20)] == [1, 20]
     with ThreadPoolExecutor(4) as pool:
         assert [threads_per_task(pool, None), threads_per_task(pool, 3)] == [1, 3]
 

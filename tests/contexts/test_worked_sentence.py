@@ -146,8 +146,8 @@ def test_pairs_print_as_a_table():
 
 
 def test_deps_folds_the_prepositions_of_tiger(tmp_path):
-    sentence = "Er PRON 2 sb, wohnt VERB 0 ROOT, IM ADP 2 mo, alten ADJ 5 nk, Haus NOUN 3 nk, ohne ADP 5 mnr, Dach NOUN 6 nk"
-    sentence = treebank(tmp_path, sentence)[0]
+    clause = "Er PRON 2 sb, wohnt VERB 0 ROOT, IM ADP 2 mo, alten ADJ 5 nk, Haus NOUN 3 nk"
+    sentence = treebank(tmp_path, f"{clause}, ohne ADP 5 mnr, Dach NOUN 6 nk")[0]
     assert contexts_of("haus", sentence, "deps") == "mo:imI_wohnt nk_alten mnr:ohne_dach"
     assert contexts_of("wohnt", sentence, "deps") == "sb_er mo:im_haus"
     assert contexts_of("ohne", sentence, "deps") == ""

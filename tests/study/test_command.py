@@ -29,7 +29,7 @@ def test_the_options_reach_the_study_and_a_second_call_reuses_it(command):
     arguments += ["--set", "alpha=0.05,1e-2", "--set", "vector-size=8", "--group", "places=capital"]
     first = command(*arguments)
     assert first.exit_code == 0, first.output
-    assert first.output.startswith("Coverage")
+    assert first.stdout.startswith("Coverage")
     assert "Trained 8 and reused 0" in first.output
     study = Study.load("out")
     assert {"places", "mine", "mine sd"} < set(study.to_pandas())

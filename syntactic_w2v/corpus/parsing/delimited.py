@@ -29,7 +29,7 @@ _NUMBERS = {
     point: re.compile(
         rf"[+-]?((0|[1-9]\d*|[1-9]\d{{0,2}}([{group}\s]\d{{3}})+)(\{point}\d+)?|\{point}\d+)([eE][+-]?\d+)?"
     )
-    for point, group in [".,", ",."]
+    for point, group in [(".", ","), (",", ".")]
 }
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d([T ]\d.*)?")
 _HAS_YEAR = re.compile(r"(?=.{8,40}$).*\b\d{4}\b")

@@ -1,5 +1,6 @@
 """The options of a parsing run, checked before any long work, and the parser that they name."""
 
+from collections.abc import Callable
 from concurrent.futures import Executor
 from dataclasses import dataclass
 from pathlib import Path
@@ -24,7 +25,7 @@ if TYPE_CHECKING:
 ParserName = Literal["stanza", "spacy"]
 UserPipeline: TypeAlias = "stanza.Pipeline | spacy.Language | FastParser"
 
-LOADERS = {"stanza": load_stanza, "spacy": load_spacy}
+LOADERS: dict[str, Callable[..., Parser]] = {"stanza": load_stanza, "spacy": load_spacy}
 
 
 class ParseKeywords(TypedDict, total=False):

@@ -188,7 +188,7 @@ def test_the_help_names_every_model():
 
 
 def test_the_advice_on_a_faulty_corpus_names_options_that_exist(train, tmp_path, text_path):
-    (tmp_path / "bad.conllu").write_text("1\ta\t_\t_\t_\t_\t5\tdep\t_\t_\n")
+    (tmp_path / "bad.conllu").write_text("\n".join(f"1\ta\t_\t_\t_\t_\t{head}\tdep\t_\t_\n" for head in "50"))
     said = train("bad.conllu -o model", 1)
     assert "bad.conllu:1: HEAD 5" in said
     assert "compile --on-error skip" in said

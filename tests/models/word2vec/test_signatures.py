@@ -223,12 +223,14 @@ def test_workers_and_queue_factor_do_not_change_the_bits(texts):
 
 
 @pytest.mark.parametrize("workers", [1, 3])
-def test_workers_is_the_number_of_threads(texts, workers):
-    def count(model):
+def test_workers_is_the_number_of_threads(texts, workers, monkeypatch):
+    def count(*arguments):
         n_threads.append(sum(thread.name.startswith("syntactic-w2v") for thread in threading.enumerate()))
+        record(*arguments)
 
-    n_threads = []
-    small(texts, workers=workers, blocks=4, batch_words=10, sample=0, callbacks=[On("epoch_end", count)])
+    n_threads, record = [], TrainingRun._record
+    monkeypatch.setattr(TrainingRun, "_record", count)
+    small(texts, workers=workers, blocks=4, batch_words=10, sample=0)
     assert min(workers, 2) <= n_threads[-1] <= workers
 
 

@@ -145,7 +145,7 @@ def test_nothing_depends_on_workers_shards_or_files(
         (tmp_path / f"{number}.conllu").write_text("".join(map(conllu, some)))
     monkeypatch.setattr(writer, "SHARD_WORDS", 130)
     scattered = Corpus.from_conllu(tmp_path)
-    assert len(scattered.span(0, len(scattered))._pieces) > 3
+    assert len(scattered.view.stores[0].manifest.shards) > 3
     with ThreadPoolExecutor(2) as executor:
         found = everything(Pairs.from_corpus(scattered, context, min_count=2, executor=executor))
     assert found[:3] + found[4:] == expected[:3] + expected[4:]
