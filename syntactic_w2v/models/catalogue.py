@@ -1,6 +1,6 @@
 """The models by name, with what each can do, and saved models of any kind."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from inspect import signature
 from typing import Any, Literal
@@ -15,7 +15,6 @@ from .glove import GloVe
 from .ppmi import PPMI
 from .svd import SVD
 from .word2vec import SyntacticWord2Vec
-from .word2vec.settings import trains_in_blocks
 
 
 @dataclass(frozen=True)
@@ -25,7 +24,6 @@ class Kind:
     Attributes:
         output: "dense" has KeyedVectors as `wv` and `cv`, "sparse" is its own `wv`, and "clusters" has `paths`.
         holds_counts: It keeps the whole matrix of counts in memory, and does not stream the pairs.
-        lock_free: Whether, given all its options, its threads race.
     """
 
     name: str
@@ -33,7 +31,6 @@ class Kind:
     output: Literal["dense", "sparse", "clusters"]
     fixed: Mapping[str, Any] = field(default_factory=dict)
     holds_counts: bool = True
-    lock_free: Callable[[Mapping[str, Any]], bool] = lambda options: False
 
     @property
     def defaults(self) -> dict[str, Any]:
@@ -47,10 +44,6 @@ class Kind:
     def options(self) -> list[str]:
         return list(self.defaults)
 
-    def is_reproducible(self, options: Mapping[str, Any]) -> bool:
-        """Whether these options give the same bits on any number of workers. On one, all do."""
-        return not self.lock_free({**self.defaults, **self.fixed, **options})
-
     def has_context_vectors(self, options: Mapping[str, Any]) -> bool:
         """Whether these options give a model with `cv` and `combined_vectors()`."""
         return self.output == "dense" and options.get("negative") != 0
@@ -62,18 +55,11 @@ class Kind:
         return self.model(data, **self.fixed, **options)
 
 
-def _word2vec(name: str, sg: int) -> Kind:
-    def lock_free(options: Mapping[str, Any]) -> bool:
-        return not trains_in_blocks(options)
-
-    return Kind(name, SyntacticWord2Vec, "dense", {"sg": sg}, holds_counts=False, lock_free=lock_free)
-
-
 MODELS = {
     kind.name: kind
     for kind in (
-        _word2vec("skipgram", sg=1),
-        _word2vec("cbow", sg=0),
+        Kind("skipgram", SyntacticWord2Vec, "dense", {"sg": 1}, holds_counts=False),
+        Kind("cbow", SyntacticWord2Vec, "dense", {"sg": 0}, holds_counts=False),
         Kind("ppmi", PPMI, "sparse"),
         Kind("svd", SVD, "dense"),
         Kind("glove", GloVe, "dense"),

@@ -86,8 +86,7 @@ def run_study(
         report: Write report.html, which needs the `report` extra.
         on_coverage: Called with the coverage table before any training. By default it is printed wherever
             progress is shown.
-        workers: Threads for each run. If given, CBOW and hierarchical softmax use them too, and their scores
-            are then not exactly repeatable.
+        workers: Threads for each run.
         executor: Spread the runs over its workers, which must see `out` and the corpus.
         progress: Show bars. By default only in a terminal or a notebook.
         **options: For every model that takes them, such as `vector_size=300`.
@@ -117,7 +116,6 @@ def run_study(
         coverage = coverage_rows(surveys, scoring)
         _announce(coverage, scoring, on_coverage or (print if shows_progress(progress) else None), notes)
 
-        exact = workers is None
         runs = [
             Training(
                 folder,
@@ -126,7 +124,6 @@ def run_study(
                 seed,
                 scoring,
                 analyses and seed == seeds[0],
-                exact,
                 surveys[each.name],
             )
             for each in variants

@@ -76,7 +76,6 @@ class Training(Step):
 
     Attributes:
         analyse: Also keep the scores after each epoch, and the analyses of offsets and distances.
-        exact: The model must not depend on the number of threads.
         survey: What the variant's `Survey` found.
     """
 
@@ -85,7 +84,6 @@ class Training(Step):
     seed: int
     scoring: Scoring
     analyse: bool
-    exact: bool
     survey: StepResult
 
     @cached_property
@@ -132,7 +130,7 @@ class Training(Step):
     def _train(self, workers: int) -> Any:
         curves = [Curve(self.scoring)] if self.analyse else []
         try:
-            model = self.variant.train(self.pairs.open(workers), self.seed, workers, self.exact, curves)
+            model = self.variant.train(self.pairs.open(workers), self.seed, workers, curves)
         except Exception as error:
             error.add_note(f"This was in the run of {self.variant.name!r}. The finished runs are kept.")
             raise

@@ -74,10 +74,8 @@ class Variant:
         }
         return [self.model, options]
 
-    def train(self, pairs: Pairs, seed: int, workers: int, exact: bool, callbacks: list[Any]) -> Any:
-        """The model. If it must be `exact`, one whose threads would race gets a single thread."""
-        races = not self.kind.is_reproducible(self.options)
-        options = self.with_seed(seed) | {"workers": 1 if exact and races else workers, "progress": False}
+    def train(self, pairs: Pairs, seed: int, workers: int, callbacks: list[Any]) -> Any:
+        options = self.with_seed(seed) | {"workers": workers, "progress": False}
         if "callbacks" in self.kind.options:
             options["callbacks"] = [*callbacks, _WhileWanted()]
         return self.kind.train(pairs, context=self.context, **options)

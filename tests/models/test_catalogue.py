@@ -5,7 +5,7 @@ from gensim.models import KeyedVectors
 from scipy.sparse import issparse
 
 from syntactic_w2v.datasets import make_treebank
-from syntactic_w2v.models.catalogue import MODELS, kind_of, model_kind
+from syntactic_w2v.models.catalogue import MODELS, kind_of
 
 SMALL = {"vector_size": 4, "epochs": 1, "n_clusters": 4, "workers": 1}
 
@@ -21,17 +21,3 @@ def test_a_model_has_the_output_that_its_kind_declares(name):
     assert issparse(getattr(vectors, "vectors", None)) == (kind.output == "sparse")
     assert hasattr(model, "paths") == (kind.output == "clusters")
     assert hasattr(model, "cv") == kind.has_context_vectors({})
-
-
-@pytest.mark.parametrize(
-    ("name", "options", "expected"),
-    [
-        ("skipgram", {}, True),
-        ("skipgram", {"hs": 1}, False),
-        ("skipgram", {"max_n": 6}, False),
-        ("cbow", {}, False),
-        ("glove", {}, True),
-    ],
-)
-def test_which_models_give_the_same_bits_on_any_workers(name, options, expected):
-    assert model_kind(name).is_reproducible(options) == expected

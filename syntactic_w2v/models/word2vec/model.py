@@ -36,7 +36,7 @@ from .embeddings import Embeddings, counted_words, vocabulary_of
 from .prediction import likeliest_contexts, sentence_scores
 from .run import TrainingRun
 from .saving import FORMAT, core_of, extras_of, read_model, restore, write_model
-from .settings import SETTING_NAMES, Settings, check_rates, trains_in_blocks
+from .settings import SETTING_NAMES, Settings, check_rates
 
 _INHERITED = signature(Word2Vec).parameters.keys() & set(SETTING_NAMES)
 _SEP_LIMIT, _PICKLE_PROTOCOL = 10 * 1024**2, 4
@@ -73,7 +73,7 @@ class SyntacticWord2Vec(Word2Vec):
             have vectors too. They are off at `max_n=0`; fastText uses 6.
         bucket: The number of rows that the n-grams are hashed into.
         pretrained: KeyedVectors, or a model with them as `wv`, that the words start from where they have them.
-        blocks: The side of the schedule's grid, and so the most threads that train at once.
+        blocks: The side of the schedule's grid or the blocks in a round, and so the most threads that train at once.
         chunk_size: About how many pairs are shuffled together. Like `blocks`, it comes from the data by default.
         checkpoint: A file to keep the run in. If the run is killed, the same call resumes it.
         checkpoint_every: Seconds between checkpoints. One is also written at the end of each epoch.
@@ -584,8 +584,6 @@ class SyntacticWord2Vec(Word2Vec):
         """The attributes as one value. Users may set them at any time, and then they are checked again."""
         now = self.__dict__
         if any(now[name] is not getattr(self._checked, name) for name in SETTING_NAMES):
-            if not trains_in_blocks(now) and now["blocks"] == self._default_schedule.get("blocks"):
-                now["blocks"] = None  # It came from the data, under other settings.
             self._adopt(Settings.checked(now))
         return self._checked
 
@@ -649,8 +647,7 @@ class SyntacticWord2Vec(Word2Vec):
                 self._change(**{name: value})
                 self._default_schedule[name] = value
 
-        if self._settings.in_blocks:
-            fill("blocks", default_blocks(*sizes))
+        fill("blocks", default_blocks(*sizes))
         fill("chunk_size", default_chunk_size(*sizes, self._settings.blocks or 1))
 
     def _train(self, run: TrainingRun, data: Corpus | Pairs) -> int:

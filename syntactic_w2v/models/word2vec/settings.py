@@ -115,15 +115,11 @@ class Settings:
             )
         if not self.max_n and (self.min_n, self.bucket) != (Settings.min_n, Settings.bucket):
             raise ValueError("min_n and bucket are for subwords, which are off. Turn them on with max_n=6.")
-        if self.blocks is not None and not self.in_blocks:
-            raise ValueError(
-                "blocks applies to skip-gram with negative sampling. CBOW, hierarchical softmax and subwords share "
-                "rows between examples, so they cannot be split into blocks. Leave it out."
-            )
 
     @property
-    def in_blocks(self) -> bool:
-        return trains_in_blocks(vars(self))
+    def on_grid(self) -> bool:
+        """Whether the CPU trains on the grid of cells. The other objectives' examples share rows, and take rounds."""
+        return bool(self.sg and not self.hs and not self.max_n)
 
     @property
     def ngrams(self) -> tuple[int, int, int] | None:
@@ -147,11 +143,6 @@ class Settings:
 
 SETTING_NAMES = tuple(each.name for each in fields(Settings))
 INCIDENTAL = ("workers", "compute_loss", "progress")  # A run may be resumed under other values of these.
-
-
-def trains_in_blocks(settings: Mapping[str, Any]) -> bool:
-    """Whether training is on the reproducible schedule. The other objectives' examples share rows."""
-    return bool(settings["sg"] and not settings["hs"] and not settings["max_n"])
 
 
 def check_rates(first: float, last: float) -> None:

@@ -126,7 +126,7 @@ def search_contexts(
         pairs = SharedPairs.of(corpus, narrow, scratch)
         mixes = _mixes(pairs, sizes, None if relations is None else listed(relations))
         counted = _count(pairs.open(thread_count(workers)), splits)
-        first = Trial(folder, pairs, template, seed, workers is None, splits, math.inf, counted)
+        first = Trial(folder, pairs, template, seed, splits, math.inf, counted)
         climb = _Climb(mixes, first, runner, deadline, most)
         climb.run()
     return climb.result([each.name for each in sets])

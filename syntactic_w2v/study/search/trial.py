@@ -30,7 +30,6 @@ class Trial(Step):
     pairs: SharedPairs
     variant: Variant
     seed: int
-    exact: bool
     splits: list[Split]
     deadline: float
     sizes: StepResult
@@ -49,7 +48,7 @@ class Trial(Step):
         clock = _Clock(self.deadline)
         try:
             clock.on_epoch_begin(None)
-            model = self.variant.train(self.pairs.open(workers), self.seed, workers, self.exact, [clock])
+            model = self.variant.train(self.pairs.open(workers), self.seed, workers, [clock])
         except _OutOfTime:
             return {"unfinished": True}
         except (ValueError, FloatingPointError) as error:  # Such as a rare relation that leaves no pairs.

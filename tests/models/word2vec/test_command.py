@@ -193,7 +193,7 @@ def test_the_advice_on_a_faulty_corpus_names_options_that_exist(train, tmp_path,
     assert "bad.conllu:1: HEAD 5" in said
     assert "compile --on-error skip" in said
     assert "--text" not in said
-    assert "plain text as corpus_file= or --text" in train(f"{text_path} -o model", 1)
+    assert "--text" in train(f"{text_path} -o model", 1)
 
 
 def test_sparse_vectors_cannot_be_the_start(train):

@@ -393,7 +393,6 @@ def test_words_without_a_pair_are_dropped_and_reported(lonely, message):
         ({"context": "window(2)", "window": 8}, "no effect on the context"),
         ({"context": "window(2, harmonic)", "shrink_windows": False}, "no effect on the context"),
         ({"checkpoint_every": 5}, "Give checkpoint="),
-        ({"sg": 0, "blocks": 2}, "blocks applies to skip-gram"),
         ({"hs": 0, "negative": 0}, "nothing to train"),
         ({"workers": -1}, "workers must be from 1"),
         ({"vector_size": 0.5}, "vector_size must be a whole number"),

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from syntactic_w2v.models.word2vec._huffman import huffman_paths
-from syntactic_w2v.models.word2vec.cpu._kernel import Chunk, Grid, Kernel
+from syntactic_w2v.models.word2vec.cpu._kernel import Blocks, Chunk, Grid, Kernel, Rounds
 from syntactic_w2v.models.word2vec.cpu.backend import noise_tables
 from syntactic_w2v.native._tables import WIDEST_VARIANT, alias_table, balanced_groups
 from syntactic_w2v.native.rows import padded_zeros
@@ -16,6 +16,7 @@ from syntactic_w2v.native.simd import VARIANTS
 from tests.models.word2vec import reference
 
 N_WORDS, N_CONTEXTS = 60, 40
+FURTHEST = 1.0
 # Fibonacci weights give paths of up to 39 steps, which take several batches.
 DEEP_TREE = huffman_paths(1.618 ** np.arange(N_CONTEXTS))
 
@@ -83,12 +84,13 @@ class Trial:
         chunk.work(0, 1)
         return chunk.losses.sum()
 
-    def lock_free(self, bags, rate, combine=None, threads=1):
+    def in_rounds(self, bags, rate, combine=None, width=1):
         words, contexts = zip(*bags, strict=True)
         columns = np.concatenate(words), np.cumsum([0, *map(len, words)]), contexts
-        return self.kernel.train_bags(
-            *(np.array(each, np.int32) for each in columns), combine, (rate, rate), 1, threads
-        )
+        blocks = Blocks(self.kernel, *(np.array(each, np.int32) for each in columns))
+        rounds = Rounds(self.kernel, [blocks], combine, (rate, rate), 1, width, 3)
+        rounds.work(0, 3)
+        return rounds.losses.sum()
 
     def check(self, loss, expected, tolerance):
         assert loss == pytest.approx(expected[0], rel=tolerance)
@@ -175,7 +177,7 @@ def test_bags_follow_the_gradient(variant, combine, negative, paths, subwords, l
     trial = Trial(variant, 37, negative=negative, **options)
     bags = [(random.integers(30, size=1 + bag % 7), random.integers(20, N_CONTEXTS)) for bag in range(135)]
     bags[7] = (bags[7][0], 1)
-    loss = trial.lock_free(bags, 5e-6, combine)
+    loss = trial.in_rounds(bags, 5e-6, combine, width=2)
     expected = reference.changes(
         trial.start, bags, 5e-6, negatives=[0] * negative, combine=combine, **options
     )
@@ -192,7 +194,7 @@ def test_the_tree_matches_sequential_descent_at_a_real_rate(variant, size):
         loss, change = reference.changes(matrices, [bag], 0.05, paths=paths)
         matrices, total = {name: matrices[name] + change[name] for name in change}, total + loss
     trial.check(
-        trial.lock_free(bags, 0.05),
+        trial.in_rounds(bags, 0.05),
         (total, {name: matrices[name] - trial.start[name] for name in matrices}),
         1e-4,
     )
@@ -234,7 +236,7 @@ def test_ids_outside_the_matrices_are_refused():
         with pytest.raises(ValueError, match="inconsistent"):
             trial.on_schedule([word], [context], 0.1)
         with pytest.raises(ValueError, match="inconsistent"):
-            trial.lock_free([([word], context)], 0.1)
+            trial.in_rounds([([word], context)], 0.1)
     with pytest.raises(ValueError, match="subwords"):
         Trial(0, 4, pieces=[[N_WORDS]])
 
@@ -273,10 +275,10 @@ def test_groups_of_a_zipfian_vocabulary_weigh_the_same():
     assert totals.max() / totals.min() < 1.01
 
 
-def test_one_of_several_threads_adds_its_share_to_the_top_of_a_large_tree(variant):
-    weights = 1 / np.arange(1.0, 2001)
-    trial = Trial(variant, 20, negative=0, paths=(paths := huffman_paths(weights)))
-    bags = single(trial.random.integers(N_WORDS, size=200), trial.random.integers(2000, size=200))
-    loss, change = reference.changes(trial.start, bags, 2e-5, paths=paths)
-    change["nodes"][-32:] /= 4
-    trial.check(trial.lock_free(bags, 2e-5, threads=4), (loss, change), 0.02)
+@pytest.mark.parametrize(("rate", "moved"), [(0.001, 8 * 0.0005), (1.0, FURTHEST), (6.0, 3.0)])
+def test_the_blocks_of_a_round_together_move_a_row_only_so_far(variant, rate, moved):
+    trial = Trial(variant, 4, negative=0, paths=huffman_paths(np.ones(2)))
+    trial.padded["words"][:], trial.padded["words"][1, 0], trial.padded["nodes"][:] = 0, 1, 0
+    # The last bag of each of eight blocks moves the root by rate / 2, and the others by nothing.
+    trial.in_rounds(8 * single([0] * 63 + [1], [0] * 64), rate, width=8)
+    assert abs(trial.padded["nodes"][0, 0]) == pytest.approx(moved, rel=1e-4)

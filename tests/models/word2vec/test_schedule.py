@@ -8,6 +8,7 @@ from syntactic_w2v import SyntacticWord2Vec
 from syntactic_w2v.datasets import make_treebank
 from syntactic_w2v.native._tables import WIDEST_VARIANT
 from syntactic_w2v.native.simd import VARIANTS
+from tests.models.word2vec.small import assert_same
 
 
 @pytest.fixture(scope="module")
@@ -25,10 +26,11 @@ def test_frequent_words_without_subsampling_train_as_steadily_as_in_gensim(corpu
     assert 0.65 < np.linalg.norm(ours.wv.vectors) / np.linalg.norm(theirs.wv.vectors) < 1.25
 
 
+@pytest.mark.parametrize("blocks", [1, 64])
 @pytest.mark.parametrize("settings", [{"sg": 0}, {"hs": 1}, {"max_n": 4, "bucket": 100}], ids=str)
-def test_lock_free_training_on_two_words_is_steady(settings):
+def test_rounds_on_two_words_are_steady(settings, blocks):
     sentences = np.random.default_rng(0).choice(["a", "b"], (5000, 20), p=[0.75, 0.25]).tolist()
-    model = SyntacticWord2Vec(sentences, sample=0, alpha=0.05, workers=1, **settings)
+    model = SyntacticWord2Vec(sentences, sample=0, alpha=0.05, blocks=blocks, **settings)
     # Untrained vectors lose log 2 on each decision, of which there are at least six.
     assert model.losses[-1] < 6 * np.log(2)
 
@@ -41,15 +43,19 @@ def test_the_tree_learns_from_heavy_counts():
 
 @pytest.mark.parametrize("settings", [{"sg": 1}, {"sg": 0}, {"sg": 1, "hs": 1, "negative": 0}], ids=str)
 @pytest.mark.parametrize("alpha", [0.075, 0.2])
-def test_bursts_of_rare_words_blow_up_no_row(settings, alpha):
+@pytest.mark.parametrize("blocks", [1, 32])
+def test_bursts_of_rare_words_blow_up_no_row(settings, alpha, blocks):
     random = np.random.default_rng(0)
     sentences = (random.zipf(1.3, (2000, 20)) % 1000).astype(str).tolist()
     for burst in range(20):
         sentences.insert(random.integers(2000), [f"x{burst}", f"y{burst}"] * 200)
     settings = settings | {"alpha": alpha, "sample": 0, "epochs": 2, "workers": 1}
     ours, theirs = (
-        np.linalg.norm(train(sentences, **settings).wv.vectors, axis=1).max()
-        for train in (SyntacticWord2Vec, Word2Vec)
+        np.linalg.norm(model.wv.vectors, axis=1).max()
+        for model in (
+            SyntacticWord2Vec(sentences, blocks=blocks, **settings),
+            Word2Vec(sentences, **settings),
+        )
     )
     assert ours < 1.5 * theirs
 
@@ -69,11 +75,25 @@ def test_any_number_of_workers_gives_the_same_bits(corpus, monkeypatch, simd, co
         assert other.losses == first.losses
 
 
-@pytest.mark.parametrize("settings", [{"sg": 0}, {"hs": 1}, {"sg": 0, "hs": 1, "negative": 0}], ids=str)
-def test_lock_free_training_repeats_itself_on_one_worker_and_follows_the_seed(corpus, settings):
-    first, again, other = (
-        SyntacticWord2Vec(corpus, vector_size=20, epochs=2, workers=1, seed=seed, **settings)
-        for seed in (1, 1, 2)
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"sg": 0},
+        {"hs": 1},
+        {"sg": 0, "hs": 1, "negative": 0},
+        {"max_n": 5, "bucket": 500},
+        {"sg": 0, "max_n": 4, "bucket": 50},
+    ],
+    ids=str,
+)
+@pytest.mark.parametrize(("context", "blocks"), [("window", 16), ("deps", 3)])
+def test_rounds_give_the_same_bits_on_any_number_of_workers(corpus, settings, context, blocks):
+    common = {"context": context, "blocks": blocks, "vector_size": 20, "epochs": 2, **settings}
+    first, *same, other = (
+        SyntacticWord2Vec(corpus, workers=workers, seed=seed, **common)
+        for workers, seed in [(1, 1), (2, 1), (7, 1), (1, 2)]
     )
-    assert first.wv.vectors.tobytes() == again.wv.vectors.tobytes() != other.wv.vectors.tobytes()
+    for each in same:
+        assert_same(each, first)
+    assert first.wv.vectors.tobytes() != other.wv.vectors.tobytes()
     assert first.losses[1] < first.losses[0]

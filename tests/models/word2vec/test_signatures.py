@@ -15,6 +15,7 @@ from gensim.models import KeyedVectors, Word2Vec
 from gensim.utils import RULE_DEFAULT, RULE_DISCARD
 
 from syntactic_w2v import SyntacticWord2Vec
+from syntactic_w2v.models.word2vec.run import TrainingRun
 
 from .small import SMALL, On, small
 

@@ -136,7 +136,6 @@ def test_a_word_added_through_wv_is_refused(texts):
         ({"bucket": 99}, "Turn them on with max_n"),
         ({"max_n": 2}, "below min_n=3"),
         ({"max_n": 6, "bucket": 0}, "bucket must be from 1"),
-        ({"max_n": 6, "blocks": 2}, "subwords share"),
     ],
     ids=str,
 )

@@ -15,9 +15,9 @@ cdef extern from * nogil:
     #include "cells.h"
     #define train_work_in(variant, ...) FOR_VARIANT(variant, train_work)(__VA_ARGS__)
     #define train_block_in(variant, ...) FOR_VARIANT(variant, train_block)(__VA_ARGS__)
+    #define apply_moves_in(variant, ...) FOR_VARIANT(variant, apply_moves)(__VA_ARGS__)
     """
-    enum: BATCH, LINE_FLOATS, MAX_BLOCKS, CROWN, CBOW_SHARING
-    enum: CBOW_BLOCK, SKIP_GRAM_BLOCK, ONE_BY_ONE, BY_MEAN, BY_SUM
+    enum: BATCH, LINE_FLOATS, MAX_BLOCKS, BLOCK, CBOW_SHARING, ONE_BY_ONE, BY_MEAN, BY_SUM
 
     ctypedef struct AliasSlot:
         pass
@@ -30,10 +30,6 @@ cdef extern from * nogil:
     ctypedef struct Lists:
         const int64_t *starts
         const int32_t *items
-    ctypedef struct Crown:
-        float *rows
-        int32_t first
-        float share
     ctypedef struct Model:
         float *words
         float *contexts
@@ -44,7 +40,7 @@ cdef extern from * nogil:
         Lists paths, pieces
         const int32_t *stop
         float *spare
-        Crown crown
+        int32_t first_context, first_node
     ctypedef struct Noise:
         const AliasSlot *slots
         uint32_t n
@@ -54,17 +50,30 @@ cdef extern from * nogil:
         Pair *pairs
         int32_t *takers
         int64_t n_pairs, n_takers
+        int32_t *negatives
     ctypedef struct Bags:
         const int32_t *words
         const int32_t *offsets
         const int32_t *contexts
         int32_t n
+    ctypedef struct Move:
+        pass
+    ctypedef struct Travel:
+        pass
+    ctypedef struct Turns:
+        pass
+    ctypedef struct Changes:
+        float *rows
+        Move *moves
+        int32_t n_parts
     ctypedef struct Room:
-        float *word_rows
-        float *bag_rows
         int32_t *places
-        int32_t *distinct
-        int32_t *renamed
+        int32_t *keys
+        int32_t *words
+        int32_t *steps
+        float *composed
+        float *bag_rows
+        Move *moves
         Work work
     ctypedef struct Groups:
         const uint8_t *rows
@@ -79,10 +88,10 @@ cdef extern from * nogil:
 
     int widest_variant()
     int stopped(const int32_t *stop)
-    uint64_t random_next(uint64_t *state)
     uint64_t random_stream(uint64_t seed, uint64_t index)
     double rate_at(Rates rates, int64_t done, int64_t all)
-    int32_t cbow_block(Bags bags, double rate)
+    int64_t turn_claim(Turns *turns, int64_t n_rounds, int32_t n_blocks, int32_t n_parts, const int32_t *stop)
+    void turn_finish(Turns *turns)
     void bucket_pairs(Groups groups, const int32_t *words, const int32_t *contexts, ptrdiff_t n, uint64_t random,
                       int32_t *scratch, Bucketed bucketed)
     void collect_work(const Bucketed *slices, int64_t n_slices, int32_t cell, Work *work)
@@ -90,7 +99,9 @@ cdef extern from * nogil:
     void schedule_finish(Schedule *schedule, const Cell *cell)
     double train_work_in(int variant, const Model *model, Work work, Noise noise, Rates rates, uint64_t random)
     double train_block_in(int variant, const Model *model, Bags bags, int how, Noise noise, float rate,
-                          uint64_t random, Room room)
+                          uint64_t random, const Room *room, Changes *changes)
+    void apply_moves_in(int variant, const Model *model, const Changes *blocks, int32_t n_blocks, int32_t part,
+                        Travel *travels)
 
 
 cdef int require(bint condition, str what) except -1:
@@ -139,10 +150,10 @@ cdef class Kernel:
 
     cdef Model model
     cdef int variant
-    cdef Py_ssize_t n_words, n_contexts
+    cdef Py_ssize_t n_words, n_contexts, n_rows, most_pieces, most_steps
     cdef const uint32_t[:, ::1] noise
     cdef const int64_t[::1] noise_starts
-    cdef list spare_places
+    cdef dict spare  # Memory that rounds have finished with, by its purpose.
     cdef tuple arrays  # Keeps alive what the structs point into.
 
     def __init__(self, *, int variant, Py_ssize_t size, float[:, ::1] words not None, float[:, ::1] contexts,
@@ -153,7 +164,7 @@ cdef class Kernel:
         require(0 < size <= stride and stride % LINE_FLOATS == 0 and stop.shape[0] == 1, "rows")
         require(negative >= 0 and (negative > 0) == (contexts is not None) and (negative or nodes is not None), "outputs")
         self.variant, self.n_words = variant, words.shape[0]
-        self.arrays, self.spare_places = (words, contexts, nodes, locks, paths, pieces, stop), []
+        self.arrays, self.spare = (words, contexts, nodes, locks, paths, pieces, stop), {}
         self.model.words, self.model.stride, self.model.size = &words[0, 0], stride, size
         self.model.negative, self.model.sharing, self.model.stop = negative, BATCH, &stop[0]
         if locks is not None:
@@ -161,6 +172,8 @@ cdef class Kernel:
             self.model.locks = &locks[0]
         if pieces is not None:
             self.model.pieces, self.n_words = checked_lists(pieces, words.shape[0], "subwords"), len(pieces[0]) - 1
+            self.most_pieces = np.diff(pieces[0]).max()
+            require(self.n_words <= words.shape[0], "subwords")
         if contexts is not None:
             self.model.contexts, self.n_contexts = &contexts[0, 0], contexts.shape[0]
             self.noise, self.noise_starts = noise, noise_starts
@@ -170,8 +183,11 @@ cdef class Kernel:
             require(nodes.shape[1] == stride and (contexts is None or self.n_contexts == len(paths[0]) - 1), "paths")
             self.model.nodes, self.n_contexts = &nodes[0, 0], len(paths[0]) - 1
             self.model.paths = checked_lists(paths, 2 * nodes.shape[0], "paths")
-            self.model.crown = Crown(NULL, len(paths[0]) - 2, 1.0)
-            require(np.max(paths[1]) // 2 < self.model.crown.first <= nodes.shape[0], "paths")
+            self.most_steps = np.diff(paths[0]).max()
+        self.n_rows = words.shape[0] + self.n_contexts * (negative > 0) + (0 if nodes is None else nodes.shape[0])
+        require(self.n_rows < 2**30, "rows")
+        self.model.first_context = words.shape[0]
+        self.model.first_node = words.shape[0] + self.n_contexts * (negative > 0)
 
     cdef Noise noise_of(self, int group) noexcept nogil:
         cdef int64_t start = self.noise_starts[group]
@@ -182,56 +198,135 @@ cdef class Kernel:
         model.spare = <float *>allocated(keep, model.stride, True)
         return model
 
-    def train_bags(self, const int32_t[::1] words not None, const int32_t[::1] offsets not None,
-                   const int32_t[::1] contexts not None, str combine, tuple rates, uint64_t seed, int threads=1):
-        """Train as one of `threads`, on each word of a bag or on their "mean" or "sum". Returns the summed loss."""
-        cdef Py_ssize_t first, n_bags = contexts.shape[0]
-        if n_bags == 0:
-            return 0.0
-        require(offsets.shape[0] == n_bags + 1, "bags")
-        require_cuts(offsets, words.shape[0], 1, "bags")
-        require_below(words, self.n_words, "words")
-        require_below(contexts, self.n_contexts, "contexts")
-        require(not self.model.negative or self.noise_starts.shape[0] == 2, "noise")
-        cdef int how = {None: ONE_BY_ONE, "mean": BY_MEAN, "sum": BY_SUM}[combine]
-        cdef Py_ssize_t block = SKIP_GRAM_BLOCK if how == ONE_BY_ONE else CBOW_BLOCK
-        cuts = np.asarray(offsets)
-        cdef Py_ssize_t most = (cuts[block:] - cuts[:-block]).max() if n_bags > block else words.shape[0]
+    cdef void *kept(self, object purpose, Py_ssize_t n_items) except NULL:
+        """Like `allocated`, but the same memory for the same purpose: zeros at first, and then as it was left."""
+        size, address, _ = self.spare.get(purpose, (-1, 0, None))
+        if size < n_items:
+            keep, size = [], n_items + n_items // 4
+            address = <size_t>allocated(keep, size, True)
+            self.spare[purpose] = size, address, keep
+        return <void *><size_t>address
+
+
+@cython.final
+cdef class Blocks:
+    """A slice's bags, checked. They train BLOCK at a time."""
+
+    cdef readonly Py_ssize_t n_pairs, n_bags
+    cdef Py_ssize_t most_words
+    cdef Bags bags
+    cdef Kernel kernel
+    cdef tuple arrays
+
+    def __init__(self, Kernel kernel not None, const int32_t[::1] words not None, const int32_t[::1] offsets not None,
+                 const int32_t[::1] contexts not None):
+        self.kernel, self.arrays = kernel, (words, offsets, contexts)
+        if contexts.shape[0]:
+            require(offsets.shape[0] == contexts.shape[0] + 1, "bags")
+            require_cuts(offsets, words.shape[0], 1, "bags")
+            require_below(words, kernel.n_words, "words")
+            require_below(contexts, kernel.n_contexts, "contexts")
+            self.most_words = np.diff(np.asarray(offsets)[::BLOCK], append=words.shape[0]).max()
+            self.n_pairs, self.n_bags = words.shape[0], contexts.shape[0]
+            self.bags = Bags(&words[0], &offsets[0], &contexts[0], self.n_bags)
+
+
+@cython.final
+cdef class Rounds:
+    """Rounds of `width` blocks over some slices, for up to `seats` threads. `losses` holds each block's.
+
+    A bag's words train one by one, or as their "mean" or "sum". A kernel runs one `Rounds` at a time.
+    """
+
+    cdef readonly object losses
+    cdef Kernel kernel
+    cdef list slices, keep
+    cdef Bags *blocks
+    cdef Changes *changes
+    cdef Travel *travels
+    cdef Py_ssize_t n_blocks, most_words, most_negatives, most_rows, most_moves
+    cdef int32_t width, seats
+    cdef int how
+    cdef Turns turns
+    cdef Rates rates
+    cdef uint64_t seed
+
+    def __cinit__(self, Kernel kernel not None, list slices not None, str combine, tuple rates, uint64_t seed,
+                  int32_t width, int32_t seats):
+        require(0 < width <= MAX_BLOCKS and 0 < seats <= MAX_BLOCKS, "threads")
+        require(not kernel.model.negative or kernel.noise_starts.shape[0] == 2, "noise")
+        self.kernel, self.slices, self.keep, self.width, self.seats = kernel, list(slices), [], width, seats
+        self.how = {None: ONE_BY_ONE, "mean": BY_MEAN, "sum": BY_SUM}[combine]
+        self.rates, self.seed = Rates(rates[0], rates[1]), seed
+        self.losses = np.zeros(sum([(one.n_bags + BLOCK - 1) // BLOCK for one in slices]))
+        self.blocks = <Bags *>allocated(self.keep, len(self.losses) * sizeof(Bags) // 4)
+        cdef Blocks each
+        cdef Py_ssize_t first
+        for each in slices:
+            require(each.kernel is kernel, "bags")
+            self.most_words = max(self.most_words, each.most_words)
+            for first in range(0, each.n_bags, BLOCK):
+                self.blocks[self.n_blocks] = Bags(
+                    each.bags.words, each.bags.offsets + first, each.bags.contexts + first,
+                    min(<Py_ssize_t>BLOCK, each.n_bags - first),
+                )
+                self.n_blocks += 1
+        self.make_room()
+
+    cdef make_room(self):
+        cdef Kernel kernel = self.kernel
+        cdef Py_ssize_t n_words = min(self.most_words, kernel.n_words), groups = BLOCK
+        if self.how == ONE_BY_ONE:
+            groups = self.most_words // BATCH + 1
+        self.most_negatives = groups * kernel.model.negative
+        self.most_rows = n_words + min(BLOCK + self.most_negatives, kernel.n_contexts) + BLOCK * kernel.most_steps
+        self.most_moves = self.most_rows
+        if kernel.model.pieces.items:
+            self.most_moves += min(n_words * kernel.most_pieces, kernel.model.pieces.starts[kernel.n_words])
+        self.travels = <Travel *>kernel.kept("travels", kernel.n_rows * sizeof(Travel) // 4)
+        self.changes = <Changes *>allocated(self.keep, self.width * sizeof(Changes) // 4, True)
+        for lane in range(self.width):
+            self.changes[lane].rows = <float *>kernel.kept(("rows", lane), self.most_rows * kernel.model.stride)
+            self.changes[lane].moves = <Move *>kernel.kept(("moves", lane), self.most_moves * sizeof(Move) // 4)
+            self.changes[lane].n_parts = self.seats
+
+    def work(self, int32_t seat, int32_t seats):
+        """Do tasks until none is left. Each thread calls this, with its own `seat`."""
+        require(0 <= seat < seats == self.seats, "threads")
+        cdef Kernel kernel = self.kernel
         cdef list keep = []
-        cdef Model model = self.for_thread(keep)
-        if how != ONE_BY_ONE:
-            model.sharing = CBOW_SHARING
-        cdef Room room = Room(NULL, NULL, NULL, NULL, NULL, work_for(keep, most, most))
-        room.bag_rows = <float *>allocated(keep, 2 * CBOW_BLOCK * model.stride)
-        cdef int32_t[::1] places = None
-        if model.pieces.items:
-            places = self.spare_places.pop() if self.spare_places else np.zeros(self.n_words, np.int32)
-            room.word_rows = <float *>allocated(keep, 2 * min(most, self.n_words) * model.stride)
-            room.places = &places[0]
-            room.distinct, room.renamed = <int32_t *>allocated(keep, most), <int32_t *>allocated(keep, words.shape[0])
-        if model.nodes and threads > 1 and model.crown.first >= 32 * CROWN:  # A small tree would be all crown.
-            model.crown = Crown(<float *>allocated(keep, 2 * CROWN * model.stride), model.crown.first - CROWN, 1.0 / threads)
-        cdef Noise noise = self.noise_of(0) if model.negative else Noise(NULL, 0)
-        cdef Rates line = Rates(rates[0], rates[1])
-        cdef double loss = 0
-        cdef double rate
-        cdef Bags bags
+        cdef Model model = kernel.for_thread(keep)
+        model.sharing = BATCH if self.how == ONE_BY_ONE else CBOW_SHARING
+        cdef Room room = Room(
+            <int32_t *>kernel.kept(("places", seat), kernel.n_rows), <int32_t *>allocated(keep, self.most_rows + 1),
+            <int32_t *>allocated(keep, self.most_words), <int32_t *>allocated(keep, BLOCK * kernel.most_steps),
+            <float *>allocated(keep, min(self.most_words, kernel.n_words) * model.stride * (kernel.most_pieces > 0)),
+            <float *>allocated(keep, 2 * BLOCK * model.stride), <Move *>allocated(keep, self.most_moves * sizeof(Move) // 4),
+            work_for(keep, self.most_words, self.most_words),
+        )
+        room.work.negatives = <int32_t *>allocated(keep, self.most_negatives)
+        cdef Noise noise = kernel.noise_of(0) if model.negative else Noise(NULL, 0)
+        cdef double[::1] losses = self.losses
+        cdef int64_t task, number, at, block, n_rounds = (self.n_blocks + self.width - 1) // self.width
         with nogil:
-            first = 0
-            while first < n_bags and not stopped(model.stop):
-                bags = Bags(&words[0], &offsets[first], &contexts[first], min(block, n_bags - first))
-                rate = rate_at(line, first, n_bags)
-                if how != ONE_BY_ONE:
-                    bags.n = cbow_block(bags, rate)
-                loss += train_block_in(self.variant, &model, bags, how, noise, rate, random_next(&seed), room)
-                first += bags.n
-        if places is not None:
-            self.spare_places.append(places)
-        return loss
+            while (task := turn_claim(&self.turns, n_rounds, self.width, seats, model.stop)) >= 0:
+                number, at = task // (self.width + seats), task % (self.width + seats)
+                block = at * n_rounds + number
+                if at >= self.width:
+                    apply_moves_in(
+                        kernel.variant, &model, self.changes, (self.n_blocks - number + n_rounds - 1) // n_rounds,
+                        at - self.width, self.travels,
+                    )
+                elif block < self.n_blocks:
+                    losses[block] = train_block_in(
+                        kernel.variant, &model, self.blocks[block], self.how, noise,
+                        rate_at(self.rates, number, n_rounds), random_stream(self.seed, block), &room, self.changes + at,
+                    )
+                turn_finish(&self.turns)
 
 
 cdef Work work_for(list keep, Py_ssize_t n_pairs, Py_ssize_t n_takers) except *:
-    return Work(<Pair *>allocated(keep, 2 * n_pairs), <int32_t *>allocated(keep, n_takers), 0, 0)
+    return Work(<Pair *>allocated(keep, 2 * n_pairs), <int32_t *>allocated(keep, n_takers), 0, 0, NULL)
 
 
 cdef object reused(list spare, Py_ssize_t size):

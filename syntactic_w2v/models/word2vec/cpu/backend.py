@@ -1,4 +1,4 @@
-"""An epoch on the reproducible schedule, or lock-free."""
+"""An epoch on the grid of cells, or in rounds. Either way, the bits do not depend on the threads."""
 
 from collections import deque
 from collections.abc import Iterator
@@ -6,7 +6,7 @@ from concurrent.futures import Future
 from contextlib import contextmanager
 from functools import partial
 from itertools import islice
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,7 +20,7 @@ from .._huffman import huffman_paths
 from ..backend import Trained, noise_masses
 from ..embeddings import Embeddings
 from ..settings import Settings
-from ._kernel import Buckets, Chunk, Grid, Kernel
+from ._kernel import Blocks, Buckets, Chunk, Grid, Kernel, Rounds
 from .matrices import Matrices
 
 # A slice is the job that one thread takes: with gensim's batch_words of 10,000 it has 250,000 pairs.
@@ -31,7 +31,7 @@ _ORDER, _SLICE, _CHUNK = range(3)  # Names of the random streams of an epoch.
 class CpuBackend:
     """A `Backend` whose `name` is the instruction set."""
 
-    version = 2
+    version = 3
 
     def __init__(self, settings: Settings, embeddings: Embeddings, pairs: Pairs, chunks_ahead: int) -> None:
         assert settings.chunk_size is not None
@@ -44,12 +44,12 @@ class CpuBackend:
             Sampling(words, contexts, settings.sample, settings.seed, slice_size)
         )
         self.n_slices, self.has_positions = self.stream.n_slices, pairs.corpus is not None
+        side = self.blocks if settings.on_grid else 1
         self.rows, self.columns = (
-            balanced_groups(side.weights * side.keep_probabilities(settings.sample), self.blocks)
-            for side in sides
+            balanced_groups(each.weights * each.keep_probabilities(settings.sample), side) for each in sides
         )
         masses = noise_masses(contexts.weights, settings.ns_exponent)
-        self.column_noise, self.noise, self.noise_starts = noise_tables(masses, self.columns, self.blocks)
+        self.column_noise, self.noise, self.noise_starts = noise_tables(masses, self.columns, side)
         self.paths = huffman_paths(contexts.weights) if settings.hs else None
         self.most_decisions = 1 + settings.negative if settings.negative else 0
         self.most_decisions += int(np.diff(self.paths[0]).max()) if self.paths else 0
@@ -74,66 +74,52 @@ class CpuBackend:
                 paths=self.paths,
                 stop=self.threads.stop,
             )
-            if settings.in_blocks:
+            if settings.on_grid:
                 self.grid = Grid(self.kernel, self.rows, self.columns, self.column_noise)
             yield
 
     def epoch(self, number: int, rates: tuple[float, float], start: int) -> Iterator[Trained]:
-        order = np.random.RandomState(self._seed(number, _ORDER, 0) >> 32).permutation(self.n_slices)
-        train = self._on_schedule if self.settings.in_blocks else self._lock_free
-        return train(number, order, rates, start)
+        settings, submit = self.settings, self.threads.pool.submit
+        order = np.random.RandomState(self._seed(number, _ORDER, 0) >> 32).permutation(self.n_slices).tolist()
+        seats, chunks = (
+            min(self.threads.workers, self.blocks),
+            partial(self._runs_of, self.slices_per_chunk, start),
+        )
+        coming = (
+            [submit(self._slice, number, order[place], place) for place in places] for places in chunks()
+        )
+        ready: deque[list[Future[Any]]] = deque()
+        for places in chunks():
+            slices = results(ready.popleft() if ready else next(coming))
+            line, seed = self._rates_over(places, rates), self._seed(number, _CHUNK, places.start)
+            chunk = (
+                Chunk(self.grid, slices, line, seed)
+                if settings.on_grid
+                else Rounds(self.kernel, slices, self._combining, line, seed, self.blocks, seats)
+            )
+            working = [submit(chunk.work, seat, seats) for seat in range(seats)]
+            # Queued behind the training, so that a thread that runs out of it makes the next chunk.
+            ready.extend(islice(coming, self.chunks_ahead - len(ready)))
+            results(working)
+            n_pairs, loss = sum(each.n_pairs for each in slices), float(chunk.losses.sum())
+            n_examples = n_pairs if settings.sg else sum(each.n_bags for each in slices)
+            del slices, chunk
+            yield Trained(places.stop, n_pairs, n_examples, loss)
 
     def publish(self) -> None:
         self.matrices.publish()
 
-    def _on_schedule(
-        self, epoch: int, order: NDArray[np.int64], rates: tuple[float, float], start: int
-    ) -> Iterator[Trained]:
-        """Skip-gram with negative sampling, with the same bits on any number of threads."""
-        submit, seats = self.threads.pool.submit, min(self.threads.workers, self.blocks)
+    def _slice(self, epoch: int, number: int, place: int) -> Buckets | Blocks:
+        if self.settings.on_grid:
+            return self.grid.bucket(*self.stream.pairs(epoch, number), self._seed(epoch, _SLICE, place))
+        if self.has_positions:
+            return Blocks(self.kernel, *self.stream.bags(epoch, number))
+        words, contexts = self.stream.pairs(epoch, number)
+        return Blocks(self.kernel, words, np.arange(len(words) + 1, dtype=np.int32), contexts)
 
-        def bucket(place: int) -> Buckets:
-            pairs = self.stream.pairs(epoch, int(order[place]))
-            return self.grid.bucket(*pairs, self._seed(epoch, _SLICE, place))
-
-        chunks = partial(self._runs_of, self.slices_per_chunk, start)
-        coming = ([submit(bucket, place) for place in places] for places in chunks())
-        ready: deque[list[Future[Buckets]]] = deque()
-        for places in chunks():
-            buckets = results(ready.popleft() if ready else next(coming))
-            seed = self._seed(epoch, _CHUNK, places.start)
-            chunk = Chunk(self.grid, buckets, self._rates_over(places, rates), seed)
-            working = [submit(chunk.work, seat, seats) for seat in range(seats)]
-            # Queued behind the cells, so that a thread that runs out of cells makes the next chunk.
-            ready.extend(islice(coming, self.chunks_ahead - len(ready)))
-            results(working)
-            n_pairs, loss = sum(each.n_pairs for each in buckets), float(chunk.losses.sum())
-            del buckets, chunk
-            yield Trained(places.stop, n_pairs, n_pairs, loss)
-
-    def _lock_free(
-        self, epoch: int, order: NDArray[np.int64], rates: tuple[float, float], start: int
-    ) -> Iterator[Trained]:
-        """CBOW, hierarchical softmax and subwords, whose examples share rows. Exact with one thread."""
-        settings, workers = self.settings, self.threads.workers
-        combine: Literal["mean", "sum"] | None = (
-            None if settings.sg else "mean" if settings.cbow_mean else "sum"
-        )
-
-        def train(place: int) -> tuple[int, int, float]:
-            if self.has_positions:
-                words, offsets, contexts = self.stream.bags(epoch, int(order[place]))
-            else:
-                words, contexts = self.stream.pairs(epoch, int(order[place]))
-                offsets = np.arange(len(words) + 1, dtype=np.int32)
-            line, seed = self._rates_over(range(place, place + 1), rates), self._seed(epoch, _SLICE, place)
-            loss = self.kernel.train_bags(words, offsets, contexts, combine, line, seed, workers)
-            return len(words), len(contexts if combine else words), loss
-
-        for places in self._runs_of(16 * workers, start):
-            sums = results([self.threads.pool.submit(train, place) for place in places])
-            n_pairs, examples, losses = zip(*sums, strict=True)
-            yield Trained(places.stop, sum(n_pairs), sum(examples), sum(losses))
+    @property
+    def _combining(self) -> Literal["mean", "sum"] | None:
+        return None if self.settings.sg else "mean" if self.settings.cbow_mean else "sum"
 
     def _seed(self, epoch: int, purpose: int, place: int) -> int:
         return derived_seed(self.settings.seed, epoch, purpose, place)

@@ -12,12 +12,13 @@
 #define WIDEST_UPDATE 4
 
 /* Row j of g is for negative j, and the last is for the pairs. */
-INLINE void batch_gradients(ptrdiff_t size, const Batch *batch, const int sides, float rate, Loss *loss,
-                            float g[SHARED + 1][BATCH]) {
+INLINE void batch_gradients(ptrdiff_t size, const Batch *batch, const int sides, const int n, float rate,
+                            Loss *loss, float g[SHARED + 1][BATCH]) {
     enum { TILE = LANES == 16 ? 4 : 2 }; /* Words whose sums fit in the registers. */
     const int first = sides & TAKERS ? 0 : SHARED, last = sides & PAIRS ? SHARED : SHARED - 1;
     vec halves[SHARED + 1][BATCH / 2];
-    for (int i = 0; i < BATCH; i += TILE) {
+    UNROLLED for (int j = first; j <= last; j++) UNROLLED for (int i = n / 2; i < BATCH / 2; i++) halves[j][i] = (vec){0};
+    for (int i = 0; i < n; i += TILE) {
         vec sums[SHARED + 1][TILE] = {{{0}}};
         ptrdiff_t c = 0;
         do {
@@ -37,7 +38,7 @@ INLINE void batch_gradients(ptrdiff_t size, const Batch *batch, const int sides,
     }
     Loss sum = *loss;
     vec pull = {0};
-    for (int i = 0; i < BATCH; i += LANES) UNROLLED for (int j = first; j <= last; j++) {
+    for (int i = 0; i < n; i += LANES) UNROLLED for (int j = first; j <= last; j++) {
         int live = j == SHARED ? batch->n_pairs : j < batch->n_negatives ? batch->n_takers : 0;
         vec labels = splat(j == SHARED ? 1.0f : -1.0f);
         vec found = gradients(finish_sums(halves[j] + i / 2), labels, rate, lanes_below(live - i), &sum);
@@ -49,6 +50,7 @@ INLINE void batch_gradients(ptrdiff_t size, const Batch *batch, const int sides,
     if (sum_lanes(pull) > limit) { /* At the usual rates, not even all rows together are pulled so far. */
         for (int j = 0; j <= SHARED; j++)
             if (j < first || j > last) memset(g[j], 0, sizeof g[j]);
+            else memset(g[j] + n, 0, (BATCH - n) * sizeof(float));
         damp(batch, limit, g);
     }
 }
@@ -58,10 +60,10 @@ INLINE void batch_gradients(ptrdiff_t size, const Batch *batch, const int sides,
  * Every change is found from the rows as they were before the step. A word that saw its context after the step's other
  * pairs had pulled it, but before its negatives pushed it back, would grow by a share of itself in every step. */
 INLINE void update_columns(ptrdiff_t c, const int width, const Batch *batch, const Batch *next, const int sides,
-                           const int locked, float g[SHARED + 1][BATCH]) {
-#define FETCH(row) ACROSS(v) if (LANES * v % LINE_FLOATS == 0) __builtin_prefetch(row + c + LANES * v)
+                           const int n, const int locked, float g[SHARED + 1][BATCH]) {
+#define FETCH(row) ACROSS(v) if (n == BATCH && LANES * v % LINE_FLOATS == 0) __builtin_prefetch(row + c + LANES * v)
     vec on_contexts[BATCH][WIDEST_UPDATE], on_negatives[SHARED][WIDEST_UPDATE], t[SHARED][WIDEST_UPDATE] = {{{0}}};
-    for (int i = 0; i < BATCH; i++) {
+    for (int i = 0; i < n; i++) {
         FETCH(next->takers[i]);
         if (sides & TAKERS) {
             vec w[WIDEST_UPDATE];
@@ -78,7 +80,7 @@ INLINE void update_columns(ptrdiff_t c, const int width, const Batch *batch, con
         ACROSS(v) on_negatives[j][v] = t[j][v], t[j][v] = load(negative + LANES * v);
         FETCH(next->negatives[j]);
     }
-    for (int i = 0; i < BATCH; i++) {
+    for (int i = 0; i < n; i++) {
         float *taker = batch->takers[i] + c, *word = batch->words[i] + c, *context = batch->contexts[i] + c;
         FETCH(next->words[i]);
         FETCH(next->contexts[i]);
@@ -107,21 +109,24 @@ INLINE void update_columns(ptrdiff_t c, const int width, const Batch *batch, con
 #undef FETCH
 }
 
-INLINE void train_sides(ptrdiff_t size, const Batch *batch, const Batch *next, const int sides, const int locked,
-                        float rate, Loss *loss) {
+/* Train the first n places of these sides. */
+INLINE void train_sides(ptrdiff_t size, const Batch *batch, const Batch *next, const int sides, const int n,
+                        const int locked, float rate, Loss *loss) {
     _Alignas(64) float g[SHARED + 1][BATCH];
-    batch_gradients(size, batch, sides, rate, loss, g);
+    batch_gradients(size, batch, sides, n, rate, loss, g);
     ptrdiff_t c = 0;
-    if (LANES == 16) for (; c + 3 * LANES < size; c += 4 * LANES) update_columns(c, 4, batch, next, sides, locked, g);
-    if (LANES == 16 && c + 2 * LANES < size) update_columns(c, 3, batch, next, sides, locked, g), c = size;
-    for (; c + LANES < size; c += 2 * LANES) update_columns(c, 2, batch, next, sides, locked, g);
-    if (c < size) update_columns(c, 1, batch, next, sides, locked, g);
+    if (LANES == 16) for (; c + 3 * LANES < size; c += 4 * LANES) update_columns(c, 4, batch, next, sides, n, locked, g);
+    if (LANES == 16 && c + 2 * LANES < size) update_columns(c, 3, batch, next, sides, n, locked, g), c = size;
+    for (; c + LANES < size; c += 2 * LANES) update_columns(c, 2, batch, next, sides, n, locked, g);
+    if (c < size) update_columns(c, 1, batch, next, sides, n, locked, g);
 }
 
 /* Train `batch`, and start to fetch the rows of `next`. */
 ENTRY void train_batch(const Model *model, const Batch *batch, const Batch *next, float rate, Loss *loss) {
-    if (model->locks) train_sides(model->size, batch, next, PAIRS | TAKERS, 1, rate, loss);
-    else if (!batch->n_pairs) train_sides(model->size, batch, next, TAKERS, 0, rate, loss);
-    else if (!batch->n_takers) train_sides(model->size, batch, next, PAIRS, 0, rate, loss);
-    else train_sides(model->size, batch, next, PAIRS | TAKERS, 0, rate, loss);
+    if (model->locks) train_sides(model->size, batch, next, PAIRS | TAKERS, BATCH, 1, rate, loss);
+    else if (model->sharing == FEW_TAKERS || !batch->n_takers) {
+        if (batch->n_pairs) train_sides(model->size, batch, next, PAIRS, BATCH, 0, rate, loss);
+        if (batch->n_takers) train_sides(model->size, batch, next, TAKERS, FEW_TAKERS, 0, rate, loss);
+    } else if (!batch->n_pairs) train_sides(model->size, batch, next, TAKERS, BATCH, 0, rate, loss);
+    else train_sides(model->size, batch, next, PAIRS | TAKERS, BATCH, 0, rate, loss);
 }

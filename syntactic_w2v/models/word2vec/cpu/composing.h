@@ -34,8 +34,8 @@ INLINE void spread_columns(ptrdiff_t c, const int width, const Model *model, con
     vec change[WIDEST];
     ACROSS(v) change[v] = scale * (load(row + c + LANES * v) - load(original + c + LANES * v));
     for (int64_t i = 0; i < n; i++) {
-        float *to = model->words + ids[i] * model->stride + c, lock = model->locks ? model->locks[ids[i]] : 1.0f;
-        ACROSS(v) store(to + LANES * v, load(to + LANES * v) + lock * change[v]);
+        float *to = model->words + ids[i] * model->stride + c;
+        ACROSS(v) store(to + LANES * v, load(to + LANES * v) + change[v]);
     }
 }
 

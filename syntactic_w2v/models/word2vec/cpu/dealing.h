@@ -11,16 +11,17 @@ typedef struct {
     int32_t contexts[DRAWN], next;
     Noise noise;
     uint64_t random;
+    const int32_t *given;
 } Negatives;
 
 static inline void deal_negatives(const Model *model, Negatives *negatives, int n, Batch *batch) {
-    if (negatives->next + n > DRAWN) {
+    if (!negatives->given && negatives->next + n > DRAWN) {
         uint64_t random = negatives->random;
         for (int j = 0; j < DRAWN; j++)
             negatives->contexts[j] = alias_draw(negatives->noise.slots, negatives->noise.n, random_next(&random));
         negatives->random = random, negatives->next = 0;
     }
-    const int32_t *drawn = negatives->contexts + negatives->next;
+    const int32_t *drawn = (negatives->given ? negatives->given : negatives->contexts) + negatives->next;
     for (int j = 0; j < SHARED; j++)
         batch->negatives[j] = j < n ? model->contexts + drawn[j] * model->stride : model->spare;
     negatives->next += batch->n_negatives = n;

@@ -11,19 +11,12 @@
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
 
 #define BATCH 16 /* Words that train together and share their negatives. */
+#define FEW_TAKERS 4 /* A step with no more has code of its own. */
 #define SHARED 5 /* Negatives that are held in registers at once. */
 
 /* What keeps training stable: see logistic.h and damping.h. */
 #define FAR_WRONG 6.0f
 #define LARGEST_PULL 0.4f
-#define LARGEST_SPREAD 1.0 /* The rate, times the places that one word fills in a block of bags. */
-
-/* CBOW has a fifth of skip-gram's examples, and loses a point on analogies if 16 of them share their negatives. */
-#define CBOW_SHARING 4
-
-/* Bags that train before their changes are spread. CBOW takes few, since neighbouring bags share their words. */
-#define CBOW_BLOCK 64
-#define SKIP_GRAM_BLOCK 128
 
 typedef struct {
     int32_t word, context;
@@ -35,15 +28,6 @@ typedef struct {
     const int32_t *items;
 } Lists;
 
-/* Every path crosses the top of the tree, so threads that shared those nodes would spend their time passing them
- * between cores. Each trains its own copy for a block, and adds its share of the change. */
-#define CROWN 32
-typedef struct {
-    float *rows;   /* The copies, then their first values; NULL where the nodes are trained in place. */
-    int32_t first; /* The nodes from this one on are copied. */
-    float share;
-} Crown;
-
 typedef struct {
     float *words, *contexts, *nodes; /* Padded matrices; `nodes` are those of the Huffman tree. */
     const float *locks;              /* A factor on the updates of each row of `words`, or NULL. */
@@ -53,7 +37,7 @@ typedef struct {
     Lists pieces; /* With subwords, the rows whose mean is each word. */
     const int32_t *stop;
     float *spare;      /* The thread's own row of zeros, which fills the empty places of a batch. */
-    Crown crown;
+    int32_t first_context, first_node; /* See row_at in rounds.h. */
 } Model;
 
 /* A distribution over contexts. */
@@ -76,6 +60,7 @@ typedef struct {
     Pair *pairs;
     int32_t *takers;
     int64_t n_pairs, n_takers;
+    int32_t *negatives; /* Those to use, in order, or NULL to draw them. */
 } Work;
 
 /* The rows of one step, which has pairs, takers or both. */
@@ -85,34 +70,5 @@ typedef struct {
     float word_locks[BATCH], taker_locks[BATCH];
     int n_pairs, n_takers, n_negatives;
 } Batch;
-
-/* Bag i is words[offsets[i]] up to words[offsets[i + 1]], which all have contexts[i]. */
-typedef struct {
-    const int32_t *words, *offsets, *contexts;
-    int32_t n;
-} Bags;
-
-/* How many of `bags` make the next CBOW block. A word takes the changes of all its bags in a block at once, so the block
- * ends once a word has come so often that they could overshoot. Words are counted by hash, which errs on the safe side. */
-static inline int32_t cbow_block(Bags bags, double rate) {
-    int32_t counts[512] = {0}, most = 0, n = 0;
-    for (; n < bags.n && most * rate <= LARGEST_SPREAD; n++)
-        for (int32_t i = bags.offsets[n]; i < bags.offsets[n + 1]; i++) {
-            int32_t count = ++counts[(uint32_t)bags.words[i] * 0x9E3779B1u >> 23];
-            most = count > most ? count : most;
-        }
-    return n;
-}
-
-/* How a bag's words predict its context. */
-enum { ONE_BY_ONE, BY_MEAN, BY_SUM };
-
-/* A thread's memory for a block of bags. */
-typedef struct {
-    float *word_rows, *bag_rows; /* For each distinct word, and each bag: composed rows, then their first values. */
-    int32_t *places;             /* Each word's place among the distinct ones, from 1. All 0 between blocks. */
-    int32_t *distinct, *renamed;
-    Work work;
-} Room;
 
 #endif

@@ -10,7 +10,7 @@ ENTRY double train_work(const Model *shared, Work work, Noise noise, Rates rates
     Walk pairs = start_walk(work.n_pairs, BATCH, random_next(&random));
     Walk takers = start_walk(work.n_takers, model->sharing, random_next(&random));
     int64_t n_steps = pairs.n_batches > takers.n_batches ? pairs.n_batches : takers.n_batches;
-    Negatives negatives = {.next = DRAWN, .noise = noise, .random = random};
+    Negatives negatives = {.next = work.negatives ? 0 : DRAWN, .noise = noise, .random = random, .given = work.negatives};
     Batch batches[2] = {{.n_pairs = 0}}, *now = NULL, *next = batches;
     Loss loss = no_loss();
     float rate = 0.0f;
