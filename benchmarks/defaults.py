@@ -35,7 +35,7 @@ def grid(model: str, context: str, n_words: int) -> list[dict[str, Any]]:
     """The larger the corpus, the fewer the points, since each takes longer."""
     size = (n_words > 500_000) + (n_words > 5_000_000)
     if model == "glove":
-        alphas, caps = [(0.05, 0.15, 0.4), (0.05, 0.15, 0.4), (0.15,)][size], (2, 10, 100)
+        alphas, caps = [(0.05, 0.15), (0.05, 0.15), (0.1,)][size], (2, 10, 100)
         points = product(alphas, caps, [(10, 25, 100), (10, 25), (15,)][size])
         return [
             USUAL[model] | {"alpha": alpha, "x_max": cap, "epochs": epochs} for alpha, cap, epochs in points

@@ -8,6 +8,7 @@ from . import study as study
 from .analysis import ALaCarte as ALaCarte
 from .analysis import compare_corpora as compare_corpora
 from .analysis import concordance as concordance
+from .analysis import evaluate_probes as evaluate_probes
 from .analysis import plot_neighbours as plot_neighbours
 from .analysis import stability as stability
 from .analysis import word_sketch as word_sketch
@@ -31,9 +32,9 @@ from .models.word2vec import SyntacticWord2Vec as SyntacticWord2Vec
 from .pairs import Pairs as Pairs
 from .study import run_study as run_study
 from .study import search_contexts as search_contexts
+from .vectors.alignment import align as align
+from .vectors.embedding import EmbeddingMatrix as EmbeddingMatrix
 from .vectors.embedding import embedding_matrix as embedding_matrix
 from .vectors.export import export_vectors as export_vectors
 
 __version__: str
-from .vectors.alignment import align as align
-from .vectors.embedding import EmbeddingMatrix as EmbeddingMatrix

@@ -4,6 +4,7 @@ from .a_la_carte import ALaCarte
 from .change import CorpusComparison, compare_corpora
 from .concordances import Concordance, ConcordanceLine, concordance
 from .plots import NeighbourPlot, plot_neighbours
+from .probes import ProbeResult, ProbeScore, evaluate_probes
 from .resampling import Interval, Stability, stability
 from .sketch import Collocate, SketchDifference, WordSketch, word_sketch
 
@@ -15,11 +16,14 @@ __all__ = [
     "CorpusComparison",
     "Interval",
     "NeighbourPlot",
+    "ProbeResult",
+    "ProbeScore",
     "SketchDifference",
     "Stability",
     "WordSketch",
     "compare_corpora",
     "concordance",
+    "evaluate_probes",
     "plot_neighbours",
     "stability",
     "word_sketch",

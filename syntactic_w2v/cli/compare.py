@@ -50,7 +50,7 @@ from .outputs import check_outputs
 @token_options
 @count_options
 @click.option("--vector-size", type=click.IntRange(1), metavar="N", help="Dimensions.  [default: 100]")
-@click.option("--epochs", type=click.IntRange(1), metavar="N", help="[default: 5]")
+@click.option("--epochs", type=click.IntRange(1), metavar="N", help="[default: by the data]")
 @click.option("--seed", type=click.IntRange(0), metavar="N", help="[default: 1]")
 @worker_options
 def command(

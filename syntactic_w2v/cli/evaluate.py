@@ -31,6 +31,12 @@ def _parse_columns(
     help="A file of word pairs and scores, `simlex999` or `wordsim353`. May be repeated.",
 )
 @click.option(
+    "--probes",
+    multiple=True,
+    metavar="TREEBANK",
+    help="CoNLL-U or a compiled corpus to probe with. May be repeated.",
+)
+@click.option(
     "--method", type=click.Choice(["3CosAdd", "3CosMul", "3CosAvg"], case_sensitive=False), default="3CosAdd"
 )
 @click.option(
@@ -64,6 +70,7 @@ def command(
     vectors: tuple[str, ...],
     analogies: tuple[str, ...],
     similarity: tuple[str, ...],
+    probes: tuple[str, ...],
     method: str,
     protocol: str,
     groups: dict[str, list[str]] | None,
@@ -74,16 +81,17 @@ def command(
     as_json: bool,
     answers: bool,
 ) -> None:
-    """Score word vectors on analogies and word similarity.
+    """Score word vectors on analogies, word similarity and probes.
 
     VECTORS are saved models, or files of gensim, word2vec, GloVe or fastText. Several are also compared on
     the questions that all can answer. With no set named, the sets are google, simlex999 and wordsim353.
     """
+    from ..analysis.probes import evaluate_probes, load_probes
     from ..evaluation import evaluate_analogies, evaluate_similarity, load_analogies, load_similarity
     from ..evaluation.analogies import analogy_settings
     from ..vectors.reading import read_vectors
 
-    if not (analogies or similarity):
+    if not (analogies or similarity or probes):
         analogies, similarity = ("google",), ("simlex999", "wordsim353")
     for flag, is_given in {
         "--group": groups,
@@ -99,6 +107,7 @@ def command(
     matching = {name: settings[name] for name in ("restrict_vocab", "case_insensitive")}
     questions = [load_analogies(source, groups=groups) for source in analogies]
     judgements = [load_similarity(source, columns=columns) for source in similarity]
+    treebanks = [load_probes(source) for source in probes]
 
     scores: dict[str, dict[str, list[Any]]] = {}
     for path in dict.fromkeys(vectors):
@@ -106,6 +115,7 @@ def command(
         scores[path] = {
             "analogies": [evaluate_analogies(model, each, **settings) for each in questions],
             "similarity": [evaluate_similarity(model, each, **matching) for each in judgements],
+            "probes": [evaluate_probes(model, each, **matching) for each in treebanks],
         }
         del model  # One model is in memory at a time.
     click.echo(_as_json(scores, answers) if as_json or answers else _as_tables(scores))
@@ -123,7 +133,9 @@ def _as_tables(scores: dict[str, dict[str, list[Any]]]) -> str:
 
     tables: list[Any] = []
     for path, results in scores.items():
-        tables += [f"{click.format_filename(path)}\n{result}" for result in results["analogies"]]
+        tables += [
+            f"{click.format_filename(path)}\n{result}" for result in results["analogies"] + results["probes"]
+        ]
     rows = [{"model": path, **each.to_dict()} for path in scores for each in scores[path]["similarity"]]
     if rows:
         tables.append(Table("Word similarity", rows))
@@ -139,6 +151,7 @@ def _as_json(scores: dict[str, dict[str, list[Any]]], answers: bool) -> str:
         path: {
             "analogies": [described(result) for result in results["analogies"]],
             "similarity": [result.to_dict() for result in results["similarity"]],
+            "probes": [result.to_dict() for result in results["probes"]],
         }
         for path, results in scores.items()
     }

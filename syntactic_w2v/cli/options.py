@@ -81,7 +81,7 @@ count_options: Callable[[Any], Any] = _together(
         "--context-min-count",
         type=click.IntRange(0),
         metavar="N",
-        help="Drop rarer contexts.  [default: as --min-count]",
+        help="Drop rarer contexts.  [default: as --min-count; in training, more if labelled]",
     ),
 )
 

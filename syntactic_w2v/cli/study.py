@@ -73,7 +73,7 @@ def _several(*names: str, metavar: str, help: str, callback: Any = _items) -> An
 @click.option("-o", "--out", required=True, metavar="FOLDER", help="A new folder, or a study to go on with.")
 @_several(
     "-c", "--context", "--contexts", "contexts",
-    metavar="SPELLING,...", help="Such as 'window,dep2h,window(2) + deps'.  [default: the eleven of Kilgore 2016]",
+    metavar="SPELLING,...", help="Such as 'window,dep2h,window(2) + deps'.  [default: Kilgore's eleven, and deps]",
 )  # fmt: skip
 @_several(
     "-m", "--model", "--models", "models",
@@ -87,7 +87,7 @@ def _several(*names: str, metavar: str, help: str, callback: Any = _items) -> An
     metavar="OPTION=VALUE,...", help="Any option of the models. Several values are compared.", callback=_settings,
 )  # fmt: skip
 @click.option("--vector-size", type=click.IntRange(1), metavar="N", help="Dimensions.  [default: 100]")
-@click.option("--epochs", type=click.IntRange(1), metavar="N", help="[default: the model's]")
+@click.option("--epochs", type=click.IntRange(1), metavar="N", help="[default: by the data]")
 @token_options
 @count_options
 @click.option("--analogies", metavar="SET", help="A file or folder of questions.  [default: google]")
@@ -101,6 +101,10 @@ def _several(*names: str, metavar: str, help: str, callback: Any = _items) -> An
     metavar="SET",
     help="A file of word pairs.  [default: simlex999, wordsim353]",
 )
+@click.option(
+    "--probes", metavar="TREEBANK", help="CoNLL-U or a compiled corpus to probe with.  [default: CORPUS]"
+)
+@click.option("--no-probes", is_flag=True, help="Run no probes.")
 @click.option("--method", metavar="NAME", help="3CosAdd, 3CosMul or 3CosAvg.  [default: 3CosAdd]")
 @click.option("--protocol", metavar="NAME", help="standard or thesis.  [default: standard]")
 @click.option("--restrict-vocab", type=click.IntRange(1), metavar="N", help="Score only the first N words.")
@@ -122,6 +126,7 @@ def command(
     settings: dict[str, list[Any]],
     case_sensitive: bool,
     coverage_only: bool,
+    no_probes: bool,
     **options: Any,
 ) -> None:
     """Train a model on each context, compare them, and write the models, scores.csv, study.json and report.html.
@@ -138,6 +143,7 @@ def command(
             raise click.exceptions.Exit
 
     options = given({name: None if value == () else value for name, value in options.items()})
+    options |= {"probes": False} if no_probes else {}
     if twice := settings.keys() & options.keys():
         raise click.UsageError(f"{min(twice)} has an option of its own. Give it only once.")
     paths, reading = list(map(Path, corpus)), taken(options, ("lang", "columns"))

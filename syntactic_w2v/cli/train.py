@@ -69,13 +69,13 @@ def _file(name: str, text: str) -> Callable[[Any], Any]:
 @token_options
 @count_options
 @_number("--vector-size", int, "Dimensions.  [default: 100, or as --pretrained]")
-@_number("--epochs", int, "Passes over the data.  [default: 5; glove: 25]")
-@_number("--alpha", float, "The first learning rate.  [default: 0.025; glove: 0.05]")
+@_number("--epochs", int, "Passes over the data.  [default: by the data]")
+@_number("--alpha", float, "The first learning rate.  [default: by the data]")
 @_number("--seed", int, "The random seed.  [default: 1]")
 @_number("--blocks", int, "The most threads that can train at once.  [default: by the data]")
 @_number("--min-alpha", float, "skipgram, cbow: the last learning rate.  [default: 0.0001]")
-@_number("--sample", float, "skipgram, cbow: the threshold for subsampling.  [default: 0.001]")
-@_number("--negative", int, "skipgram, cbow: negative samples.  [default: 5; with --hs, 0]")
+@_number("--sample", float, "skipgram, cbow: the threshold for subsampling.  [default: by the data]")
+@_number("--negative", int, "skipgram, cbow: negative samples.  [default: by the data; with --hs, 0]")
 @_number("--ns-exponent", float, "skipgram, cbow: the power on the negatives' counts.  [default: 0.75]")
 @click.option("--hs", is_flag=True, default=None, help="skipgram, cbow: use hierarchical softmax.")
 @_number("--max-final-vocab", int, "skipgram, cbow: keep at most this many words, and contexts.")
@@ -90,7 +90,7 @@ def _file(name: str, text: str) -> Callable[[Any], Any]:
 @_number("--shift", float, "ppmi, svd: subtract the log of this from each PMI.  [default: 1]")
 @_number("--smoothing", float, "ppmi, svd: the power on the contexts' counts.  [default: 0.75]")
 @_number("--eigenvalue-weight", float, "svd: the power on the singular values.  [default: 0.5]")
-@_number("--x-max", float, "glove: the count from which a pair has full weight.  [default: 100]")
+@_number("--x-max", float, "glove: the count from which a pair has full weight.  [default: by the data]")
 @_number("--exponent", float, "glove: the power in the weighting.  [default: 0.75]")
 @_number("--n-clusters", int, "brown: clusters.  [default: 1000]")
 @worker_options

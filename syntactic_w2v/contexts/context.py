@@ -228,6 +228,11 @@ def terms_of(context: Context) -> tuple[Term, ...]:
     return context._terms
 
 
+def has_labels(context: Context) -> bool:
+    """Whether some term is known to be labelled. What a user's function gives is not known until it runs."""
+    return any(term.rule.has_labels if term.labelled is None else term.labelled for term in terms_of(context))
+
+
 def windows_of(context: Context) -> list[Window]:
     return [term.rule for term in context._terms if isinstance(term.rule, Window)]
 

@@ -19,7 +19,6 @@ CONTEXTS = {"window": "the words nearby", "dep2h": "a word's head, dependents an
 SYNTHETIC_PROBES = ["pilot", "doctor", "chef", "violin", "harbor", "school", "concert", "trial"]
 
 _MOST_WORDS = 20_000_000  # A larger corpus is sampled, so that the demo stays a matter of a minute.
-_WORDS_TO_TRAIN = 2_000_000  # A smaller one is read for more epochs.
 _WORDS_TO_SURVEY = 2_000_000  # For the usual tag and lemma of each word.
 _PROBE_CLASSES = {"noun": 4, "propn": 2, "verb": 1, "adj": 1}
 _N_PROBES = sum(_PROBE_CLASSES.values())
@@ -74,12 +73,9 @@ def _size(corpus: Corpus) -> str:
 
 def _train(corpus: Corpus, context: str) -> KeyedVectors:
     tiny, start = corpus.n_words < 5000, time.perf_counter()
-    epochs = min(max(_WORDS_TO_TRAIN // corpus.n_words, 5), 50)
-    model = SyntacticWord2Vec(
-        corpus, context=context, epochs=epochs, min_count=1 if tiny else 5, sample=0 if tiny else 1e-3
-    )
+    model = SyntacticWord2Vec(corpus, context=context, min_count=1 if tiny else 5)
     seconds = time.perf_counter() - start
-    click.echo(f"Trained {context} ({CONTEXTS[context]}): {epochs} epochs in {seconds:.1f} s.")
+    click.echo(f"Trained {context} ({CONTEXTS[context]}): {model.epochs} epochs in {seconds:.1f} s.")
     return model.wv
 
 

@@ -1,4 +1,4 @@
-"""Results as text, as HTML in notebooks, and as pandas frames."""
+"""Results as text, as HTML in notebooks, as LaTeX, and as pandas frames."""
 
 import html
 from dataclasses import dataclass
@@ -7,6 +7,20 @@ from typing import Any
 from ..extras import import_extra
 
 Row = dict[str, Any]
+
+# After the end of a row, LaTeX would read a bracket or a star as its option.
+_LATEX = str.maketrans(
+    {char: f"\\{char}" for char in "#$%&_{}"}
+    | {char: f"{{{char}}}" for char in "[]*"}
+    | {
+        char: f"\\text{name}{{}}"
+        for char, name in zip(
+            "\\~^<>|`",
+            ("backslash", "asciitilde", "asciicircum", "less", "greater", "bar", "asciigrave"),
+            strict=True,
+        )
+    }
+)
 
 
 class Tabular:
@@ -21,6 +35,19 @@ class Tabular:
     def to_pandas(self) -> Any:
         """The table as a DataFrame, with NaN where there is no score."""
         return data_frame(self._rows())
+
+    def to_latex(self) -> str:
+        """The table as a LaTeX `tabular`, which needs no package. All text stays text."""
+        columns = self._columns()
+        lines = [
+            " & ".join(map(_latex, line)) + r" \\"
+            for line in zip(*(cells for _, cells in columns), strict=True)
+        ]
+        sides = "".join("l" if is_text else "r" for is_text, _ in columns) or "l"
+        body = [r"\hline", *lines[:1], r"\hline", *lines[1:], r"\hline"]
+        return "\n".join(
+            [f"% {printable(self._title())}", rf"\begin{{tabular}}{{{sides}}}", *body, "\\end{tabular}\n"]
+        )
 
     def __repr__(self) -> str:
         columns = self._columns()
@@ -88,6 +115,10 @@ def _cell(value: Any) -> str:
     if isinstance(value, float):
         return f"{value:.1e}" if 0 < abs(value) < 5e-5 else f"{value:.4f}"
     return f"{value:,}" if isinstance(value, int) else printable(str(value))
+
+
+def _latex(text: str) -> str:
+    return text.translate(_LATEX).replace("--", "-{}-").replace("--", "-{}-")
 
 
 def printable(text: str) -> str:

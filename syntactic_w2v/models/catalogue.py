@@ -15,6 +15,7 @@ from .glove import GloVe
 from .ppmi import PPMI
 from .svd import SVD
 from .word2vec import SyntacticWord2Vec
+from .word2vec.settings import INCIDENTAL
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,7 @@ class Kind:
 
     Attributes:
         output: "dense" has KeyedVectors as `wv` and `cv`, "sparse" is its own `wv`, and "clusters" has `paths`.
+        fitted: Settings that are left out follow the data.
         holds_counts: It keeps the whole matrix of counts in memory, and does not stream the pairs.
     """
 
@@ -30,6 +32,7 @@ class Kind:
     model: Any
     output: Literal["dense", "sparse", "clusters"]
     fixed: Mapping[str, Any] = field(default_factory=dict)
+    fitted: bool = False
     holds_counts: bool = True
 
     @property
@@ -58,11 +61,11 @@ class Kind:
 MODELS = {
     kind.name: kind
     for kind in (
-        Kind("skipgram", SyntacticWord2Vec, "dense", {"sg": 1}, holds_counts=False),
-        Kind("cbow", SyntacticWord2Vec, "dense", {"sg": 0}, holds_counts=False),
+        Kind("skipgram", SyntacticWord2Vec, "dense", {"sg": 1}, fitted=True, holds_counts=False),
+        Kind("cbow", SyntacticWord2Vec, "dense", {"sg": 0}, fitted=True, holds_counts=False),
         Kind("ppmi", PPMI, "sparse"),
         Kind("svd", SVD, "dense"),
-        Kind("glove", GloVe, "dense"),
+        Kind("glove", GloVe, "dense", fitted=True),
         Kind("brown", BrownClusters, "clusters"),
     )
 }
@@ -83,7 +86,16 @@ def kind_of(model: object) -> Kind:
     raise TypeError(f"Expected one of this library's models; got {model!r:.80}.")
 
 
-def pair_options_of(options: Mapping[str, Any]) -> PairOptions:
+def settings_of(model: Any) -> dict[str, Any]:
+    """Every setting that shaped a trained model, those that followed the data included, as JSON holds them."""
+    if not isinstance(model, SyntacticWord2Vec):
+        return dict(model.settings)
+    stored = {name: value for name, value in model._settings.stored().items() if name not in INCIDENTAL}
+    least = model.min_count if model.context_min_count is None else model.context_min_count
+    return stored | {"context_min_count": least, "simd": model.simd}
+
+
+def pair_options_of(options: Mapping[str, Any], *, fitted: bool = True) -> PairOptions:
     """Those of a model's options that decide its pairs, for a caller that makes them first, to use them again."""
     keywords = {name: value for name, value in options.items() if name in PairKeywords.__annotations__}
     limits = options.get("max_final_vocab"), options.get("max_vocab_size")
@@ -92,6 +104,7 @@ def pair_options_of(options: Mapping[str, Any]) -> PairOptions:
         context=options.get("context"),
         max_final_vocab=min(filter(None, limits), default=None),
         trim_rule=options.get("trim_rule"),
+        fitted=fitted,
         weighting=None if options.get("shrink_windows", True) else "uniform",
     )
 

@@ -4,11 +4,14 @@ import secrets
 from collections.abc import Iterable
 from typing import Any, Protocol
 
+import numpy as np
+
 from ..arguments import whole_number
 from ..errors import warn
 
 MAX_VECTOR_SIZE = 1 << 16
 
+_COLLAPSED, _SAMPLED_WORDS, _FEWEST_TO_COLLAPSE = 0.9, 2000, 10
 _EVENTS = ("on_train_begin", "on_epoch_begin", "on_epoch_end", "on_train_end")
 
 
@@ -21,6 +24,18 @@ class Callback(Protocol):
     def on_train_end(self, model: Any, /) -> object: ...
 
 
+class LeftOut:
+    """A default that is told apart from the same number given by the user, so that the data may replace it."""
+
+
+class LeftOutInt(int, LeftOut):
+    pass
+
+
+class LeftOutFloat(float, LeftOut):
+    pass
+
+
 class DroppedWordsWarning(UserWarning):
     """Some words are frequent enough, and yet get nothing from a model."""
 
@@ -31,6 +46,17 @@ def warn_of_dropped(words: list[str]) -> None:
             f"{words[0]!r} has" if len(words) == 1 else f"{len(words):,} words, such as {words[0]!r}, have"
         )
         warn(f"{which} no pair, and so no vector.", DroppedWordsWarning)
+
+
+def warn_if_collapsed(vectors: np.ndarray, advice: str) -> None:
+    """Too little training leaves all words pointing one way, and then their neighbours are noise."""
+    rows = vectors[:: len(vectors) // _SAMPLED_WORDS + 1].astype(np.float64)
+    rows = rows[rows.any(axis=1)]
+    if min(rows.shape) >= _FEWEST_TO_COLLAPSE:
+        total = (rows / np.linalg.norm(rows, axis=1, keepdims=True)).sum(axis=0)
+        if (cosine := (total @ total / len(rows) - 1) / (len(rows) - 1)) > _COLLAPSED:
+            problem = f"The vectors have collapsed into one direction: their mean cosine is {cosine:.2f}"
+            warn(f"{problem}, so neighbours mean little. {advice}", RuntimeWarning)
 
 
 def chosen_seed(seed: int | None) -> int:

@@ -1,6 +1,7 @@
 """The options that decide which pairs there are, as one checked value."""
 
 import difflib
+import math
 from collections.abc import Mapping
 from concurrent.futures import Executor
 from dataclasses import dataclass, field, replace
@@ -8,6 +9,7 @@ from typing import Any, Self, TypedDict, cast
 
 from ..arguments import switch, whole_number
 from ..contexts import Context, get_context
+from ..contexts.context import has_labels
 from ..contexts.registry import default_context, function_name, sized_context
 from ..contexts.rules import DEFAULT_SIZE, DEFAULT_WEIGHTING, check_window
 from ..contexts.tokens import (
@@ -70,6 +72,7 @@ class PairOptions:
         max_final_vocab, trim_rule: gensim's, for each of the two vocabularies.
         weighting: A model's own default for the windows that spell none.
         default_context: A model's own default for `context`.
+        fitted: The model's own default for `context_min_count` follows the corpus, if that is parsed.
     """
 
     context: Any = None
@@ -88,6 +91,7 @@ class PairOptions:
     trim_rule: TrimRule | None = None
     weighting: str | None = None
     default_context: str | None = None
+    fitted: bool = False
     workers: int | None = field(default=None, compare=False)
     executor: Executor | None = field(default=None, compare=False)
     progress: bool | None = field(default=None, compare=False)
@@ -120,10 +124,17 @@ class PairOptions:
     def for_corpus(self, corpus: Corpus) -> Self:
         """These options with every default filled in."""
         context = self.context or self.default_context or default_context(corpus)
+        context = with_default_windows(sized_context(context, self.window, self.weighting))
         word_token, context_token = self.tokens(corpus)
+        filled = self.with_min_counts(DEFAULT_MIN_COUNT)
+        if self.fitted and self.context_min_count is None and corpus.parsed and has_labels(context):
+            filled = replace(
+                filled, context_min_count=_labelled_min_count(filled.min_counts[0], corpus.n_words)
+            )
         return replace(
-            self.with_min_counts(DEFAULT_MIN_COUNT),
-            context=with_default_windows(sized_context(context, self.window, self.weighting)),
+            filled,
+            context=context,
+            fitted=False,
             window=None,
             token=word_token.name,
             context_token=context_token.name,
@@ -170,6 +181,11 @@ class PairOptions:
     def running(self) -> RunningKeywords:
         """The keywords that say where and how visibly to work."""
         return cast(RunningKeywords, {name: getattr(self, name) for name in RunningKeywords.__annotations__})
+
+
+def _labelled_min_count(min_count: int, n_words: int) -> int:
+    """Labels make a long tail of contexts that tell nothing. From 400 million words, it is Levy and Goldberg's 100."""
+    return max(min_count, round(min(min_count, DEFAULT_MIN_COUNT) * min(math.sqrt(n_words / 1e6), 20)))
 
 
 def _is_name(rewrite: Any) -> bool:

@@ -333,7 +333,11 @@ def _given(pairs: PairsLike, options: PairOptions) -> Pairs:
 def _refuse_changes(given: PairOptions, made: PairOptions) -> None:
     for option in fields(given):
         name, value = option.name, getattr(given, option.name)
-        if not option.compare or value == option.default or name in ("weighting", "default_context"):
+        if (
+            not option.compare
+            or value == option.default
+            or name in ("weighting", "default_context", "fitted")
+        ):
             continue
         is_context = name == "context"
         if (with_default_windows(value) if is_context else value) != getattr(made, name):

@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 from scipy import stats
 
-from ..evaluation import Analogies, AnalogyComparison, AnalogyResult, Judgements
+from ..evaluation import Analogies, AnalogyComparison, AnalogyResult, Judgements, PairedTest
 from ..evaluation.space import Space, dense, find_words
 from ..evaluation.tables import Row
+from ..evaluation.uncertainty import mean_difference, rank_difference, two_sided
 from ..models.catalogue import load_model
 from .profile import ContextProfile
 from .scoring import Scoring, vectors_of
@@ -20,7 +21,7 @@ from .variants import Variant
 
 OVERALL = "analogies"
 
-_PROBES, _NEIGHBOURS, _BLOCK = 8, 6, 16_384
+_SHOWN_WORDS, _NEIGHBOURS, _BLOCK = 8, 6, 16_384
 
 
 def measures(analogies: Analogies) -> dict[str, tuple[str, ...]]:
@@ -77,23 +78,50 @@ class StudyTables:
         return {name: self._compared.own[str(number)] for name, number in self.first.items()}
 
     def scores(self) -> list[Row]:
-        """A row for each run and measure: on the run's own questions, and on those common to all runs."""
+        """A row for each run and measure: on the run's own items, and on those common to all runs."""
+        by_run = [
+            [*self._analogy_rows(str(number)), *self._similarity_rows(record), *self._probe_rows(record)]
+            for number, record in enumerate(self._records)
+        ]
+        for rows in zip(*by_run, strict=True):
+            best = max(self.first.values(), key=lambda number: rows[number]["common_score"] or 0)
+            for number in self.first.values():
+                if number != best and rows[number]["common_score"] is not None:
+                    rows[number]["p_against_best"] = self._p_value(rows[number], number, best)
         return [
             {"name": run.variant.name, "model": run.variant.model, "context": str(run.variant.context)}
             | {"seed": run.variant.with_seed(run.seed).get("seed")}
             | row
-            for number, run in enumerate(self.runs)
-            for row in [*self._analogy_rows(str(number)), *self._similarity_rows(self._records[number])]
+            for run, rows in zip(self.runs, by_run, strict=True)
+            for row in rows
         ]
 
-    def p_values(self) -> dict[str, float | None]:
-        """Each variant against the best, overall and on the common questions."""
-        common = self._compared.common
-        best = max(self.first.values(), key=lambda number: common[str(number)].correct)
-        return {
-            name: None if number == best else self._compared.test(str(number), str(best)).overall.p_value
-            for name, number in self.first.items()
-        }
+    def trained(self, name: str) -> Row:
+        """A variant's settings as its first model resolved them, and the pairs that it trained."""
+        return {column: self._records[self.first[name]][column] for column in ("settings", "pairs trained")}
+
+    def _p_value(self, row: Row, number: int, best: int) -> float | None:
+        """Of a paired test on the row's measure, between two runs, on the common items."""
+        level, measure, records = row["level"], row["measure"], (self._records[number], self._records[best])
+        if level == "similarity":
+            at = [each.name for each in self.scoring.similarity].index(measure)
+            columns = (
+                [each.score for each in self.scoring.similarity[at]],
+                *(record["similarity"][at]["cosines"] for record in records),
+            )
+            items = np.array(columns, float)[:, self._common_pairs[at]]
+            return two_sided(*rank_difference(*items), items.shape[1])
+        if level == "probe":
+            items = np.array([record["probes"][measure]["items"] for record in records], float)
+            gains = (items[0] - items[1])[self._common_words[measure]]
+            return two_sided(*mean_difference(gains), len(gains))
+        results = self._compared.common[str(number)], self._compared.common[str(best)]
+        return PairedTest(*results, "")._measure(self._questions[level, measure]).p_value
+
+    @cached_property
+    def _questions(self) -> dict[tuple[str, str], np.ndarray]:
+        masks = self.scoring.analogies._masks()
+        return {(level, OVERALL if level == "overall" else name): mask for level, name, mask in masks}
 
     def curves(self) -> list[Row]:
         rows = []
@@ -131,16 +159,14 @@ class StudyTables:
     def distances(self) -> list[Row]:
         return [{"name": name, **row} for name, record in self._analysed() for row in record["distances"]]
 
-    def neighbours(self, probes: list[str] | None) -> list[Row]:
+    def neighbours(self, words: list[str] | None) -> list[Row]:
         rows = []
         for name, number in self.first.items():
             vectors = vectors_of(load_model(self.runs[number].model_path, "r"), self.scoring.side)
-            probes = (
-                _choose_probes(vectors.index_to_key, self.scoring.analogies) if probes is None else probes
-            )
-            nearest = _nearest_words(vectors, probes, self.scoring.settings["case_insensitive"])
+            words = _choose_words(vectors.index_to_key, self.scoring.analogies) if words is None else words
+            nearest = _nearest_words(vectors, words, self.scoring.settings["case_insensitive"])
             rows += [{"word": word, "name": name, "neighbours": found} for word, found in nearest.items()]
-        return sorted(rows, key=lambda row: (probes or []).index(row["word"]))
+        return sorted(rows, key=lambda row: (words or []).index(row["word"]))
 
     def _analysed(self) -> Iterator[tuple[str, StepResult]]:
         return ((name, self._records[n]) for name, n in self.first.items() if self.runs[n].analyse)
@@ -166,6 +192,21 @@ class StudyTables:
             own = figures | {"score": figures["spearman"], "correct": None}
             yield _score_row("similarity", judgements.name, own, common, int(shared.sum()))
 
+    def _probe_rows(self, record: StepResult) -> Iterator[Row]:
+        for task, figures in record["probes"].items():
+            shared = np.array(figures["items"], float)[self._common_words[task]]
+            own = figures | {"score": figures["accuracy"], "correct": None}
+            yield _score_row("probe", task, own, float(shared.mean()) if len(shared) else None, len(shared))
+
+    @cached_property
+    def _common_words(self) -> dict[str, np.ndarray]:
+        return {
+            task: ~np.isnan(np.array([each["probes"][task]["items"] for each in self._records], float)).any(
+                axis=0
+            )
+            for task in self._records[0]["probes"]
+        }
+
     @cached_property
     def _common_pairs(self) -> list[np.ndarray]:
         by_set = zip(*(record["similarity"] for record in self._records), strict=True)
@@ -180,6 +221,8 @@ def _score_row(level: str, measure: str, own: Row, common: float | None, n_commo
         **figures,
         "common_score": common,
         "common_answerable": n_common,
+        "baseline": own.get("baseline"),
+        "p_against_best": None,
     }
 
 
@@ -189,7 +232,7 @@ def _spearman(judgements: Judgements, cosines: Iterable[Any], pairs: np.ndarray)
     return float(stats.spearmanr(human, model).statistic) if defined else None
 
 
-def _choose_probes(keys: list[str], analogies: Analogies) -> list[str]:
+def _choose_words(keys: list[str], analogies: Analogies) -> list[str]:
     """The most frequent answer of some of the categories, and then words from across the frequencies."""
     coded = analogies._coded
     rows = find_words(keys, coded.words, case_insensitive=True)[0][coded.quadruples[:, 3]]
@@ -197,20 +240,20 @@ def _choose_probes(keys: list[str], analogies: Analogies) -> list[str]:
         rows[(coded.categories == number) & (rows >= 0)] for number in range(len(analogies.categories))
     ]
     frequent = list(dict.fromkeys(int(each.min()) for each in answers if len(each)))
-    spread = np.geomspace(1 + len(keys) // 200, 1 + len(keys) // 2, _PROBES).astype(int) - 1
-    chosen = dict.fromkeys([*frequent[:: max(1, round(len(frequent) / _PROBES))], *spread.tolist()])
-    return [keys[row] for row in chosen][:_PROBES]
+    spread = np.geomspace(1 + len(keys) // 200, 1 + len(keys) // 2, _SHOWN_WORDS).astype(int) - 1
+    chosen = dict.fromkeys([*frequent[:: max(1, round(len(frequent) / _SHOWN_WORDS))], *spread.tolist()])
+    return [keys[row] for row in chosen][:_SHOWN_WORDS]
 
 
-def _nearest_words(vectors: Any, probes: list[str], case_insensitive: bool) -> dict[str, list[str]]:
-    """Each probe's neighbours by cosine, nearest first. A probe that has no vector has none."""
+def _nearest_words(vectors: Any, words: list[str], case_insensitive: bool) -> dict[str, list[str]]:
+    """Each word's neighbours by cosine, nearest first. A word that has no vector has none."""
     space = Space.of(vectors)
-    rows = find_words(space.keys, probes, case_insensitive)[0]
+    rows = find_words(space.keys, words, case_insensitive)[0]
     queries = space.unit(np.maximum(rows, 0))
     blocks = (slice(start, start + _BLOCK) for start in range(0, len(space.keys), _BLOCK))
     cosines = np.vstack([dense(space.unit(block) @ queries.T) for block in blocks])
     neighbours = {}
-    for probe, row, column in zip(probes, rows, cosines.T, strict=True):
+    for word, row, column in zip(words, rows, cosines.T, strict=True):
         best = np.argsort(-column, kind="stable")[: _NEIGHBOURS + 1 if row >= 0 else 0]
-        neighbours[probe] = [space.keys[other] for other in best if other != row][:_NEIGHBOURS]
+        neighbours[word] = [space.keys[other] for other in best if other != row][:_NEIGHBOURS]
     return neighbours

@@ -11,10 +11,12 @@ from ..errors import FormatError
 from ..evaluation.tables import Row
 from ..pairs import Pairs
 from ..storage import StrPath, TemporaryFolder, atomic_path, check_writable, exclusive
-from .results import FORMAT, RESULTS
+from .results import FORMAT, RESULTS, Study
 from .steps import STEPS, StepRunner
 
 SCORES, REPORT = "scores.csv", "report.html"
+TABLES, FIGURES = "tables", "figures"
+FIGURE_NAMES, FIGURE_FORMATS = ("ensemble-size", "reach", "learning-curves", "distances"), ("svg", "pdf")
 
 _STARTS_A_FORMULA = ("=", "+", "-", "@", "\t", "\r", "\n")
 
@@ -24,7 +26,7 @@ def check_folder(out: StrPath) -> Path:
     folder = Path(out).expanduser().resolve()
     check_writable(folder / RESULTS)
     if not _is_study(folder):
-        for name in (RESULTS, SCORES, REPORT):
+        for name in (RESULTS, SCORES, REPORT, TABLES, FIGURES):
             if (folder / name).exists():
                 raise FileExistsError(f"{out} is not a study, and holds a {name}. Give another folder.")
     return folder
@@ -67,6 +69,22 @@ def write_scores(path: Path, rows: list[Row]) -> None:
         writer = csv.writer(file)
         writer.writerow(rows[0])
         writer.writerows(map(_as_text, row.values()) for row in rows)
+
+
+def write_tables(study: Study) -> None:
+    """Write the tables that a paper would show, as LaTeX."""
+    for name in "summary", "settings", "coverage", "profiles", "ensembles", "neighbours":
+        table, path = getattr(study, name), study.path / TABLES / f"{name}.tex"
+        if table.rows:
+            with atomic_path(path) as draft:
+                draft.write_text(table.to_latex(), encoding="utf-8", errors="replace")
+        else:
+            path.unlink(missing_ok=True)
+
+
+def remove_report(folder: Path) -> None:
+    for name in REPORT, *(f"{FIGURES}/{name}.{suffix}" for name in FIGURE_NAMES for suffix in FIGURE_FORMATS):
+        (folder / name).unlink(missing_ok=True)
 
 
 def _as_text(cell: Any) -> Any:

@@ -16,6 +16,7 @@ from .scoring import vectors_of
 FORMAT = Format("study", 1)
 RESULTS = "study.json"
 
+_FITTED = ("alpha", "epochs", "negative", "sample", "x_max", "context_min_count")
 _TABLES = (
     "variants",
     "runs",
@@ -85,6 +86,32 @@ class Study(Tabular):
         return Table("Scores across seeds", [_across_seeds(rows) for rows in by_measure.values()])
 
     @property
+    def summary(self) -> Table:
+        """Each pooled score with its 95% interval, and the paired test of that score against the best variant."""
+        rows = [
+            {"measure": row["measure"], "name": row["name"], "score": row["mean"]}
+            | {"low": row["low"], "high": row["high"], "p against best": row["p_against_best"]}
+            for row in self.spread.rows
+            if row["level"] != "category" and row["mean"] is not None
+        ]
+        measures = [row["measure"] for row in rows]
+        return Table(
+            "Scores, with 95% intervals", sorted(rows, key=lambda row: measures.index(row["measure"]))
+        )
+
+    @property
+    def settings(self) -> Table:
+        """What each variant was trained with, of the settings that can follow the data, and on how many pairs."""
+        rows = [
+            {"name": row["name"]}
+            | {name: row["settings"][name] for name in _FITTED if name in row["settings"]}
+            | {"pairs trained": row["pairs trained"]}
+            for row in self._content["variants"]
+            if "settings" in row  # Release 0.2 did not store them.
+        ]
+        return Table("Settings", rows)
+
+    @property
     def curves(self) -> Table:
         """The scores after each epoch."""
         return Table("Scores by epoch", self._content["curves"])
@@ -106,7 +133,7 @@ class Study(Tabular):
 
     @property
     def neighbours(self) -> Table:
-        """The nearest words to a few probes, in each variant."""
+        """The nearest words to a few words, in each variant."""
         rows = [row | {"neighbours": ", ".join(row["neighbours"])} for row in self._content["neighbours"]]
         return Table("Nearest neighbours", rows)
 
@@ -159,12 +186,13 @@ class Study(Tabular):
                 rows[row["name"]][row["measure"]] = row["mean"]
             if seeded and row["level"] in ("overall", "similarity"):
                 rows[row["name"]][f"{row['measure']} sd"] = row["sd"]
-        return list(rows.values())
+        scored = {name for row in rows.values() for name, value in row.items() if value is not None}
+        return [{name: value for name, value in row.items() if name in scored} for row in rows.values()]
 
     def _title(self) -> str:
         seeds = len(self._content["setup"]["seeds"])
         means = f", as means of {seeds} seeds" * (seeds > 1)
-        return f"Analogy accuracy and Spearman's correlation, on what each model can answer{means}"
+        return f"Accuracy and Spearman's correlation, on what each model can answer{means}"
 
 
 def coverage_table(rows: list[Row]) -> Table:
@@ -172,13 +200,19 @@ def coverage_table(rows: list[Row]) -> Table:
 
 
 def _across_seeds(rows: list[Row]) -> Row:
-    own, common = ([row[name] for row in rows if row[name] is not None] for name in ("score", "common_score"))
+    own, common, low, high = (
+        [row[name] for row in rows if row[name] is not None]
+        for name in ("score", "common_score", "low", "high")
+    )
     return {name: rows[0][name] for name in ("name", "level", "measure")} | {
         "seeds": len(rows),
         "mean": statistics.fmean(own) if own else None,
         "sd": statistics.stdev(own) if len(own) > 1 else None,
         "min": min(own, default=None),
         "max": max(own, default=None),
+        "low": statistics.fmean(low) if low else None,
+        "high": statistics.fmean(high) if high else None,
+        "p_against_best": rows[0].get("p_against_best"),
         "answerable": rows[0]["answerable"],
         "total": rows[0]["total"],
         "common_mean": statistics.fmean(common) if common else None,

@@ -2,10 +2,12 @@
 
 from collections.abc import Callable, Iterable
 from concurrent.futures import Executor
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import Any, get_args
 
+from ..analysis.probes import TASKS
 from ..arguments import one_of, whole_number
 from ..corpus import Corpus, CorpusLike
 from ..errors import warn
@@ -17,12 +19,22 @@ from ..evaluation.solving import AnalogyMethod, AnalogyProtocol
 from ..evaluation.tables import Row, Table
 from ..extras import import_extra
 from ..progress import shows_progress
+from ..release import version
 from ..storage import StrPath
 from .counting import SharedPairs
 from .findings import OVERALL, StudyTables, coverage_rows, profile_of
-from .folder import REPORT, SCORES, check_folder, claimed, corpus_for, write_scores
+from .folder import (
+    REPORT,
+    SCORES,
+    check_folder,
+    claimed,
+    corpus_for,
+    remove_report,
+    write_scores,
+    write_tables,
+)
 from .results import FORMAT, RESULTS, Study, coverage_table
-from .scoring import ScoredVectors, Scoring, SimilaritySets, check_names, similarity_sets
+from .scoring import ScoredVectors, Scoring, SimilaritySets, check_names, chosen_probes, similarity_sets
 from .steps import StepResult, StepRunner
 from .training import Combining, Survey, Training, choose_members
 from .variants import ContextChoice, ModelChoice, SettingsChoice, Variant, cross, listed
@@ -32,7 +44,7 @@ THESIS_CONTEXTS = (
 )  # fmt: skip
 
 _MOST_SEEDS, _MOST_WORDS = 100, 100
-_COLUMNS = (OVERALL, "name", "kind", "epoch", "accuracy", "words", "contexts", "dropped", "questions")
+_COLUMNS = (OVERALL, *TASKS, "name", "kind", "epoch", "accuracy", "words", "contexts", "dropped", "questions")
 
 
 def run_study(
@@ -46,6 +58,7 @@ def run_study(
     analogies: AnalogySource = None,
     groups: Groups | None = None,
     similarity: SimilaritySets = None,
+    probes: CorpusLike | bool = True,
     method: AnalogyMethod = "3CosAdd",
     protocol: AnalogyProtocol = "standard",
     restrict_vocab: int | None = None,
@@ -69,8 +82,8 @@ def run_study(
     Args:
         corpus: A `Corpus`, a path to CoNLL-U or to a saved corpus, or token lists.
         contexts: Spellings, `Context`s or functions, or a mapping that names them. By default the eleven of
-            Kilgore (2016), less any that the corpus cannot serve.
-        out: The folder for the models, scores.csv, study.json and report.html.
+            Kilgore (2016) and `deps`, less any that the corpus cannot serve.
+        out: The folder for the models, scores.csv, study.json, report.html, and the tables and figures.
         models: Any of "skipgram", "cbow", "ppmi", "svd", "glove" and "brown", or a mapping from those to
             options of their own.
         settings: Options to vary, as `{"epochs": [5, 10], "token": ["lower", "lemma"]}` for all four
@@ -79,11 +92,12 @@ def run_study(
         analogies, groups, method, protocol, restrict_vocab, case_insensitive: As in `evaluate_analogies`.
         similarity: Anything that `load_similarity` takes, a list of those, or a mapping that names them. By
             default SimLex-999 and WordSim-353.
+        probes: A treebank for `evaluate_probes`, or False. By default the corpus itself, if it has labels.
         vectors: Score the vectors of the "words", those of the "contexts", or their "sum".
         words: Whose neighbours to show. By default a few are chosen.
         ensemble_size: The most models to combine. 1 combines none.
         analyses: For the first seed, also score each epoch and analyse offsets and distances.
-        report: Write report.html, which needs the `report` extra.
+        report: Write report.html and the figures, which need the `report` extra.
         on_coverage: Called with the coverage table before any training. By default it is printed wherever
             progress is shown.
         workers: Threads for each run.
@@ -91,8 +105,8 @@ def run_study(
         progress: Show bars. By default only in a terminal or a notebook.
         **options: For every model that takes them, such as `vector_size=300`.
     """
-    variants = cross(THESIS_CONTEXTS if contexts is None else contexts, models, settings, options)
-    seeds, probes = _checked_seeds(seeds), _checked_words(words)
+    variants = cross((*THESIS_CONTEXTS, "deps") if contexts is None else contexts, models, settings, options)
+    seeds, words = _checked_seeds(seeds), _checked_words(words)
     ensemble_size = whole_number("ensemble_size", ensemble_size, 1)
     scoring = Scoring(
         load_analogies(analogies, groups=groups),
@@ -110,6 +124,7 @@ def run_study(
         pairs = {each.name: shared(each.pair_options) for each in variants}
 
         notes: list[str] = []
+        scoring = replace(scoring, probes=chosen_probes(probes, corpus, notes))
         steps = [Survey(folder, pairs[each.name], each, scoring, contexts is None) for each in variants]
         surveys = _survey(runner, steps, notes)
         variants = [variant for variant in variants if variant.name in surveys]
@@ -135,7 +150,7 @@ def run_study(
         findings = StudyTables(runs, scoring)
         content: dict[str, Any] = {
             "setup": _setup(corpus, scoring, seeds),
-            "variants": _variant_rows(variants, surveys, findings.p_values()),
+            "variants": _variant_rows(variants, surveys, findings),
             "runs": [_run_row(run) for run in runs],
             "coverage": coverage,
             "scores": findings.scores(),
@@ -143,14 +158,15 @@ def run_study(
             "offsets": findings.offsets(),
             "distances": findings.distances(),
             "ensembles": _combine(runner, findings, folder, ensemble_size, notes),
-            "neighbours": findings.neighbours(probes),
+            "neighbours": findings.neighbours(words),
             "notes": notes + findings.missing_curves(),
         }
         study = Study(folder, content)
         study.trained = untrained
         FORMAT.write_json(folder / RESULTS, content)
         write_scores(folder / SCORES, content["scores"])
-        (folder / REPORT).unlink(missing_ok=True)  # It would be of other results.
+        write_tables(study)
+        remove_report(folder)  # It would be of other results.
         if report:
             from .report import draw_contexts, write_report
 
@@ -168,12 +184,10 @@ def _checked_seeds(seeds: Any) -> list[int]:
 
 
 def _checked_words(words: Any) -> list[str] | None:
-    probes = None if words is None else listed(words)
-    if probes is not None and (
-        len(probes) > _MOST_WORDS or not all(isinstance(each, str) for each in probes)
-    ):
+    shown = None if words is None else listed(words)
+    if shown is not None and (len(shown) > _MOST_WORDS or not all(isinstance(each, str) for each in shown)):
         raise ValueError(f"words is a list of up to {_MOST_WORDS} strings; got {words!r:.80}.")
-    return probes
+    return shown
 
 
 def _checked_side(side: str, variants: list[Variant]) -> str:
@@ -226,11 +240,13 @@ def _setup(corpus: Corpus, scoring: Scoring, seeds: list[int]) -> dict[str, Any]
         **scoring.settings,
         "vectors": scoring.side,
         "seeds": seeds,
+        "probes": scoring.probes and len(scoring.probes.words),
+        "library": version(),
     }
 
 
 def _variant_rows(
-    variants: list[Variant], surveys: dict[str, StepResult], p_values: dict[str, float | None]
+    variants: list[Variant], surveys: dict[str, StepResult], findings: StudyTables
 ) -> list[Row]:
     profiles = [profile_of(variant, surveys[variant.name]) for variant in variants]
     return [
@@ -244,7 +260,7 @@ def _variant_rows(
             "mean distance": profile.mean_distance,
             "outside window": profile.share_outside(),
             "distances": [list(each) for each in profile.distances.items()],
-            "p against best": p_values[variant.name],
+            **findings.trained(variant.name),
         }
         for variant, profile in zip(variants, profiles, strict=True)
     ]

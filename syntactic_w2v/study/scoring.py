@@ -9,6 +9,9 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from scipy import sparse
 
+from ..analysis.probes import Probes, evaluate_probes, load_probes
+from ..corpus import Corpus, CorpusLike
+from ..errors import warn
 from ..evaluation import (
     Analogies,
     EpochScores,
@@ -22,6 +25,7 @@ from ..evaluation import (
     similarity_coverage,
 )
 from ..evaluation.similarity_files import SimilaritySource
+from ..extras import import_extra
 from ..models.catalogue import kind_of
 
 ScoredVectors = Literal["words", "contexts", "sum"]
@@ -69,11 +73,18 @@ class Scoring:
     similarity: list[Judgements]
     settings: dict[str, Any]
     side: str
+    probes: Probes | None = None
 
     @property
     def identity(self) -> list[Any]:
         sets = [self.analogies.fingerprint, *(each.fingerprint for each in self.similarity)]
-        return [sets, self.analogies.categories, self.settings, self.side]
+        return [
+            sets,
+            self.analogies.categories,
+            self.settings,
+            self.side,
+            self.probes and self.probes.fingerprint,
+        ]
 
     @property
     def matching(self) -> dict[str, Any]:
@@ -91,13 +102,23 @@ class Scoring:
         }
 
     def score(self, vectors: Any) -> dict[str, Any]:
-        """Each question's answer, and each pair's cosine."""
+        """Each question's answer, each pair's cosine, and whether each probed word was labelled rightly."""
         similar = [evaluate_similarity(vectors, each, **self.matching) for each in self.similarity]
         return {
             "analogies": evaluate_analogies(vectors, self.analogies, **self.settings).to_dict(answers=True),
             "similarity": [
                 each.to_dict() | {"cosines": [pair.cosine for pair in each.pairs]} for each in similar
             ],
+            "probes": self._probed(vectors),
+        }
+
+    def _probed(self, vectors: Any) -> dict[str, Any]:
+        if self.probes is None:
+            return {}
+        result = evaluate_probes(vectors, self.probes, **self.matching)
+        return {
+            task: result.tasks[task].to_dict() | {"items": plain_numbers(result.correct[task])}
+            for task in self.probes.tasks
         }
 
     def analyse(self, vectors: Any) -> dict[str, Any]:
@@ -126,6 +147,28 @@ class Curve(EpochScores):
             }
             for result, similar in zip(self.results, self.similarity_results, strict=True)
         ]
+
+
+def chosen_probes(probes: CorpusLike | bool, corpus: Corpus, notes: list[str]) -> Probes | None:
+    """Those of the treebank given or, for True, of `corpus` if it has labels and scikit-learn is there."""
+    if not isinstance(probes, bool):
+        import_extra("sklearn", "sklearn")
+        return load_probes(probes)
+    own = Probes.of(corpus) if probes else None
+    if own is None or not own.labels:
+        return None
+    try:
+        import_extra("sklearn", "sklearn")
+    except ModuleNotFoundError as error:
+        notes.append(f"There are no probes. {error}")
+        warn(notes[-1])
+        return None
+    return own
+
+
+def plain_numbers(values: np.ndarray) -> list[float | None]:
+    """For JSON, which has no NaN."""
+    return [None if np.isnan(value) else value for value in values.tolist()]
 
 
 def similarity_sets(similarity: SimilaritySets) -> list[Judgements]:

@@ -11,7 +11,7 @@ import numpy as np
 from ..ensemble import ScoreTable, compare_ensembles
 from ..errors import FormatError
 from ..evaluation import AnalogyResult
-from ..models.catalogue import load_model
+from ..models.catalogue import load_model, settings_of
 from ..pairs import Pairs
 from ..storage.archive import format_name
 from .counting import SharedPairs
@@ -115,6 +115,7 @@ class Training(Step):
             model = self._train(workers)
         vectors = vectors_of(model, self.scoring.side)
         record = self.scoring.score(vectors)
+        record |= {"settings": settings_of(model), "pairs trained": getattr(model, "pairs_trained", None)}
         return record | self.scoring.analyse(vectors) | self._curve() if self.analyse else record
 
     @property

@@ -17,6 +17,7 @@ from ..contexts.registry import ContextLike, function_name
 from ..contexts.rules import DEFAULT_SIZE, DEFAULT_WEIGHTING
 from ..contexts.tokens import read_stop_words
 from ..models.catalogue import Kind, model_kind, pair_options_of
+from ..models.options import LeftOut
 from ..pairs import PairKeywords, PairOptions, Pairs
 from ..tasks import check_wanted
 
@@ -54,7 +55,7 @@ class Variant:
     @property
     def pair_options(self) -> PairOptions:
         """What decides which pairs there are."""
-        return pair_options_of({**self.options, "context": self.context})
+        return pair_options_of({**self.options, "context": self.context}, fitted=self.kind.fitted)
 
     @property
     def shown_options(self) -> Settings:
@@ -65,8 +66,12 @@ class Variant:
         return self.options | ({"seed": seed} if "seed" in self.kind.options else {})
 
     def identity(self, seed: int) -> list[Any]:
-        """Everything but the pairs that decides the trained model. A default is the same as its value."""
-        defaults = {name: value for name, value in self.kind.defaults.items() if _is_plain(value)}
+        """Everything but the pairs that decides the trained model. A fixed default is the same as its value."""
+        defaults = {
+            name: None if isinstance(value, LeftOut) else value
+            for name, value in self.kind.defaults.items()
+            if _is_plain(value)
+        }
         options = {
             name: int(value) if isinstance(value, float) and value.is_integer() else value
             for name, value in (defaults | self.with_seed(seed)).items()

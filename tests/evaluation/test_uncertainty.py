@@ -4,7 +4,14 @@ import numpy as np
 import pytest
 from scipy import special, stats
 
-from syntactic_w2v.evaluation.uncertainty import accuracy_interval, design_effect, mcnemar
+from syntactic_w2v.evaluation.uncertainty import (
+    accuracy_interval,
+    design_effect,
+    mcnemar,
+    mean_difference,
+    rank_difference,
+    two_sided,
+)
 
 CROSSED = np.array(list(permutations(range(30), 2)))
 
@@ -53,3 +60,25 @@ def test_equally_good_models_seldom_differ_where_mcnemars_test_says_they_do():
         plain.append(mcnemar(wins, losses) < 0.05)
     assert 0 < np.mean(ours) <= 0.06
     assert np.mean(plain) > 0.4
+
+
+def test_the_paired_test_of_correlations_is_wrong_one_time_in_twenty_and_finds_a_real_gap():
+    random = np.random.default_rng(0)
+
+    def share_significant(noise):
+        found = 0
+        for _ in range(600):
+            human, shared, first, second = random.normal(size=(4, 150))
+            models = human + shared + first, human + shared + noise * second
+            found += two_sided(*rank_difference(human, *models), 150) < 0.05
+        return found / 600
+
+    assert 0.025 < share_significant(1) < 0.08
+    assert share_significant(4) > 0.8
+
+
+def test_the_error_of_a_mean_gain_is_mcnemars():
+    # 30 wins and 10 losses give McNemar's z = 20 / sqrt(40), however many ties there are.
+    difference, error = mean_difference(np.repeat([1.0, -1.0, 0.0], [30, 10, 500]))
+    assert difference / error == pytest.approx(20 / 40**0.5)
+    assert two_sided(*mean_difference(np.zeros(9)), 9) == 1

@@ -34,4 +34,11 @@ SETS = {
     "groups": GROUPS,
     "similarity": {"topic": SAME_TOPIC, "function": SAME_FUNCTION},
 }
-QUICK = SETS | {"vector_size": 16, "workers": 1, "report": False, "analyses": False, "ensemble_size": 1}
+QUICK = SETS | {
+    "vector_size": 16,
+    "workers": 1,
+    "report": False,
+    "analyses": False,
+    "probes": False,
+    "ensemble_size": 1,
+}

@@ -1,11 +1,14 @@
 import csv
 import random
+import re
 import shutil
 import sys
 
 import pytest
 
 from syntactic_w2v import run_study
+from syntactic_w2v.evaluation.tables import Table
+from syntactic_w2v.study.report.charts import chart
 from tests.study.sets import QUICK
 
 AWKWARD = [
@@ -117,6 +120,38 @@ def test_words_stay_text_in_the_csv_and_the_notebook(awkward):
     assert {"'=1+1", "'-sum(A1)"} < {row["measure"] for row in rows}
     assert min(float(row["score"]) for row in rows if row["level"] == "similarity") < 0  # Still a number.
     assert "<script>" not in awkward._repr_html_() + awkward.neighbours._repr_html_()
+
+
+def test_words_stay_text_in_latex(awkward):
+    table = (awkward.path / "tables/summary.tex").read_text("utf-8")
+    assert r"\textless{}script\textgreater{}" in table
+    assert r"\$x\textasciicircum{}\$" in table
+    assert r"\_under" in table
+    odd = Table("50% \n", [{"a&b": r"[\input{x}] #1 ~--"}]).to_latex().splitlines()
+    assert odd[3] == r"a\&b \\"
+    assert odd[5] == r"{[}\textbackslash{}input\{x\}{]} \#1 \textasciitilde{}-{}- \\"
+
+
+def test_each_figure_is_a_file_and_no_two_lines_share_a_colour(study, tmp_path):
+    assert len(list(study.path.glob("figures/*.svg"))) == 4
+    assert [path.read_bytes()[:4] for path in study.path.glob("figures/*.pdf")] == [b"%PDF"] * 4
+    lines = {f"line {number}": [(0, 0.0), (1, float(number))] for number in range(20)}
+    picture = chart(tmp_path / "chart", "Lines", {"score": lines}, list(lines), "x")
+    assert len(set(re.findall(r"stroke: (#\w+); stroke-opacity: 0.9; stroke-width: 1.3", picture))) == 20
+
+
+def test_a_french_study_gives_a_result(shared_data, tmp_path):
+    with pytest.warns(UserWarning, match="No question|Nothing in"):
+        study = run_study(
+            shared_data / "treebanks/fr_gsd-ud-test.conllu",
+            ["window", "deps"],
+            out=tmp_path,
+            min_count=2,
+            analyses=False,
+        )
+    scores = study.to_pandas().set_index("name")
+    assert "analogies" not in scores
+    assert scores.upos["deps"] > scores.upos["window"]
 
 
 def test_with_nothing_answerable_there_is_a_warning_and_still_a_report(tmp_path):

@@ -5,7 +5,15 @@ import statistics
 import numpy as np
 import pytest
 
-from syntactic_w2v import FormatError, SyntacticWord2Vec, evaluate_analogies, evaluate_similarity
+from syntactic_w2v import (
+    FormatError,
+    SyntacticWord2Vec,
+    __version__,
+    evaluate_analogies,
+    evaluate_probes,
+    evaluate_similarity,
+)
+from syntactic_w2v.evaluation import compare_analogies
 from syntactic_w2v.study import Study
 from tests.conftest import ROOT
 from tests.study.sets import ANALOGIES, SAME_TOPIC
@@ -15,6 +23,8 @@ TABLES = [
     "profiles",
     "scores",
     "spread",
+    "summary",
+    "settings",
     "curves",
     "offsets",
     "distances",
@@ -62,6 +72,34 @@ def test_the_spread_is_over_the_seeds(study):
     (row,) = find(study.spread, name="dep2h", measure="topic")
     assert found[0] != found[1]
     assert (row["mean"], row["sd"]) == pytest.approx((statistics.mean(found), statistics.stdev(found)))
+
+
+def test_each_p_is_that_of_its_own_score_against_that_scores_best(study):
+    for measure, best in ("topic", "window"), ("function", "dep1"):
+        rows = {row["name"]: row for row in find(study.scores, measure=measure, seed=1)}
+        assert [name for name, row in rows.items() if row["p_against_best"] is None] in ([best], ["dep2h"])
+        assert min(row["p_against_best"] or 1 for row in rows.values()) < 0.01
+    compared = compare_analogies({name: study.model(name) for name in study.names}, ANALOGIES)
+    assert [row["p_against_best"] for row in find(study.scores, measure="analogies", seed=1)] == [
+        row["p against best"] for row in compared._rows()
+    ]
+
+
+def test_it_probes_its_own_corpus(study, corpus):
+    (row,) = find(study.scores, name="dep2h", seed=2, measure="upos")
+    expected = evaluate_probes(study.model("dep2h", 2), corpus).tasks["upos"]
+    assert (row["score"], row["low"], row["baseline"]) == (
+        expected.accuracy,
+        expected.interval[0],
+        expected.baseline,
+    )
+
+
+def test_it_records_what_each_model_was_trained_with(study):
+    model, (row,) = study.model("dep1"), find(study.settings, name="dep1")
+    assert (row["epochs"], row["alpha"], row["negative"], row["sample"]) == (8, 0.1, 15, model.sample)
+    assert 0 < row["pairs trained"] == model.pairs_trained < 8 * model.wv.expandos["weight"].sum()
+    assert study.to_dict()["setup"]["library"] == __version__
 
 
 def test_the_coverage_before_training_is_that_of_the_trained_model(study):

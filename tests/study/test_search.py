@@ -2,6 +2,7 @@ import json
 import time
 from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -31,6 +32,21 @@ def test_it_finds_a_window_for_topics_and_syntax_for_functions(corpus):
     scores = [evaluate_similarity(model, part).spearman for part in Judgements(SAME_TOPIC).split()]
     assert scores == pytest.approx([topics.development_score, topics.held_out_score])
     assert json.loads(json.dumps(topics.to_dict()))["context"] == str(topics.context)
+
+
+def test_on_scores_that_are_noise_it_returns_the_window(corpus):
+    scores = np.random.default_rng(0).random(len(SAME_TOPIC))
+    noise = [(first, second, score) for (first, second, _), score in zip(SAME_TOPIC, scores, strict=True)]
+    search = search_contexts(corpus, similarity=noise, max_trials=12, **SMALL)
+    assert str(search.context) == "window(5, dynamic)" != str(search.leader)
+    assert search.p_value > 0.05
+    assert "may be noise" in repr(search)
+
+
+def test_probes_alone_choose_syntax(corpus):
+    search = search_contexts(corpus, probes=True, windows=[10], max_trials=3, **SMALL)
+    assert "dep" in str(search.context)
+    assert {row["set"] for row in search.held_out.rows} == {"probes"}
 
 
 def test_the_held_out_part_has_no_say(corpus):

@@ -64,7 +64,7 @@ class TrainingData:
         assert data is not None
         limits["executor"] = self._executor(embeddings, data)
         if isinstance(data, Corpus):
-            options = self._options(settings, **limits)
+            options = self._options(settings, fitted=not update, **limits)
             words, contexts = embeddings.known_keys() if update else ((), ())
             return make_pairs(data, options, known_words=words, known_contexts=contexts)
         if len(embeddings.wv):  # Then the other settings describe the earlier data.

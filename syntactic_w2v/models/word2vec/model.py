@@ -1,6 +1,7 @@
 """The public class: gensim's methods, over settings, data, embeddings and a run."""
 
 import copy
+import logging
 import threading
 import time
 from collections.abc import Callable, Collection, Iterable, Mapping
@@ -26,8 +27,9 @@ from ...pairs.vocabulary import Cutoff, TrimRule
 from ...storage import StrPath
 from ...storage.archive import MapMode, PathOrFile
 from ...tasks import thread_count
+from ..fitting import follows_data, word2vec_settings
 from ..keyed import words_plus_contexts
-from ..options import Callback, checked_callbacks, chosen_seed
+from ..options import Callback, LeftOut, LeftOutFloat, LeftOutInt, checked_callbacks, chosen_seed
 from ._huffman import huffman_paths
 from .backend import noise_masses
 from .checkpoints import DEFAULT_INTERVAL, check_checkpoint
@@ -38,6 +40,8 @@ from .run import TrainingRun
 from .saving import FORMAT, core_of, extras_of, read_model, restore, write_model
 from .settings import SETTING_NAMES, Settings, check_rates
 
+logger = logging.getLogger(__name__)
+
 _INHERITED = signature(Word2Vec).parameters.keys() & set(SETTING_NAMES)
 _SEP_LIMIT, _PICKLE_PROTOCOL = 10 * 1024**2, 4
 
@@ -47,17 +51,15 @@ class HasVectors(Protocol):
     def wv(self) -> KeyedVectors: ...
 
 
-class _Default(int):
-    """Equal to gensim's default, and yet told apart from the same number given by the user."""
-
-
-_MIN_COUNT = _Default(Settings.min_count)
+_MIN_COUNT, _NEGATIVE, _EPOCHS = map(LeftOutInt, (Settings.min_count, Settings.negative, Settings.epochs))
+_ALPHA, _SAMPLE = map(LeftOutFloat, (Settings.alpha, Settings.sample))
 
 
 class SyntacticWord2Vec(Word2Vec):
     """word2vec on any context: gensim's `Word2Vec`, with a vocabulary of contexts beside that of words.
 
     Given data, it trains at once. The positional arguments are gensim's, except that `sg` is 1 by default.
+    On a parsed corpus or on pairs, `alpha`, `epochs`, `negative` and `sample` follow the data if they are left out.
 
     Args:
         sentences: A `Corpus`, some of its `Sentence`s, token lists, or the path of CoNLL-U or of a saved corpus.
@@ -68,7 +70,8 @@ class SyntacticWord2Vec(Word2Vec):
             where there are trees and "window" where there are none.
         token, context_token, keep_punct, multiword, casing, stop_words, fold_numbers, rewrite: Which key stands
             for each word, as in `Pairs.from_corpus`.
-        context_min_count: `min_count` for the contexts. By default, as `min_count`.
+        context_min_count: `min_count` for the contexts. By default that, or more for the labelled contexts of
+            a large parsed corpus.
         min_n, max_n: Add character n-grams of these lengths to each word, as fastText does, so that unseen words
             have vectors too. They are off at `max_n=0`; fastText uses 6.
         bucket: The number of rows that the n-grams are hashed into.
@@ -84,6 +87,7 @@ class SyntacticWord2Vec(Word2Vec):
         wv, cv: KeyedVectors of the words and of the contexts. With subwords, `wv` is FastTextKeyedVectors.
         losses: The mean loss of an example in each epoch so far.
         dropped_words: Words that are frequent enough, but have no pair and so no vector.
+        pairs_trained: How many pairs all finished calls of `train` have trained.
         simd: The instruction set that last trained the model.
     """
 
@@ -94,21 +98,21 @@ class SyntacticWord2Vec(Word2Vec):
         sentences: CorpusLike | Pairs | None = None,
         corpus_file: StrPath | None = None,
         vector_size: int = 100,
-        alpha: float = 0.025,
+        alpha: float = _ALPHA,
         window: int = 5,
         min_count: int = _MIN_COUNT,
         max_vocab_size: float | None = None,
-        sample: float | None = 1e-3,
+        sample: float | None = _SAMPLE,
         seed: int | None = 1,
         workers: int | None = None,
         min_alpha: float = 0.0001,
         sg: int = 1,
         hs: int = 0,
-        negative: int = 5,
+        negative: int = _NEGATIVE,
         ns_exponent: float = 0.75,
         cbow_mean: int = 1,
         hashfxn: Callable[[str], int] = hash,
-        epochs: int = 5,
+        epochs: int = _EPOCHS,
         null_word: int = 0,
         trim_rule: TrimRule | None = None,
         sorted_vocab: int = 1,
@@ -157,9 +161,14 @@ class SyntacticWord2Vec(Word2Vec):
         self._pretrained = _checked_pretrained(pretrained, settings.vector_size)
         self._training = threading.Lock()
         self._min_count_given = min_count is not _MIN_COUNT
+        self._left_out = [
+            name for name in SETTING_NAMES if isinstance(given[name], LeftOut) and name != "min_count"
+        ]
+        self._left_out += ["context_min_count"] * (context_min_count is None)
         self._default_schedule: dict[str, int] = {}  # What `blocks` and `chunk_size` took from the data.
         self.losses: list[float] = []
         self.simd: str | None = None
+        self.pairs_trained = 0
         if hs and negative:
             warn("hs=1 is used beside negative sampling. To use it alone, pass negative=0.")
         check_checkpoint(checkpoint, checkpoint_every)
@@ -173,6 +182,11 @@ class SyntacticWord2Vec(Word2Vec):
             self.train(checkpoint=checkpoint, checkpoint_every=checkpoint_every)
         finally:  # As in gensim, these were for the constructor's own run.
             self._callbacks, self._pretrained, self._data.trim_rule, self._data.counted = [], None, None, None
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name in vars(self).get("_left_out", ()):
+            self._left_out = [other for other in self._left_out if other != name]
+        super().__setattr__(name, value)
 
     @property
     def wv(self) -> KeyedVectors:
@@ -304,6 +318,9 @@ class SyntacticWord2Vec(Word2Vec):
         given = self._min_count_given or settings.min_count != _MIN_COUNT or min_count is not None
         if min_count is not None:
             settings = replace(settings, min_count=whole_number("min_count", min_count, 0))
+        left_out = [name for name in self._left_out if name != "sample" or sample is None]
+        if not update:  # What earlier data chose does not hold for this.
+            settings = replace(settings, **{name: getattr(Settings, name) for name in left_out})
         if sample is not None:
             settings = replace(settings, sample=finite_number("sample", sample, 0))
         pairs, rule = None, trim_rule or self._data.trim_rule
@@ -324,6 +341,8 @@ class SyntacticWord2Vec(Word2Vec):
                 trim_rule=rule,
             )
             (seen, counts), words, least = pairs.raw_counts, pairs.words, pairs.effective_min_count
+            if not update and follows_data(pairs):
+                settings = _fitted(settings, left_out, pairs)
         keep = words.keep_probabilities(settings.sample)
         report = {
             "drop_unique": len(seen) - len(words),
@@ -334,7 +353,7 @@ class SyntacticWord2Vec(Word2Vec):
         }
         if not dry_run:
             self._adopt(settings)
-            self._min_count_given, self.effective_min_count = given, least
+            self._min_count_given, self.effective_min_count, self._left_out = given, least, left_out
             self.raw_vocab = dict(zip(seen, counts.tolist(), strict=True)) if keep_raw_vocab else {}
             if not (settings.sorted_vocab or update):
                 ids = words.ids(seen)
@@ -667,6 +686,7 @@ class SyntacticWord2Vec(Word2Vec):
             self._training.release()
             self.total_train_time += time.perf_counter() - start
         self.train_count += 1
+        self.pairs_trained += n_pairs
         self.add_lifecycle_event("train", msg=f"{run.epochs} epochs trained {n_pairs} pairs with {self.simd}")
         run.call("on_train_end")
         return n_pairs
@@ -684,6 +704,21 @@ class SyntacticWord2Vec(Word2Vec):
             self._grow()
         self._choose_schedule()
         return pairs
+
+
+def _fitted(settings: Settings, left_out: list[str], pairs: Pairs) -> Settings:
+    """`settings`, with the data's own values for those `left_out`."""
+    values = word2vec_settings(pairs)
+    if settings.hs:  # The tree takes many decisions for each pair, and needs no more.
+        del values["alpha"], values["negative"]
+    if pairs.options.context_min_count != pairs.options.min_count and pairs.corpus is not None:
+        values["context_min_count"] = pairs.options.context_min_count
+    chosen = {name: value for name, value in values.items() if name in left_out}
+    if chosen:
+        logger.info(
+            "settings from the data: %s", ", ".join(f"{name}={value}" for name, value in chosen.items())
+        )
+    return replace(settings, **chosen)
 
 
 def _busy(action: str) -> RuntimeError:

@@ -12,6 +12,7 @@ from ...errors import warn
 from ...pairs import Pairs
 from ...progress import progress_bar
 from ...storage import StrPath
+from ..options import warn_if_collapsed
 from .backend import Backend, Trained
 from .checkpoints import Checkpoint, RunState
 from .cpu import CpuBackend
@@ -152,5 +153,6 @@ class TrainingRun:
             )
             advice = "Little data needs more training: try epochs=50 and sample=0."
         else:
-            return
+            advice = "Try more epochs or alpha=0.05. On a parsed corpus, both follow the data if you leave them out."
+            return warn_if_collapsed(self.model.wv.vectors, advice)
         warn(f"{problem} {advice}", RuntimeWarning)

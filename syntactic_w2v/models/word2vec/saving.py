@@ -25,11 +25,13 @@ _RECORD = (
     "corpus_total_words",
     "simd",
     "train_count",
+    "pairs_trained",
     "total_train_time",
     "running_training_loss",
     "min_alpha_yet_reached",
     "_default_schedule",
     "_min_count_given",
+    "_left_out",
 )
 # Stored in a form of their own, or made again by the constructor.
 _HANDLED = {
@@ -74,6 +76,7 @@ def restore(model: "SyntacticWord2Vec", stored: Stored, extras: dict[str, Any]) 
     record = content["record"]
     # A model that has no keys yet is bound to no older way of making them.
     model._adopt(Settings.checked(({} if content["words"] else {"casing": None}) | content["settings"]))
+    model._left_out = []
     model.__dict__.update({name: record[name] for name in _RECORD if name in record})
     embeddings = Embeddings.from_arrays(
         content["words"], content["contexts"], arrays, content.get("subwords")
@@ -171,7 +174,7 @@ def _convert(model: "SyntacticWord2Vec", parent: Word2Vec) -> None:
     for name in *SETTING_NAMES, *_RECORD, "comment", "lifecycle_events":
         if hasattr(parent, name):
             setattr(model, name, getattr(parent, name))
-    model.context, wv = "window", parent.wv
+    model.context, model._left_out, wv = "window", [], parent.wv
     wv.expandos = {
         name: each for name, each in wv.expandos.items() if name not in ("code", "point", "sample_int")
     }

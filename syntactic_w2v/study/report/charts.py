@@ -1,11 +1,11 @@
-"""The report's charts, as inline SVG whose text stays text."""
+"""The report's charts, as files and as inline SVG whose text stays text."""
 
-import io
 import math
 import re
 import warnings
 from collections.abc import Callable, Mapping, Sequence
 from functools import wraps
+from pathlib import Path
 from typing import Any
 
 import matplotlib
@@ -13,6 +13,9 @@ import matplotlib.style
 from markupsafe import Markup
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
+
+from ...storage import atomic_path
+from ..folder import FIGURE_FORMATS
 
 Points = Sequence[tuple[float, float | None]]
 Panels = Mapping[str, Mapping[str, Points]]  # For each panel's title, the points of each named series.
@@ -32,28 +35,33 @@ _STYLE = {
     "figure.constrained_layout.h_pad": 0.08,
     "figure.constrained_layout.w_pad": 0.08,
 }
-_COLOURS = matplotlib.colormaps["tab10"].colors
+_METADATA = {"svg": ("Creator", "Date", "Format", "Type"), "pdf": ("Creator", "Producer", "CreationDate")}
+COLOURS = [*matplotlib.colormaps["tab20"].colors[::2], *matplotlib.colormaps["tab20"].colors[1::2]]
 _MARKERS = "osD^v"
 _LONGEST_LABEL = 44
 _UNUSED = re.compile(r' id="[a-zA-Z0-9.]+_\d+"|<style.*?</style>', re.DOTALL)
 
 
-def _svg(draw: Callable[..., Figure]) -> Callable[..., Markup]:
+def _drawn(draw: Callable[..., Figure]) -> Callable[..., Markup]:
     @wraps(draw)
-    def render(description: str, *arguments: Any, **options: Any) -> Markup:
+    def render(stem: Path, description: str, *arguments: Any, **options: Any) -> Markup:
+        """Write the chart in each format, and return it for the page."""
         style = _STYLE | {"svg.hashsalt": description}  # The same ids on every run, and others in each chart.
         with matplotlib.style.context(["default", style]), warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Glyph|Matplotlib currently")  # The browser has the fonts.
-            text = io.StringIO()
-            metadata = dict.fromkeys(["Creator", "Date", "Format", "Type"])
-            draw(*arguments, **options).savefig(text, format="svg", metadata=metadata)
-        picture = _UNUSED.sub("", text.getvalue()[text.getvalue().index("<svg") :])
+            figure = draw(*arguments, **options)
+            for suffix in FIGURE_FORMATS:
+                with atomic_path(stem.with_suffix(f".{suffix}")) as draft:
+                    figure.savefig(draft, format=suffix, metadata=dict.fromkeys(_METADATA[suffix]))
+                figure.set_layout_engine("none")  # It is laid out now, and that is most of the time.
+        text = stem.with_suffix(".svg").read_text(encoding="utf-8")
+        picture = _UNUSED.sub("", text[text.index("<svg") :])
         return Markup('<figure role="img" aria-label="{}">{}</figure>').format(description, Markup(picture))
 
     return render
 
 
-@_svg
+@_drawn
 def chart(panels: Panels, series: Sequence[str], x_label: str, *, lines: bool = True) -> Figure:
     """Panels side by side, over one legend. Each of the `series` looks the same in every chart."""
     columns = min(len(panels), 4 if len(panels) > 6 or len(panels) == 4 else 3)
@@ -72,12 +80,12 @@ def chart(panels: Panels, series: Sequence[str], x_label: str, *, lines: bool = 
                 (handles[name],) = axes.plot(
                     [x for x, _ in points],
                     [math.nan if y is None else y for _, y in points],
-                    color=_COLOURS[number % len(_COLOURS)],
-                    marker=_MARKERS[(number + number // len(_COLOURS)) % len(_MARKERS)],
+                    color=COLOURS[number],
+                    marker=_MARKERS[(number + number // 10) % len(_MARKERS)],
                     # Among a few series, each is smaller than the last, so that equal points all show.
                     markersize=(9 - 2.5 * number if len(series) < 4 else 3.5) if lines else 7,
                     linewidth=1.3,
-                    linestyle=("-" if number < len(_COLOURS) else "--") if lines else "none",
+                    linestyle=("-" if number < 10 else "--") if lines else "none",
                     alpha=0.9,
                 )
         if all(isinstance(x, int) for points in panel.values() for x, _ in points):

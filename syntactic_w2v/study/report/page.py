@@ -12,10 +12,11 @@ from ...ensemble import ScoreTable
 from ...evaluation.tables import Row
 from ...storage import atomic_path
 from ..findings import OVERALL
+from ..folder import FIGURES
 from ..results import Study
-from .charts import Panels, chart
+from .charts import COLOURS, Panels, chart
 
-_MOST_SERIES, _MOST_PANELS, _FARTHEST = 20, 12, 15
+_MOST_SERIES, _MOST_PANELS, _FARTHEST = len(COLOURS), 12, 15
 
 
 def write_report(study: Study, diagrams: dict[str, Any], path: Path) -> None:
@@ -49,8 +50,10 @@ class _Page:
         self._best: dict[tuple[tuple[str, str], str], float | None] = {}
         first = study.names[0]
         self.columns = [key[1:] for key in self.spread if key[0] == first]
-        self.headline = [column for column in self.columns if column[0] != "category"]
-        self.analogy_columns = [column for column in self.columns if column[0] != "similarity"]
+        self.figures = study.path / FIGURES
+        pooled = [column for column in self.columns if column[0] != "category"]
+        self.headline = [column for column in pooled if self.best(column, "mean") is not None]
+        self.analogy_columns = [column for column in self.columns if column[0] not in ("similarity", "probe")]
         self.answerable = any(self.spread[name, "overall", OVERALL]["answerable"] for name in study.names)
         tops = (
             self.best(each, figure) or 0
@@ -61,7 +64,8 @@ class _Page:
         self.table: ScoreTable | None = None
         if self.spread[first, "overall", OVERALL]["common_answerable"]:
             self.table = study.score_table()
-        by_score = sorted(study.names, key=lambda name: -(self.spread[name, "overall", OVERALL]["mean"] or 0))
+        leading = (self.headline or pooled)[0]
+        by_score = sorted(study.names, key=lambda name: -(self.spread[name, *leading]["mean"] or 0))
         best = set(by_score[:_MOST_SERIES])
         self.series = [name for name in study.names if name in best]
 
@@ -85,7 +89,13 @@ class _Page:
             "maximum information": self.table.select("mis", _MOST_SERIES),
         }
         points = {name: list(enumerate(each.scores, 1)) for name, each in selections.items()}
-        return chart("Score by ensemble size", {"oracle score": points}, list(points), "models in the set")
+        return chart(
+            self.figures / "ensemble-size",
+            "Score by ensemble size",
+            {"oracle score": points},
+            list(points),
+            "models in the set",
+        )
 
     def outside_chart(self) -> Markup | None:
         outside = {row["name"]: row["outside window"] for row in self.content["variants"]}
@@ -96,15 +106,25 @@ class _Page:
             for level, measure in self._charted()
         }
         description = "Score against the share outside the window"
-        return chart(description, panels, self.series, "share outside ±5", lines=False) if panels else None
+        return (
+            chart(self.figures / "reach", description, panels, self.series, "share outside ±5", lines=False)
+            if panels
+            else None
+        )
 
     def curves_chart(self) -> Markup | None:
-        panels = {measure: _lines(self.content["curves"], "epoch", measure) for _, measure in self._charted()}
-        return self._lines_chart("Learning curves", panels, "epoch")
+        panels = {
+            measure: _lines(self.content["curves"], "epoch", measure)
+            for level, measure in self._charted()
+            if level != "probe"
+        }
+        return self._lines_chart("learning-curves", "Learning curves", panels, "epoch")
 
     def distances_chart(self) -> Markup | None:
         panels = {"accuracy": _lines(self.content["distances"], "mean", "accuracy")}
-        return self._lines_chart("Accuracy by distance", panels, "cosine distance between the two pairs")
+        return self._lines_chart(
+            "distances", "Accuracy by distance", panels, "cosine distance between the two pairs"
+        )
 
     def histogram(self, variant: Row) -> list[tuple[str, float]]:
         shares = dict(variant["distances"])
@@ -135,12 +155,11 @@ class _Page:
         return rows
 
     def _charted(self) -> list[tuple[str, str]]:
-        scored = [column for column in self.headline if self.best(column, "mean") is not None]
-        return scored[:_MOST_PANELS]
+        return self.headline[:_MOST_PANELS]
 
-    def _lines_chart(self, description: str, panels: Panels, x_label: str) -> Markup | None:
-        drawn = any(name in panel for panel in panels.values() for name in self.series)
-        return chart(description, panels, self.series, x_label) if drawn else None
+    def _lines_chart(self, name: str, description: str, panels: Panels, x_label: str) -> Markup | None:
+        drawn = any(each in panel for panel in panels.values() for each in self.series)
+        return chart(self.figures / name, description, panels, self.series, x_label) if drawn else None
 
 
 def _lines(rows: Iterable[Row], x: str, y: str) -> dict[str, list[tuple[float, float | None]]]:

@@ -10,14 +10,19 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from scipy import stats
+
+from ...analysis.probes import Probes, load_probes
 from ...arguments import finite_number, whole_number
 from ...contexts import Context
 from ...contexts.arcs import MAX_REACH
 from ...corpus import CorpusLike
-from ...evaluation import analogy_coverage, load_analogies, similarity_coverage
+from ...evaluation import Coverage, analogy_coverage, load_analogies, similarity_coverage
 from ...evaluation.analogy_files import AnalogySource
 from ...evaluation.sets import Analogies
+from ...evaluation.space import find_words
 from ...evaluation.tables import Row, Table, Tabular
+from ...extras import import_extra
 from ...pairs import Pairs
 from ...storage import StrPath, TemporaryFolder, check_writable
 from ...tasks import thread_count
@@ -28,20 +33,23 @@ from ..scoring import SimilaritySets, similarity_sets
 from ..steps import STEPS, StepResult, StepRunner
 from ..variants import cross, listed
 from .mixes import Mix, Mixes, Move
-from .trial import Split, Trial
+from .trial import Split, Trial, gain
 
 _LEAST_ANSWERABLE = 4
+_LEVEL = 0.05
 
 
 @dataclass(frozen=True, repr=False)
 class ContextSearch(Tabular):
-    """The best context on the development part. It prints beside the usual contexts, with held-out scores.
+    """The context to use, by the development part. It prints beside the usual contexts, with held-out scores.
 
     Attributes:
-        context: The winner, for any model's `context=`.
+        context: For any model's `context=`: the `leader` if it beat the window by more than noise, or else the window.
         development_score: Its mean score on the parts that chose it, which flatters it.
         held_out_score: Its mean score on the parts that played no role in the choice.
         converged: Whether the search ended because no move helped, and not at a limit.
+        leader: The context with the highest development score.
+        p_value: The chance of its lead over the window, by a paired test, times the number of candidates tried.
         trials: Every context that was tried, in order, with its development scores.
         held_out: For the winner and each starting context, the score on each held-out part, with a 95% interval.
     """
@@ -52,18 +60,21 @@ class ContextSearch(Tabular):
     converged: bool
     trials: Table
     held_out: Table
+    leader: Context
+    p_value: float
 
     def to_dict(self) -> dict[str, Any]:
         """The figures, for JSON."""
         tables = {"trials": self.trials.rows, "held_out": self.held_out.rows}
-        return vars(self) | {"context": str(self.context)} | tables
+        return vars(self) | {"context": str(self.context), "leader": str(self.leader)} | tables
 
     def _rows(self) -> list[Row]:
         return self.held_out.rows
 
     def _title(self) -> str:
         ending = "" if self.converged else ", stopped at its limit"
-        return f"The best of {len(self.trials.rows):,} tried{ending}: {self.context}"
+        noise = f", since the lead of {self.leader} may be noise" * (self.leader != self.context)
+        return f"The best of {len(self.trials.rows):,} tried{ending}: {self.context}{noise}"
 
 
 def search_contexts(
@@ -71,6 +82,7 @@ def search_contexts(
     *,
     similarity: SimilaritySets = None,
     analogies: AnalogySource = None,
+    probes: CorpusLike | bool = False,
     time_budget: float | None = 600,
     max_trials: int | None = None,
     relations: Iterable[str] | None = None,
@@ -87,11 +99,13 @@ def search_contexts(
     """Find the mix of a window, `dep2h` and labelled relations that scores best on your own sets.
 
     Each set is split by its word pairs. The mean score on one part guides the search, and the other part is
-    only reported. The candidates come in a fixed order, so the limits decide only how far the search gets.
+    only reported. The candidates come in a fixed order, so the limits decide only how far the search gets. The
+    result is the plain window unless a candidate beats it by more than noise.
 
     Args:
         corpus: A `Corpus`, a path to CoNLL-U or to a saved corpus, or token lists.
-        similarity, analogies: As in `run_study`. With neither, the set is SimLex-999.
+        similarity, analogies: As in `run_study`. With no set and no probes, the set is SimLex-999.
+        probes: A treebank for `evaluate_probes`, or True for the corpus itself. The score is the mean of its tasks.
         time_budget: Seconds, after which no trial and no epoch starts; None for no limit. The first trial is
             always finished.
         max_trials: The most contexts to try.
@@ -111,7 +125,7 @@ def search_contexts(
     if not isinstance(model, str):
         raise TypeError(f"model is the name of one model, such as 'skipgram'; got {model!r:.80}.")
     (template,), seed = cross("window", model, None, options), whole_number("seed", seed, 0)
-    sets = _sets(similarity, analogies)
+    sets = _sets(similarity, analogies, probes is not False)
     splits = [each.split(test_size) for each in sets]
     runner = StepRunner(workers, executor, progress)
 
@@ -122,6 +136,10 @@ def search_contexts(
         check_writable(folder / STEPS / "trial.json")
         scratch = stack.enter_context(claimed(folder))
         corpus = corpus_for(runner, corpus, folder)
+        if probes is not False:
+            import_extra("sklearn", "sklearn")
+            sets.append(load_probes(corpus if probes is True else probes))
+            splits.append(sets[-1].split(finite_number("test_size", test_size, 0, 1)))
         narrow = replace(template.pair_options, context="window(1)", workers=workers)
         pairs = SharedPairs.of(corpus, narrow, scratch)
         mixes = _mixes(pairs, sizes, None if relations is None else listed(relations))
@@ -132,12 +150,12 @@ def search_contexts(
     return climb.result([each.name for each in sets])
 
 
-def _sets(similarity: SimilaritySets, analogies: AnalogySource) -> list[Any]:
+def _sets(similarity: SimilaritySets, analogies: AnalogySource, probing: bool) -> list[Any]:
     sets: list[Any] = [] if analogies is None else [load_analogies(analogies)]
-    if similarity is not None or not sets:
+    if similarity is not None or not (sets or probing):
         sets += similarity_sets("simlex999" if similarity is None else similarity)
     names = [each.name for each in sets]
-    if not sets or len({*names, "context", "development"}) < len(names) + 2:
+    if not (sets or probing) or len({*names, "context", "development", "probes"}) < len(names) + 3:
         raise ValueError(
             f"Give at least one set, and each a name of its own, as similarity={{name: source}}; got {names}."
         )
@@ -156,11 +174,12 @@ def _count(pairs: Pairs, splits: list[Split]) -> StepResult:
     """The sizes of a typical trial, from the pairs of `window(1)`. Refuses a set that they cannot answer."""
     words = [*pairs.words.keys, *pairs.dropped_words]
     for part in (part for split in splits for part in split):
-        covered = (
-            analogy_coverage(words, part).overall
-            if isinstance(part, Analogies)
-            else similarity_coverage(words, part)
-        )
+        if isinstance(part, Probes):
+            covered = Coverage(int((find_words(words, part.words, True)[0] >= 0).sum()), len(part.words))
+        elif isinstance(part, Analogies):
+            covered = analogy_coverage(words, part).overall
+        else:
+            covered = similarity_coverage(words, part)
         if covered.answerable < _LEAST_ANSWERABLE:
             raise ValueError(
                 f"The corpus has the words for only {covered.answerable} of the {covered.total:,} items of "
@@ -200,7 +219,9 @@ class _Climb:
                 self._round(moves_from)
 
     def result(self, names: list[str]) -> ContextSearch:
-        best, records = self._best(), self._records
+        leader, baseline, records = self._best(), self._mixes.starts()[0], self._records
+        p_value = self._p_value(leader, baseline)
+        best = leader if p_value < _LEVEL else baseline
         trials = [
             {"context": str(self._mixes.context(mix)), "development": _mean(record["development"])}
             | {name: each["score"] for name, each in zip(names, record["development"], strict=True)}
@@ -225,6 +246,20 @@ class _Climb:
             not self._stopped,
             Table("Trials, scored on the development parts", trials),
             Table("Scores on the held-out parts", held_out),
+            self._mixes.context(leader),
+            p_value,
+        )
+
+    def _p_value(self, candidate: Mix, baseline: Mix) -> float:
+        """One-sided. The best of many candidates always seems to lead, so it is multiplied by their number."""
+        records = (self._records[mix]["development"] for mix in (candidate, baseline))
+        gains = [gain(split[0], *both) for split, *both in zip(self._first.splits, *records, strict=True)]
+        known = [(difference, error) for difference, error in gains if 0 < error < math.inf]
+        if not known:
+            return 1.0
+        differences, errors = zip(*known, strict=True)
+        return min(
+            float(stats.norm.sf(sum(differences) / math.hypot(*errors))) * (len(self._records) - 1), 1.0
         )
 
     def _round(self, moves_from: Callable[[Mix], list[Move]]) -> None:

@@ -8,14 +8,17 @@ import numpy as np
 from gensim.models.callbacks import CallbackAny2Vec
 from scipy import sparse
 
+from ...analysis.probes import Probes, evaluate_probes, mean_where_scored
 from ...evaluation import Analogies, Judgements, evaluate_analogies, evaluate_similarity
+from ...evaluation.uncertainty import design_effect, mean_difference, rank_difference, wilson
 from ..counting import SharedPairs
-from ..scoring import KeyedRows, vectors_of
+from ..scoring import KeyedRows, plain_numbers, vectors_of
 from ..steps import Step, StepResult
 from ..training import memory_needed
 from ..variants import Variant
 
-Split = tuple[Analogies, Analogies] | tuple[Judgements, Judgements]
+Part = Analogies | Judgements | Probes
+Split = tuple[Part, Part]
 
 
 @dataclass(frozen=True)
@@ -84,9 +87,36 @@ def _with_dropped_words(vectors: Any, dropped: list[str]) -> KeyedRows:
     return KeyedRows([*vectors.index_to_key, *dropped], padded)
 
 
-def _score(vectors: KeyedRows, part: Analogies | Judgements) -> StepResult:
+def _score(vectors: KeyedRows, part: Part) -> StepResult:
+    """The score with its interval, and as "items" each question's or word's outcome, or each pair's cosine."""
+    items: Any
     if isinstance(part, Analogies):
-        figures, name = evaluate_analogies(vectors, part).overall.to_dict(), "accuracy"
+        answered = evaluate_analogies(vectors, part)
+        figures, items = answered.overall.to_dict(), [answer.correct for answer in answered.answers]
+    elif isinstance(part, Judgements):
+        similar = evaluate_similarity(vectors, part)
+        figures, items = (
+            similar.to_dict() | {"accuracy": similar.spearman},
+            [pair.cosine for pair in similar.pairs],
+        )
     else:
-        figures, name = evaluate_similarity(vectors, part).to_dict(), "spearman"
-    return {"score": figures[name]} | {column: figures[column] for column in ("low", "high", "answerable")}
+        correct = evaluate_probes(vectors, part).correct
+        items = mean_where_scored(np.array([correct[task] for task in part.tasks]))
+        n, mean = int(np.isfinite(items).sum()), float(np.nan_to_num(items).sum())
+        low, high = wilson(mean / n, n) if n else (None, None)
+        figures = {"accuracy": mean / n if n else None, "low": low, "high": high, "answerable": n}
+    return {"score": figures["accuracy"], "items": plain_numbers(np.array(items, float))} | {
+        column: figures[column] for column in ("low", "high", "answerable")
+    }
+
+
+def gain(part: Part, candidate: StepResult, baseline: StepResult) -> tuple[float, float]:
+    """By how much one trial's score on `part` is above another's, and the standard error of that."""
+    items = np.array([candidate["items"], baseline["items"]], float)
+    known = ~np.isnan(items).any(axis=0)
+    if isinstance(part, Judgements):
+        return rank_difference(np.array([each.score for each in part])[known], *items[:, known])
+    gains = (items[0] - items[1])[known]
+    if isinstance(part, Analogies) and gains.any():
+        return mean_difference(gains, design_effect(gains, part._coded.pairs[known]))
+    return mean_difference(gains)

@@ -90,7 +90,7 @@ class CpuBackend:
         )
         ready: deque[list[Future[Any]]] = deque()
         for places in chunks():
-            slices = results(ready.popleft() if ready else next(coming))
+            slices: list[Any] = results(ready.popleft() if ready else next(coming))
             line, seed = self._rates_over(places, rates), self._seed(number, _CHUNK, places.start)
             chunk = (
                 Chunk(self.grid, slices, line, seed)

@@ -1,0 +1,31 @@
+"""Settings that follow the data, for those that the user leaves out. docs/training.md says how they were found."""
+
+from typing import Any
+
+from ..pairs import Pairs
+
+# From this many pairs on, skip-gram and GloVe take their authors' numbers of epochs, or fewer.
+_PLENTY = 256e6
+_MOST_EPOCHS = 60
+
+
+def follows_data(pairs: Pairs) -> bool:
+    """Token lists and plain text keep gensim's defaults, since the programs that give them were written for those."""
+    return pairs.corpus is None or pairs.corpus.parsed
+
+
+def word2vec_settings(pairs: Pairs) -> dict[str, Any]:
+    """Few pairs need more passes and negatives, and a small vocabulary has few words that are too frequent."""
+    n_pairs, n_words, n_contexts = pairs.words.weights.sum(), len(pairs.words), len(pairs.contexts)
+    # Labels share the pairs out among more rows.
+    scarcity = _PLENTY / n_pairs * min(max(n_contexts / n_words, 1), 4)
+    return {
+        "alpha": 0.05,
+        "epochs": _between(5, 5 * scarcity**0.25, _MOST_EPOCHS),
+        "negative": 15 if n_pairs < _PLENTY / 2 else 10 if n_pairs < 2 * _PLENTY else 5,
+        "sample": float(f"{max(3e-4, 1 / max(min(n_words, n_contexts), 2)):.0e}"),
+    }
+
+
+def _between(least: int, value: float, most: int) -> int:
+    return min(max(round(value), least), most)
