@@ -20,12 +20,14 @@ from .measure import timed
 SETTINGS = {
     "sg": 1,
     "vector_size": 100,
+    "alpha": 0.025,
     "negative": 5,
     "epochs": 5,
     "sample": 1e-3,
     "min_count": 5,
     "workers": 2,
 }
+OURS = SETTINGS | {"context_min_count": 5}  # So that nothing follows the data.
 
 
 @dataclass(frozen=True)

@@ -20,7 +20,7 @@ from syntactic_w2v.contexts import Context, get_context, list_contexts
 from syntactic_w2v.corpus import open_corpus
 from syntactic_w2v.pairs.source import Sampling, Stream
 
-SAMPLE, SLICE_SIZE = 1e-3, 250_000  # The model's defaults.
+SAMPLE, SLICE_SIZE = 1e-3, 250_000  # As in gensim.
 
 
 class EpochClock(CallbackAny2Vec):
@@ -33,7 +33,9 @@ class EpochClock(CallbackAny2Vec):
 
 def counted(corpus: Corpus, context: str, workers: int) -> tuple[Pairs, Stream]:
     pairs = Pairs.from_corpus(corpus, context, workers=workers, progress=False)
-    return pairs, pairs.source.stream(Sampling(pairs.words, pairs.contexts, SAMPLE, 1, SLICE_SIZE))
+    return pairs, pairs.source.stream(
+        Sampling(pairs.words, pairs.contexts, SAMPLE, 1, SLICE_SIZE, bags=False)
+    )
 
 
 def made(make: Callable[[int, int], Any], n_slices: int, workers: int) -> int:
@@ -45,7 +47,10 @@ def made(make: Callable[[int, int], Any], n_slices: int, workers: int) -> int:
 def figures(corpus: Corpus, context: str, workers: int) -> dict[str, float]:
     (pairs, stream), counting = timed(partial(counted, corpus, context, workers))
     n_pairs, alone = timed(partial(made, stream.pairs, stream.n_slices, 1))
-    _, bags = timed(partial(made, stream.bags, stream.n_slices, 1))
+    anew = pairs.source.stream(Sampling(pairs.words, pairs.contexts, SAMPLE, 1, SLICE_SIZE))
+    (_, unspooled), (_, bags) = (
+        timed(partial(made, make, anew.n_slices, 1)) for make in (anew.pairs, anew.bags)
+    )
     making = median(timed(partial(made, stream.pairs, stream.n_slices, workers))[1] for _ in range(3))
     clock = EpochClock()
     spent: list[float] = []
@@ -58,12 +63,19 @@ def figures(corpus: Corpus, context: str, workers: int) -> dict[str, float]:
 
     with patch.object(type(stream), "pairs", clocked):
         SyntacticWord2Vec(
-            pairs=pairs, sample=SAMPLE, epochs=1, workers=workers, callbacks=[clock], progress=False
+            pairs=pairs,
+            negative=5,
+            sample=SAMPLE,
+            epochs=1,
+            workers=workers,
+            callbacks=[clock],
+            progress=False,
         )
     return {
         "pairs_in_an_epoch": n_pairs,
         "counting_seconds": round(counting, 2),
         "ns_a_pair_on_one_thread": round(alone / n_pairs * 1e9, 1),
+        "ns_a_pair_if_not_spooled": round(unspooled / n_pairs * 1e9, 1),
         "ns_a_pair_in_cbow_bags": round(bags / n_pairs * 1e9, 1),
         "making_seconds": round(making, 3),
         "epoch_seconds": round(clock.seconds, 3),

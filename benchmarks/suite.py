@@ -50,6 +50,7 @@ def _parsing(parser: str, module: str = "parsing", *subcommand: str, **sizes: st
 SUITE = {
     "training": Benchmark("training", small="--seeds 1"),
     "roofline": Benchmark("roofline", small="--small"),
+    "cores": Benchmark("cores", small="--jobs window"),
     "memory": Benchmark("memory", lambda inputs: [inputs.conllu]),
     "recipe": Benchmark("recipe", small="--seeds 1 --only recipe --only gensim-sg"),
     "reading": Benchmark("reading", lambda inputs: [inputs.first_file], small="--repeats 1"),

@@ -4,10 +4,12 @@ import json
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 from click.testing import CliRunner
 
 from benchmarks.__main__ import main
+from benchmarks.cores import critical_path
 from benchmarks.suite import SUITE
 from tests.conftest import ROOT
 
@@ -81,3 +83,8 @@ def test_every_benchmark_is_in_the_suite_and_the_manual():
     assert programs - {"measure"} == {benchmark.module for benchmark in SUITE.values()}
     page = (ROOT / "docs" / "benchmarks.md").read_text(encoding="utf-8")
     assert [name for name in SUITE if f"`{name}`" not in page] == []
+
+
+def test_the_critical_path_by_hand():
+    # The heavy cell of round 0 holds up its row's next cell, and that one holds up its column's.
+    assert critical_path(np.array([[10, 2, 1], [1, 1, 1], [1, 5, 1]])) == 10 + 2 + 5

@@ -60,6 +60,7 @@ class Sampling:
         sample: word2vec's subsampling threshold.
         seed: From 0 to 2**64 - 1.
         slice_size: About how many pairs a slice should hold.
+        bags: Whether the model will ask for `Stream.bags`.
     """
 
     words: Vocabulary
@@ -67,6 +68,7 @@ class Sampling:
     sample: float
     seed: int
     slice_size: int
+    bags: bool = True
 
     def check_epoch(self, n_pairs: float) -> None:
         """Refuse an epoch that would take days, or whose order of slices would fill the memory."""
@@ -91,7 +93,7 @@ class Stream(Protocol):
         """Word ids and context ids."""
 
     def bags(self, epoch: int, number: int) -> Bags:
-        """The same pairs, grouped. Only for the pairs of a corpus."""
+        """The same pairs, grouped. Only for the pairs of a corpus, and a sampling that says so."""
 
 
 class Source(Protocol):

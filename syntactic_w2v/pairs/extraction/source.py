@@ -12,10 +12,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...contexts._arcs import stable_order
+from ...contexts.context import has_labels
 from ...corpus import Corpus
 from ...corpus.batch import Batch
+from ...tasks import thread_count
 from ..options import PairOptions
-from ..source import Bags, LocatedPairs, Sampling, WeightedPairs
+from ..rows import RowBlock
+from ..source import Bags, LocatedPairs, Sampling, Stream, WeightedPairs
+from ..strata import Strata, StratifiedStream, stratify
 from ..vocabulary import Cutoff, Vocabulary
 from . import _encoding
 from ._encoding import subkey
@@ -25,6 +29,7 @@ from .reader import BatchReader
 
 _PROBES, _PROBE_SENTENCES = 8, 200
 _MOST_ARCS_PER_PAIR = 4
+_MOST_SPOOLED = 1 << 28  # Pairs, which take 8 bytes each in a temporary file, or 16 with weights.
 _NO_BAGS = np.zeros(0, np.int32)
 
 
@@ -126,8 +131,30 @@ class CorpusSource:
         positions = _joined(word_positions), _joined(context_positions)
         return LocatedPairs(*_weighted(found), *positions, np.concatenate(offsets))
 
-    def stream(self, sampling: Sampling) -> "CorpusStream":
+    def stream(self, sampling: Sampling) -> Stream:
+        """Pairs that are slow to find are spooled, and then dealt as supplied pairs are.
+
+        Not so a window's, which reaches over the words that subsampling drops.
+        """
+        context = self.reader.context
+        is_slow = self.reader.slow_terms or has_labels(context)
+        if is_slow and not (sampling.bags or context.uses_window) and self.n_pairs <= _MOST_SPOOLED:
+            return StratifiedStream(self._strata, self.words, self.contexts, sampling)
         return CorpusStream(self, sampling)
+
+    @cached_property
+    def _strata(self) -> Strata:
+        encoder = self.encoder(self.words, self.contexts)
+        counted = self.heaviest != 1 or sum(self.batch_weights) != self.n_pairs
+
+        def block(number: int) -> RowBlock:
+            start, stop = self._bounds[number : number + 2].tolist()
+            pieces = self.reader.in_pieces(start, stop, lambda batch: list(encoder.encode(batch)))
+            words, contexts, weights = _weighted(list(chain.from_iterable(pieces)))
+            counts = np.full(len(words), 1.0 if weights is None else weights, np.float64) if counted else None
+            return RowBlock(np.stack([words, contexts], axis=1), counts)
+
+        return stratify(block, self.n_slices, counted, thread_count(self.reader.options.workers))
 
 
 class CorpusStream:

@@ -41,7 +41,7 @@ class CpuBackend:
         slice_size = min(settings.chunk_size, settings.batch_words * _PAIRS_PER_BATCH_WORD)
         self.slices_per_chunk = round(settings.chunk_size / slice_size)
         self.stream = pairs.source.stream(
-            Sampling(words, contexts, settings.sample, settings.seed, slice_size)
+            Sampling(words, contexts, settings.sample, settings.seed, slice_size, bags=not settings.on_grid)
         )
         self.n_slices, self.has_positions = self.stream.n_slices, pairs.corpus is not None
         side = self.blocks if settings.on_grid else 1
