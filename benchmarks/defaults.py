@@ -85,7 +85,10 @@ def main(source, sizes, contexts, model, similarity, searched, fitted, seeds, wo
         key = json.dumps([model, corpus.n_words, context, settings, seed], sort_keys=True)
         if key not in done or not settings:
             options = {"context": context, "seed": seed, "workers": workers, **settings}
-            trained, seconds = timed(lambda: MODELS[model].train(corpus, **options))
+            try:
+                trained, seconds = timed(lambda: MODELS[model].train(corpus, **options))
+            except FloatingPointError:
+                return {"mean": -1}
             used = getattr(trained, "settings", vars(trained))
             done[key] = {"seconds": seconds, "scores": score(trained.wv)} | {n: used[n] for n in USUAL[model]}
             print(key, done[key], file=sys.stderr, flush=True)

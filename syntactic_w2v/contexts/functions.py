@@ -28,7 +28,7 @@ class BatchFunction(Rule):
     name: str
     function: Callable[..., Any]
     key_rule: KeyRule = field(default_factory=KeyRule)
-    needs_trees = False
+    needs_trees, sees_mask = False, True
 
     def with_keys(self, key_rule: KeyRule) -> Rule:
         return replace(self, key_rule=key_rule)
@@ -79,7 +79,7 @@ class BatchFunction(Rule):
 class SentenceFunction(BatchFunction):
     """A function from a `Sentence` to tuples of (word, context), with an optional label and weight."""
 
-    worth_keeping = True
+    worth_keeping, sees_mask = True, False
 
     @property
     def density(self) -> float:

@@ -61,6 +61,7 @@ class Rule:
     kin = Kin.ANY
     needs_trees = True
     has_labels = False
+    sees_mask = False
     # Whether the arcs ignore the mask and cost more to find than to read back from a file.
     worth_keeping = False
 
@@ -116,7 +117,7 @@ class Window(Rule):
     weighting: str | None
     left: bool = True
     right: bool = True
-    needs_trees = False
+    needs_trees, sees_mask = False, True
 
     def __post_init__(self) -> None:
         check_window(self.size, self.weighting)

@@ -8,9 +8,9 @@ from syntactic_w2v.cli import main
 from syntactic_w2v.datasets import make_treebank
 from syntactic_w2v.datasets.lexicon import FUNCTIONS, TOPICS
 from syntactic_w2v.ensemble.recipe.annotations import Annotations
-from syntactic_w2v.ensemble.recipe.blend import _NARROW, _SYNTAX
 from syntactic_w2v.ensemble.recipe.crowding import crowding, with_isolation
 from syntactic_w2v.ensemble.recipe.spelling import spelled_alike
+from syntactic_w2v.ensemble.recipe.views import _NARROW, _SYNTAX
 from syntactic_w2v.pairs import PairOptions
 
 
@@ -47,7 +47,7 @@ def test_it_has_the_words_and_counts_of_a_plain_model_and_beats_it(treebank, vec
     assert np.linalg.norm(vectors.vectors, axis=1) == pytest.approx(1, abs=1e-5)
     ours, theirs = (evaluate_analogies(each).groups["inflectional"].accuracy for each in (vectors, plain))
     assert ours > max(0.7, theirs + 0.3)
-    assert vectors.lifecycle_events[-1]["recipe"] == "blend-1"
+    assert vectors.lifecycle_events[-1]["recipe"] == "blend-2"
 
 
 def test_the_bits_depend_on_the_seed_and_not_on_the_workers(treebank, vectors):

@@ -12,6 +12,7 @@ from ...corpus.batch import Batch
 from ...pairs import PairOptions
 
 _BATCH_WORDS = 2_000_000
+_TAGS = ("xpos", "feats")
 _MOST_TAGS = 100  # Czech has over a thousand, and each is a dense column.
 
 
@@ -22,6 +23,12 @@ def lemma_token(token: str | None) -> str:
 
 def _numbers(keys: Iterable[str | None], index: Mapping[str, int]) -> np.ndarray:
     return np.array([-1 if key is None else index.get(key, -1) for key in keys])
+
+
+def _add(counts: dict[str, sparse.csr_array], batch: Batch, rows: np.ndarray, positions: np.ndarray) -> None:
+    for column, matrix in counts.items():
+        cells = rows[positions], batch.column(column).ids[positions]
+        counts[column] = matrix + sparse.csr_array((np.ones(len(positions), np.int64), cells), matrix.shape)
 
 
 class Annotations:
@@ -46,13 +53,35 @@ class Annotations:
             for column, names in self._names.items()
         }
         row_of = _numbers(token.spell_all(tables.column(token.column).names), words)
+        # The tags again, but only of the uses that are not spelled as their lemma is.
+        self._inflected = {column: self._counts[column].copy() for column in _TAGS if column in self._counts}
+        if token.name.startswith("lemma") or "lemma" not in corpus.columns:
+            self._inflected = {}
+        spellings: dict[str, int] = {}
+        form_numbers, lemma_numbers = (
+            (
+                np.array(
+                    [
+                        spellings.setdefault(word, len(spellings))
+                        for word in token.rule.lowered(tables.column(column).names)
+                    ]
+                )
+                for column in ("form", "lemma")
+            )
+            if self._inflected
+            else (np.zeros(0), np.zeros(0))
+        )
         for start, stop in pairwise(corpus.bounds(_BATCH_WORDS).tolist() if self._counts else []):
             batch = read(start, stop)
             rows = row_of[batch.column(token.column).ids]
             kept = np.flatnonzero((rows >= 0) & batch.present)
-            for column, counts in self._counts.items():
-                cells = rows[kept], batch.column(column).ids[kept]
-                self._counts[column] += sparse.csr_array((np.ones(len(kept), np.int64), cells), counts.shape)
+            _add(self._counts, batch, rows, kept)
+            if self._inflected:
+                differs = (
+                    form_numbers[batch.column("form").ids[kept]]
+                    != lemma_numbers[batch.column("lemma").ids[kept]]
+                )
+                _add(self._inflected, batch, rows, kept[differs])
 
     def lemmas(self, index: Mapping[str, int]) -> sparse.csr_array:
         """Words by the lemmas of `index`: the share of the word's occurrences that have the lemma."""
@@ -68,26 +97,37 @@ class Annotations:
             axis=1
         )
 
-    def inflections(self) -> np.ndarray:
+    def share_inflected(self) -> np.ndarray:
+        """The share of each word's occurrences that are not spelled as their lemma is; 0 without lemmas or tags."""
+        for column, counts in self._inflected.items():
+            return (counts.sum(axis=1) / np.maximum(self._counts[column].sum(axis=1), 1)).astype(np.float32)
+        return np.zeros(self._n_words, np.float32)
+
+    def inflections(self, *, inflected_only: bool = False) -> np.ndarray:
         """Words by the commonest XPOS tags and single features: the share of the word's occurrences with each."""
+        source = self._inflected if inflected_only else self._counts
         found = [sparse.csr_array((self._n_words, 0), dtype=np.float32)]
-        for column in ("xpos", "feats"):
-            if column in self._counts:
+        for column in _TAGS:
+            if column in source:
                 tags: dict[str, int] = {}
                 targets = [
                     [tags.setdefault(tag, len(tags)) for tag in value.split("|") if tag != "_"]
                     for value in self._names[column]
                 ]
-                found.append(self._shares(column, targets, len(tags)))
+                found.append(self._shares(column, targets, len(tags), source[column]))
         shares = sparse.hstack(found, format="csc")
         return shares[:, np.argsort(-shares.sum(axis=0), kind="stable")[:_MOST_TAGS]].toarray(order="C")
 
-    def _shares(self, column: str, targets: list[list[int]], width: int) -> sparse.csr_array:
-        """Each word's distribution over the column's strings, with each string sent to its `targets`."""
+    def _shares(
+        self, column: str, targets: list[list[int]], width: int, part: sparse.csr_array | None = None
+    ) -> sparse.csr_array:
+        """Each word's distribution over the column's strings, or a `part` of it, with each sent to its `targets`."""
         counts = self._counts[column]
         starts = np.cumsum([0, *map(len, targets)])
         columns = np.array([target for each in targets for target in each], np.int64)
         sending = sparse.csr_array((np.ones(len(columns)), columns, starts), (len(targets), width))
-        return (sparse.diags_array(1 / np.maximum(counts.sum(axis=1), 1)) @ counts @ sending).astype(
-            np.float32
-        )
+        return (
+            sparse.diags_array(1 / np.maximum(counts.sum(axis=1), 1))
+            @ (counts if part is None else part)
+            @ sending
+        ).astype(np.float32)

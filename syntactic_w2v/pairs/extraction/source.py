@@ -134,11 +134,11 @@ class CorpusSource:
     def stream(self, sampling: Sampling) -> Stream:
         """Pairs that are slow to find are spooled, and then dealt as supplied pairs are.
 
-        Not so a window's, which reaches over the words that subsampling drops.
+        Not so those of a window or of a batch function, which see what subsampling drops.
         """
-        context = self.reader.context
-        is_slow = self.reader.slow_terms or has_labels(context)
-        if is_slow and not (sampling.bags or context.uses_window) and self.n_pairs <= _MOST_SPOOLED:
+        is_slow = self.reader.slow_terms or has_labels(self.reader.context)
+        is_fixed = not any(term.rule.sees_mask for term in self.reader.terms)
+        if is_slow and is_fixed and not sampling.bags and self.n_pairs <= _MOST_SPOOLED:
             return StratifiedStream(self._strata, self.words, self.contexts, sampling)
         return CorpusStream(self, sampling)
 

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 from syntactic_w2v import Pairs, register_context
+from syntactic_w2v.datasets import make_treebank
 from syntactic_w2v.pairs.source import Sampling
 from syntactic_w2v.pairs.vocabulary import Vocabulary
 from tests.contexts.reference import CONTEXTS, Tree
@@ -209,3 +210,17 @@ def test_a_function_of_one_sentence_runs_once_and_leaves_no_files(
     del pairs
     gc.collect()
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("context", ["deps", "srl1", "2.5*deps + 0.5*head", "window(2) + deps"])
+def test_spooled_pairs_are_drawn_as_often_as_those_found_anew(context):
+    pairs = Pairs.from_corpus(make_treebank(300), context, min_count=2)
+    totals = []
+    for bags in True, False:
+        stream = pairs.source.stream(Sampling(pairs.words, pairs.contexts, 0.003, 1, 2000, bags))
+        drawn = [stream.pairs(epoch, number) for epoch in range(200) for number in range(stream.n_slices)]
+        totals.append(
+            np.concatenate([np.bincount(np.concatenate(side)) for side in zip(*drawn, strict=True)])
+        )
+    assert totals[1].sum() == pytest.approx(totals[0].sum(), rel=0.01)
+    assert (abs(totals[0] - totals[1]) < 8 * np.sqrt(sum(totals) + 1)).all()

@@ -1,0 +1,137 @@
+"""The views of each word that a recipe fuses: matrices with a row for each word, whose length is how far to trust it."""
+
+import math
+import warnings
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from gensim.models import KeyedVectors
+from scipy import sparse
+
+from ...contexts import Context, get_context
+from ...corpus import Corpus
+from ...errors import warn
+from ...models.options import DroppedWordsWarning
+from ...models.word2vec import SyntacticWord2Vec
+from ...pairs import KEY_OPTIONS, NoPairsError, PairOptions
+from ..fusion import concatenate
+from ..members import centered, normalized
+from .annotations import Annotations, lemma_token
+from .spelling import spelled_alike
+
+WHITENING = 0.6
+
+_CORE_WORDS = 50_000  # Means and axes come from the most frequent words, however long the vocabulary's tail.
+_RARE = 50  # The count at which a word's spelling has half its weight.
+_START_LENGTH = 1.5  # Of the vectors that the syntactic model starts from.
+_REFERENCE_WORDS = 16_000_000
+
+# Dependencies tell one name or number from another very little, and these would take most of the dimensions.
+_NOT_BY_SYNTAX = ("PROPN", "NUM", "DET", "CCONJ")
+
+
+@dataclass(frozen=True)
+class _Stage:
+    """A skip-gram model's settings on a corpus of the reference size."""
+
+    context: Context
+    sample: float
+    alpha: float
+    negative: int
+    epochs: int
+    context_min_count: int = 0
+
+    def settings(self, n_words: int, min_count: int) -> dict[str, Any]:
+        """A smaller corpus gets more epochs, less subsampling and rarer contexts, and a larger one fewer epochs."""
+        smallness = _REFERENCE_WORDS / n_words
+        return {
+            "context": self.context,
+            "context_min_count": max(round(self.context_min_count / math.sqrt(max(smallness, 1))), min_count),
+            "sample": min(self.sample * math.sqrt(max(smallness, 1)), 0.5),
+            "alpha": self.alpha,
+            "negative": self.negative,
+            "epochs": round(self.epochs * min(max(smallness**0.25, 0.25), 4)),
+        }
+
+
+_FORMS = _Stage(get_context("window(4)"), sample=1e-4, alpha=0.06, negative=5, epochs=6)
+_NARROW = _Stage(get_context("window(2)"), sample=3e-5, alpha=0.075, negative=10, epochs=10)
+_WIDE = _Stage(get_context("window(8)"), sample=3e-5, alpha=0.06, negative=5, epochs=8)
+_DEPENDENCIES = get_context("deps").without(upos=_NOT_BY_SYNTAX).without(word_upos=_NOT_BY_SYNTAX)
+_SYNTAX = _Stage(_DEPENDENCIES, sample=1e-3, alpha=0.05, negative=10, epochs=15, context_min_count=20)
+_ORDER = _Stage(
+    get_context("positional(2)"), sample=3e-4, alpha=0.04, negative=10, epochs=4, context_min_count=20
+)
+
+
+class Views:
+    """Trains the models, with `options` for each.
+
+    Args:
+        recipe: "blend-1" sums the two sides of the model of forms, and has no stand-in for trees.
+
+    Attributes:
+        forms: The words, with their counts.
+        matrices: Each view by its name.
+    """
+
+    def __init__(self, corpus: Corpus, options: dict[str, Any], recipe: str) -> None:
+        self.corpus, self.has_lemmas = corpus, "lemma" in corpus.columns
+        model = SyntacticWord2Vec(corpus, **_FORMS.settings(corpus.n_words, options["min_count"]), **options)
+        self.forms = model.combined_vectors()
+        self.counts = self.forms.expandos["count"]
+        self.importance = self.counts[:_CORE_WORDS] ** 0.5
+        keys = PairOptions.of({name: value for name, value in options.items() if name in KEY_OPTIONS})
+        self.annotations = Annotations(corpus, self.forms.key_to_index, keys)
+        self.options = options | {"token": lemma_token(options.get("token"))} if self.has_lemmas else options
+
+        written = self.unit(self.forms.vectors)
+        spelling = self.unit(spelled_alike(self.forms.index_to_key, written))
+        self.matrices = {
+            "forms": written if recipe == "blend-1" else self.unit(model.wv.vectors),
+            "spelling": _scaled(spelling, _RARE / (_RARE + self.counts)),
+        }
+        del model
+        try:
+            self._add_lemmas(_SYNTAX if "head" in corpus.columns else None if recipe == "blend-1" else _ORDER)
+        except NoPairsError:
+            warn("Too few pairs reach min_count, so the recipe does without syntax. Give more text.")
+
+    def unit(self, matrix: np.ndarray) -> np.ndarray:
+        return centered(normalized(matrix), self.importance)
+
+    def lemma_shares(self, index: dict[str, int]) -> sparse.csr_array:
+        """Words by the lemmas of `index`. Without lemmas, each word stands for itself."""
+        if self.has_lemmas:
+            return self.annotations.lemmas(index)
+        rows = np.array([index.get(word, -1) for word in self.forms.index_to_key])
+        known = np.flatnonzero(rows >= 0)
+        return sparse.csr_array(
+            (np.ones(len(known), np.float32), (known, rows[known])), (len(rows), len(index))
+        )
+
+    def _add_lemmas(self, last: _Stage | None) -> None:
+        self.matrices["wide"] = self._by_form(self._trained(_WIDE).combined_vectors())
+        self.matrices["narrow"] = self._by_form(narrow := self._trained(_NARROW).combined_vectors())
+        if last is not None:
+            narrow.vectors = _START_LENGTH * normalized(narrow.vectors - narrow.vectors.mean(axis=0))
+            found = self._by_form(self._trained(last, narrow).wv)
+            rows, size = np.arange(len(found)), found.shape[1]
+            found = concatenate([(found, 1)], rows, size, importance=self.importance, whitening=WHITENING)
+            trust = self.annotations.share_outside(_NOT_BY_SYNTAX)
+            self.matrices["syntax" if last is _SYNTAX else "order"] = _scaled(normalized(found), trust)
+
+    def _trained(self, stage: _Stage, start: KeyedVectors | None = None) -> SyntacticWord2Vec:
+        settings = stage.settings(self.corpus.n_words, self.options["min_count"]) | self.options
+        # A word that only a later model drops still gets a vector, so that model's warning would mislead.
+        with warnings.catch_warnings(action="ignore", category=DroppedWordsWarning):
+            return SyntacticWord2Vec(self.corpus, pretrained=start, **settings)
+
+    def _by_form(self, vectors: KeyedVectors) -> np.ndarray:
+        return self.unit(self.lemma_shares(vectors.key_to_index) @ normalized(vectors.vectors.copy()))
+
+
+def _scaled(matrix: np.ndarray, trust: np.ndarray) -> np.ndarray:
+    matrix *= np.sqrt(trust)[:, None]
+    return matrix
