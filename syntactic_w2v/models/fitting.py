@@ -4,7 +4,7 @@ from typing import Any
 
 from ..pairs import Pairs
 
-# From this many pairs on, skip-gram and GloVe take their authors' numbers of epochs, or fewer.
+# From this many pairs on, skip-gram takes gensim's number of epochs.
 _PLENTY = 256e6
 _MOST_EPOCHS = 60
 
@@ -25,6 +25,11 @@ def word2vec_settings(pairs: Pairs) -> dict[str, Any]:
         "negative": 15 if n_pairs < _PLENTY / 2 else 10 if n_pairs < 2 * _PLENTY else 5,
         "sample": float(f"{max(3e-4, 1 / max(min(n_words, n_contexts), 2)):.0e}"),
     }
+
+
+def glove_x_max(pairs: Pairs) -> float:
+    """The authors' 100 suits billions of pairs. Among few, it would give nearly all the weight to function words."""
+    return float(_between(2, pairs.words.weights.sum() ** 0.5 / 100, 100) if follows_data(pairs) else 100)
 
 
 def _between(least: int, value: float, most: int) -> int:

@@ -3,11 +3,12 @@ import pytest
 from click.testing import CliRunner
 from gensim.models import KeyedVectors
 
-from syntactic_w2v import Corpus, SyntacticWord2Vec, evaluate_analogies, train_recipe
+from syntactic_w2v import Corpus, Pairs, SyntacticWord2Vec, evaluate_analogies, train_recipe
 from syntactic_w2v.cli import main
 from syntactic_w2v.datasets import make_treebank
 from syntactic_w2v.datasets.lexicon import FUNCTIONS, TOPICS
 from syntactic_w2v.ensemble.recipe.annotations import Annotations
+from syntactic_w2v.ensemble.recipe.contrast import pushes
 from syntactic_w2v.ensemble.recipe.crowding import crowding, with_isolation
 from syntactic_w2v.ensemble.recipe.spelling import spelled_alike
 from syntactic_w2v.ensemble.recipe.views import _NARROW, _SYNTAX
@@ -50,6 +51,24 @@ def test_it_has_the_words_and_counts_of_a_plain_model_and_beats_it(treebank, vec
     assert vectors.lifecycle_events[-1]["recipe"] == "blend-2"
 
 
+def test_the_first_blend_is_still_there_and_the_second_sets_inflections_further_off(treebank):
+    first, second = (train_recipe(treebank, recipe=name) for name in ("blend-1", "blend-2"))
+    assert first.lifecycle_events[-1]["recipe"] == "blend-1"
+    assert views_of(first) == {"forms", "spelling", "inflection", "narrow", "wide", "syntax"}
+    assert second.similarity("pilot", "pilots") < min(0.72, first.similarity("pilot", "pilots"))
+    assert not second["pilot"][-9:-1].any()
+    assert np.linalg.norm(second["pilots"][-9:-1]) > 0.6
+
+
+def test_words_that_stand_together_are_pushed_apart_if_they_are_alike():
+    pairs = Pairs.from_iterable([("a", "b", 6), ("b", "a", 6), ("c", "a", 3)])
+    vectors = np.array([[1, 0], [0.6, 0.8], [0, 1]], np.float32)
+    # The bond of a and b is (6 - 1) / (6 + 10). c's cosine to a is 0, so it stays.
+    expected = 5 / 16 * np.array([[0.4, -0.8], [-0.4, 0.8], [0, 0]])
+    assert pushes(pairs, vectors, pairs.counts(), 1) == pytest.approx(expected, abs=1e-6)
+    assert pushes(pairs, vectors, pairs.counts(), 100) == pytest.approx(0.8 * 16 / 5 * expected, abs=1e-6)
+
+
 def test_the_bits_depend_on_the_seed_and_not_on_the_workers(treebank, vectors):
     for workers in (1, None):
         assert np.array_equal(train_recipe(treebank, 40, workers=workers).vectors, vectors.vectors)
@@ -79,7 +98,7 @@ def test_it_chooses_its_words_as_a_model_does(options):
         vectors.index_to_key
         == SyntacticWord2Vec(corpus, context="window", epochs=1, **options).wv.index_to_key
     )
-    assert len(views_of(vectors)) == 6
+    assert {"wide", "narrow", "syntax"} < views_of(vectors)
     assert np.linalg.norm(vectors.vectors, axis=1) == pytest.approx(1, abs=1e-5)
 
 
@@ -102,7 +121,7 @@ def test_token_lists_are_taken_as_given_and_it_says_what_they_lack(treebank):
     assert {"The", "the", "."} <= set(vectors.index_to_key)
     assert vectors.vector_size == 150
     assert np.isfinite(vectors.vectors).all()
-    assert views_of(vectors) == {"forms", "spelling", "narrow", "wide"}
+    assert views_of(vectors) == {"forms", "spelling", "narrow", "wide", "brief"}
 
 
 def bare_tree(sentence, scheme):
@@ -142,7 +161,7 @@ def test_trees_of_either_kind_group_words_by_function_even_without_lemmas(
 def test_trees_that_give_no_pair_are_done_without(tmp_path, recwarn):
     names = "New New PROPN NNP _ 2 compound\nYork York PROPN NNP _ 0 root"
     vectors = train_recipe(compiled(tmp_path, [names] * 99))
-    assert (len(vectors), views_of(vectors)) == (2, {"forms", "spelling", "inflection", "narrow", "wide"})
+    assert (len(vectors), views_of(vectors)) == (2, {"forms", "spelling", "narrow", "wide"})
     assert any("does without syntax" in str(each.message) for each in recwarn)
 
 
@@ -155,6 +174,8 @@ def test_a_form_is_shared_among_its_lemmas_and_tags(tmp_path):
     assert annotations.lemmas({"saw": 0, "see": 1}).toarray().tolist() == [[0.25, 0.75]]
     assert annotations.share_outside(["PROPN"]).tolist() == [0.75]
     assert annotations.inflections().tolist() == [[0.75, 0.75, 0.75, 0, 0]]
+    assert annotations.share_inflected().tolist() == [0.75]
+    assert Annotations(corpus, {"saw": 0}, PairOptions(token="lemma")).share_inflected().tolist() == [0]
 
 
 def test_spelling_gives_a_word_the_vectors_of_others_and_never_its_own():

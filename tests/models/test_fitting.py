@@ -8,7 +8,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from syntactic_w2v import Corpus, Pairs, SyntacticWord2Vec
+from syntactic_w2v import Corpus, GloVe, Pairs, SyntacticWord2Vec
 from syntactic_w2v.datasets import make_treebank
 from syntactic_w2v.models.fitting import word2vec_settings
 from syntactic_w2v.pairs import PairOptions, Vocabulary
@@ -121,6 +121,15 @@ def test_an_older_model_keeps_its_settings(corpus):
     before = settings_of(model)
     model.build_vocab(corpus)
     assert settings_of(model) == before
+
+
+def test_gloves_cap_follows_the_pairs_unless_it_is_given():
+    counts = [("a", "x", 2e6), ("b", "y", 2e6)]
+    assert [GloVe(pairs=counts, epochs=1, **given).settings["x_max"] for given in ({}, {"x_max": 100})] == [
+        20,
+        100,
+    ]
+    assert GloVe([["a", "b"]] * 9, epochs=1).settings["x_max"] == 100
 
 
 def test_vectors_that_all_point_one_way_give_a_warning_and_the_fitted_ones_do_not():

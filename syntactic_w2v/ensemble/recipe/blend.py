@@ -39,12 +39,13 @@ _FIRST_WEIGHTS = {
     "spelling": 0.15,
 }
 
-_WEIGHTS = {"forms": 0.45, "narrow": 0.3, "wide": 0.2, "syntax": 1.2, "order": 0.8, "spelling": 0.2}
+_WEIGHTS = {"forms": 0.45, "narrow": 0.3, "wide": 0.2, "syntax": 1.2, "brief": 0.6, "spelling": 0.2}
 _NAME_WEIGHTS = {"forms": 0.3, "wide": 1.0, "spelling": 0.15}
 _INFLECTION = 0.55  # The share of an inflected word's squared length that says how it is inflected.
-_NOUN_CONTRAST = 0.4  # Nouns are joined to their own kind, and other words more often to their opposites.
+_NOUN_CONTRAST = 0.55  # Nouns are joined to their own kind, and other words more often to their opposites.
 _CONTRASTED_WORDS = 30_000
 _COORDINATION = get_context("dep1 + head").only(relation="conj")
+_NEARBY, _NEARBY_CONTRAST = get_context("window(3, uniform)"), 6.0  # Without trees. Its bonds are weaker.
 
 
 class RecipeKeywords(KeyKeywords, total=False):
@@ -140,16 +141,19 @@ def _meaning(views: Views, size: int) -> np.ndarray:
 
 
 def _contrasted(views: Views, meaning: np.ndarray) -> np.ndarray:
-    """Move each word away from those that it is coordinated with."""
-    options = views.options | {"context": _COORDINATION, "max_final_vocab": _CONTRASTED_WORDS}
+    """Move each word away from those that it is coordinated with or, without trees, that it stands beside."""
+    outside, has_trees = views.annotations.share_outside, "head" in views.corpus.columns
+    context = _COORDINATION if has_trees else _NEARBY
+    wanted = pair_options_of(views.options | {"context": context, "max_final_vocab": _CONTRASTED_WORDS})
     with suppress(NoPairsError):
-        if "head" in views.corpus.columns:
-            wanted = pair_options_of(options)
-            pairs, outside = make_pairs(views.corpus, wanted), views.annotations.share_outside
-            shares = views.lemma_shares(pairs.words.index)
-            lemmas = shares.T @ (meaning * views.counts[:, None].astype(np.float32))
-            strength = 1 - outside(["ADJ", "ADV", "VERB"]) + _NOUN_CONTRAST * (1 - outside(["NOUN"]))
-            meaning += strength[:, None] * (shares @ pushes(pairs, lemmas, pairs.counts(**wanted.running)))
+        pairs = make_pairs(views.corpus, wanted)
+        shares = views.lemma_shares(pairs.words.index)
+        lemmas = shares.T @ (meaning * views.counts[:, None].astype(np.float32))
+        counts = pairs.counts(**wanted.running)
+        moves = shares @ pushes(pairs, lemmas, counts, 1 if has_trees else _NEARBY_CONTRAST)
+        if has_trees:
+            moves *= (1 - outside(["ADJ", "ADV", "VERB"]) + _NOUN_CONTRAST * (1 - outside(["NOUN"])))[:, None]
+        meaning += moves
     return normalized(meaning)
 
 

@@ -14,16 +14,16 @@ _ALIKE = 0.4  # Words with a lower cosine are apart already.
 _FURTHEST = 0.8
 
 
-def pushes(pairs: Pairs, lemma_vectors: np.ndarray, counts: sparse.csr_array) -> np.ndarray:
+def pushes(pairs: Pairs, lemma_vectors: np.ndarray, counts: sparse.csr_array, strength: float) -> np.ndarray:
     """For each word of `pairs`, the sum of its offsets from the words that it stands with, each times their bond.
 
-    A bond is the two words' count together, less one, over the geometric mean of their totals.
+    A bond is `strength` times the two words' count together, less one, over the geometric mean of their totals.
     """
     cells, totals = counts.tocoo(), counts.sum(axis=1) + _PRIOR
     others = pairs.words.ids(pairs.contexts.keys)[cells.col]
     kept = (others >= 0) & (cells.data > 1)
     words, others = cells.row[kept], others[kept]
-    bonds = (cells.data[kept] - 1) / np.sqrt(totals[words] * totals[others])
+    bonds = strength * (cells.data[kept] - 1) / np.sqrt(totals[words] * totals[others])
     unit = normalized(lemma_vectors)
     for block in blocks(len(bonds)):
         bonds[block] *= np.vecdot(unit[words[block]], unit[others[block]]) > _ALIKE

@@ -1,4 +1,4 @@
-"""The views of each word that a recipe fuses: matrices with a row for each word, whose length is how far to trust it."""
+"""The views of each word that a recipe fuses. A row's length, up to 1, is how far to trust it."""
 
 import math
 import warnings
@@ -60,9 +60,8 @@ _NARROW = _Stage(get_context("window(2)"), sample=3e-5, alpha=0.075, negative=10
 _WIDE = _Stage(get_context("window(8)"), sample=3e-5, alpha=0.06, negative=5, epochs=8)
 _DEPENDENCIES = get_context("deps").without(upos=_NOT_BY_SYNTAX).without(word_upos=_NOT_BY_SYNTAX)
 _SYNTAX = _Stage(_DEPENDENCIES, sample=1e-3, alpha=0.05, negative=10, epochs=15, context_min_count=20)
-_ORDER = _Stage(
-    get_context("positional(2)"), sample=3e-4, alpha=0.04, negative=10, epochs=4, context_min_count=20
-)
+# Without trees. Function words tell the most of what a word does, and a short run keeps to what it has seen often.
+_BRIEF = _Stage(get_context("window(2)"), sample=1e-3, alpha=0.02, negative=5, epochs=5)
 
 
 class Views:
@@ -94,7 +93,7 @@ class Views:
         }
         del model
         try:
-            self._add_lemmas(_SYNTAX if "head" in corpus.columns else None if recipe == "blend-1" else _ORDER)
+            self._add_lemmas(_SYNTAX if "head" in corpus.columns else None if recipe == "blend-1" else _BRIEF)
         except NoPairsError:
             warn("Too few pairs reach min_count, so the recipe does without syntax. Give more text.")
 
@@ -116,11 +115,11 @@ class Views:
         self.matrices["narrow"] = self._by_form(narrow := self._trained(_NARROW).combined_vectors())
         if last is not None:
             narrow.vectors = _START_LENGTH * normalized(narrow.vectors - narrow.vectors.mean(axis=0))
-            found = self._by_form(self._trained(last, narrow).wv)
+            found = self._by_form(self._trained(last, narrow if last is _SYNTAX else None).wv)
             rows, size = np.arange(len(found)), found.shape[1]
             found = concatenate([(found, 1)], rows, size, importance=self.importance, whitening=WHITENING)
             trust = self.annotations.share_outside(_NOT_BY_SYNTAX)
-            self.matrices["syntax" if last is _SYNTAX else "order"] = _scaled(normalized(found), trust)
+            self.matrices["syntax" if last is _SYNTAX else "brief"] = _scaled(normalized(found), trust)
 
     def _trained(self, stage: _Stage, start: KeyedVectors | None = None) -> SyntacticWord2Vec:
         settings = stage.settings(self.corpus.n_words, self.options["min_count"]) | self.options

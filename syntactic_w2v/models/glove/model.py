@@ -1,5 +1,6 @@
 """The GloVe model and its epochs."""
 
+import logging
 import math
 from collections.abc import Iterable
 from typing import Any, Unpack
@@ -20,9 +21,12 @@ from ...progress import progress_bar
 from ...storage import Format
 from ...tasks import thread_count
 from ..counted import FactorModel, Stored
+from ..fitting import glove_x_max
 from ..keyed import keyed_vectors
-from ..options import MAX_VECTOR_SIZE, checked_callbacks, chosen_seed, warn_of_dropped
+from ..options import MAX_VECTOR_SIZE, checked_callbacks, chosen_seed, warn_if_collapsed, warn_of_dropped
 from ._kernel import CountGrid, GloVeEpoch
+
+logger = logging.getLogger(__name__)
 
 _WORDS, _CONTEXTS, _SHUFFLES = range(3)  # The random streams under a seed.
 _LINE_FLOATS = 16
@@ -55,6 +59,7 @@ class GloVe(FactorModel):
         context: As for `PPMI`, but a window that does not spell its weighting is harmonic. "leftwindow" and
             "rightwindow" are one-sided.
         alpha: AdaGrad's first learning rate.
+        x_max: By default 100, or less for the few pairs of a small parsed corpus, or of a small set of pairs.
         blocks: The schedule's P, which caps the threads in use. By default it comes from the number of counts.
         callbacks: gensim's `CallbackAny2Vec` objects. They see copies of the vectors so far in `wv` and `cv`.
 
@@ -75,7 +80,7 @@ class GloVe(FactorModel):
         vector_size: int = 100,
         epochs: int = 25,
         alpha: float = 0.05,
-        x_max: float = 100.0,
+        x_max: float | None = None,
         exponent: float = 0.75,
         seed: int | None = 1,
         blocks: int | None = None,
@@ -86,16 +91,17 @@ class GloVe(FactorModel):
             "vector_size": whole_number("vector_size", vector_size, 1, MAX_VECTOR_SIZE),
             "epochs": whole_number("epochs", epochs, 1),
             "alpha": _above_zero("alpha", alpha),
-            "x_max": _above_zero("x_max", x_max),
+            "x_max": None if x_max is None else _above_zero("x_max", x_max),
             "exponent": finite_number("exponent", exponent, 0),
             "seed": chosen_seed(seed),
             "blocks": None if blocks is None else whole_number("blocks", blocks, 1, MAX_BLOCKS),
             "simd": chosen_variant(),
         }
         callbacks = checked_callbacks(callbacks)
-        chosen = PairOptions.of(options, context=context, weighting="harmonic")
+        chosen = PairOptions.of(options, context=context, weighting="harmonic", fitted=True)
         pairs = make_pairs(sentences, chosen, pairs=pairs)
-        self.settings = pairs.settings | own
+        self.settings = pairs.settings | own | {"x_max": own["x_max"] or glove_x_max(pairs)}
+        logger.info("x_max=%g, context_min_count=%i", self.settings["x_max"], pairs.options.min_counts[1])
         self.dropped_words = list(pairs.dropped_words)
         warn_of_dropped(self.dropped_words)
         self.losses: list[float] = []
@@ -160,6 +166,7 @@ class GloVe(FactorModel):
                 bar.update(n_counts)
                 announce("on_epoch_end", changed=True)
         self._publish(pairs, words, contexts)
+        warn_if_collapsed(self.wv.vectors, "Try more epochs, or a lower x_max.")
         announce("on_train_end")
 
     def _publish(self, pairs: Pairs, words: Parameters, contexts: Parameters) -> None:
