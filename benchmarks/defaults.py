@@ -74,7 +74,7 @@ def first_words(corpus: Corpus, n_words: int) -> Corpus:
 @click.option("--similarity", help="A set in the corpus's language.")
 @click.option("--grid/--no-grid", "searched", default=True)
 @click.option("--fitted/--no-fitted", default=True)
-@click.option("--seeds", default=1, help="Of the usual settings, the fitted ones and the grid's best.")
+@click.option("--seeds", default=1, help="To score on. They are not the one that chose the grid's best.")
 @click.option("--workers", default=2)
 @click.option("--cache", type=click.Path(path_type=Path), help="JSON Lines of the runs that are done.")
 def main(source, sizes, contexts, model, similarity, searched, fitted, seeds, workers, cache):
@@ -105,7 +105,7 @@ def main(source, sizes, contexts, model, similarity, searched, fitted, seeds, wo
             chosen["best of the grid"] = max(points, key=lambda each: run(corpus, context, each)["mean"])
         row = figures[f"{context} on {corpus.n_words:,} words"] = {}
         for name, settings in chosen.items():
-            runs = [run(corpus, context, settings, seed) for seed in range(1, seeds + 1)]
+            runs = [run(corpus, context, settings, seed) for seed in range(2, seeds + 2)]
             row[name] = runs[0] | {"mean": fmean(each["mean"] for each in runs)}
     report(figures)
 

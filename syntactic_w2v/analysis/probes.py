@@ -23,6 +23,7 @@ from ..vectors.interface import WordVectors
 
 TASKS = ("upos", "feats", "deprel")
 
+_COLUMNS = {"upos": "upos", "feats": "feats", "relation": "deprel"}
 _FOLDS = 5
 _FEWEST_TYPES = 25  # Of a task that is scored.
 _MOST_TYPES, _COMMONEST = 5000, 30_000  # So many are taken, evenly, from so many.
@@ -56,7 +57,7 @@ class Probes:
         for column, found in counts.items():
             usual = {word: label for (word, label), _ in reversed(found.most_common())}
             for word in words:
-                parts = usual[word].split("|") if column == "feats" else [f"{column}={usual[word]}"]
+                parts = usual[word].split("|") if column == "feats" else [f"{_COLUMNS[column]}={usual[word]}"]
                 for task, _, label in (part.partition("=") for part in parts):
                     if label not in ("", "_") and (column != "feats" or task not in TASKS):
                         labels[task][word] = label
@@ -90,7 +91,7 @@ class Probes:
 
 def _label_counts(corpus: Corpus) -> dict[str, Counter[tuple[str, str]]]:
     """For each column, how often each lower-cased word has each value, in batches from all over the corpus."""
-    counts = {column: Counter[tuple[str, str]]() for column in TASKS if column in corpus.columns}
+    counts = {column: Counter[tuple[str, str]]() for column in _COLUMNS if column in corpus.columns}
     bounds = corpus.bounds(_BATCH_WORDS).tolist()
     codes: dict[str, list[np.ndarray]] = {column: [] for column in counts}
     for number in range(0, len(bounds) - 1, (len(bounds) - 2) // _MOST_BATCHES + 1):
@@ -103,7 +104,7 @@ def _label_counts(corpus: Corpus) -> dict[str, Counter[tuple[str, str]]]:
             *(each.tolist() for each in np.unique_counts(np.concatenate(found))), strict=True
         ):
             value = values[code & 0xFFFFFFFF]
-            label = value.partition(":")[0].lower() if column == "deprel" else value
+            label = value.partition(":")[0].lower() if column == "relation" else value
             counts[column][lower_key(forms[code >> 32], corpus.lang), label] += count
     return counts
 

@@ -151,8 +151,8 @@ def _as_json(scores: dict[str, dict[str, list[Any]]], answers: bool) -> str:
         path: {
             "analogies": [described(result) for result in results["analogies"]],
             "similarity": [result.to_dict() for result in results["similarity"]],
-            "probes": [result.to_dict() for result in results["probes"]],
         }
+        | ({"probes": [result.to_dict() for result in results["probes"]]} if results["probes"] else {})
         for path, results in scores.items()
     }
     comparisons = [comparison.to_dict() for comparison in _comparisons(scores)]

@@ -72,7 +72,7 @@ def rank_difference(human: np.ndarray, first: np.ndarray, second: np.ndarray) ->
     one, two, alike = matrix[0, 1], matrix[0, 2], matrix[1, 2]
     spread = 2 * (n - 1) / (n - 3) * max(np.linalg.det(matrix), 0) + ((one + two) / 2) ** 2 * (1 - alike) ** 3
     variance = spread / ((n - 1) * (1 + alike)) if 1e-12 - 1 < alike < 1 - 1e-12 else math.inf
-    return float(one - two), math.sqrt(variance)
+    return float(one - two), math.sqrt(1.06 * variance)  # Ranks vary that much more (Fieller et al. 1957).
 
 
 def mean_difference(gains: np.ndarray, effect: float = 1.0) -> tuple[float, float]:

@@ -23,7 +23,7 @@ def word2vec_settings(pairs: Pairs) -> dict[str, Any]:
         "alpha": 0.05,
         "epochs": _between(5, 5 * scarcity**0.25, _MOST_EPOCHS),
         "negative": 15 if n_pairs < _PLENTY / 2 else 10 if n_pairs < 2 * _PLENTY else 5,
-        "sample": float(f"{max(3e-4, 1 / max(min(n_words, n_contexts), 2)):.0e}"),
+        "sample": float(f"{max(1e-4, 1 / max(min(n_words, n_contexts), 2)):.0e}"),
     }
 
 

@@ -121,7 +121,7 @@ def run_study(
     with claimed(folder) as scratch:
         corpus = corpus_for(runner, corpus, folder)
         shared = cache(lambda options: SharedPairs.of(corpus, options, scratch))
-        pairs = {each.name: shared(each.pair_options) for each in variants}
+        pairs = {each.name: shared(each.pair_options.for_corpus(corpus)) for each in variants}
 
         notes: list[str] = []
         scoring = replace(scoring, probes=chosen_probes(probes, corpus, notes))

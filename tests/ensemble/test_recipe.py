@@ -154,8 +154,9 @@ def test_trees_of_either_kind_group_words_by_function_even_without_lemmas(
     [warning] = [str(each.message) for each in recwarn if each.category is not RuntimeWarning]
     assert "has no lemmas and no XPOS" in warning
 
-    without_trees = train_recipe([[word.form for word in sentence] for sentence in treebank], 10)
-    assert agreement_in_function(vectors) > agreement_in_function(without_trees) + 0.15
+    window = SyntacticWord2Vec(treebank, context="window", vector_size=10).wv
+    window.vectors = window.get_normed_vectors()
+    assert agreement_in_function(vectors) > max(0.9, agreement_in_function(window) + 0.15)
 
 
 def test_trees_that_give_no_pair_are_done_without(tmp_path, recwarn):

@@ -67,13 +67,13 @@ def test_the_paired_test_of_correlations_is_wrong_one_time_in_twenty_and_finds_a
 
     def share_significant(noise):
         found = 0
-        for _ in range(600):
+        for _ in range(1500):
             human, shared, first, second = random.normal(size=(4, 150))
             models = human + shared + first, human + shared + noise * second
             found += two_sided(*rank_difference(human, *models), 150) < 0.05
-        return found / 600
+        return found / 1500
 
-    assert 0.025 < share_significant(1) < 0.08
+    assert 0.03 < share_significant(1) < 0.08
     assert share_significant(4) > 0.8
 
 

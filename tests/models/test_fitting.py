@@ -42,9 +42,9 @@ def sized(n_pairs, n_words, n_contexts):
     [
         ((100, 10, 10), 60, 15, 0.1),
         ((1e6, 2000, 2000), 20, 15, 5e-4),
-        ((64e6, 50_000, 200_000), 10, 15, 3e-4),
-        ((256e6, 100_000, 100_000), 5, 10, 3e-4),
-        ((1e10, 10**6, 10**7), 5, 5, 3e-4),
+        ((64e6, 50_000, 200_000), 10, 15, 1e-4),
+        ((256e6, 100_000, 100_000), 5, 10, 1e-4),
+        ((1e10, 10**6, 10**7), 5, 5, 1e-4),
     ],
 )
 def test_the_rule_by_hand(sizes, epochs, negative, sample):
@@ -133,10 +133,10 @@ def test_gloves_cap_follows_the_pairs_unless_it_is_given():
 
 
 def test_vectors_that_all_point_one_way_give_a_warning_and_the_fitted_ones_do_not():
-    corpus = make_treebank(1000)
+    corpus = make_treebank(400)
     with pytest.warns(RuntimeWarning, match="collapsed into one direction"):
-        vectors = SyntacticWord2Vec(corpus, context="deps", **GENSIM).wv.get_normed_vectors()
+        vectors = SyntacticWord2Vec(corpus, context="window", **GENSIM).wv.get_normed_vectors()
     assert (vectors @ vectors.T).mean() > 0.9
     with warnings.catch_warnings(action="error", category=RuntimeWarning):
-        vectors = SyntacticWord2Vec(corpus, context="deps").wv.get_normed_vectors()
+        vectors = SyntacticWord2Vec(corpus, context="window").wv.get_normed_vectors()
     assert (vectors @ vectors.T).mean() < 0.6

@@ -108,10 +108,10 @@ def test_a_context_is_counted_once_and_gives_the_bits_of_a_model_on_its_own(corp
     assert np.array_equal(study.model("skipgram mine", seed=2).wv.vectors, alone.wv.vectors)
 
 
-def test_the_default_is_the_thesis_eleven(corpus, tmp_path):
+def test_the_default_is_the_thesis_eleven_and_deps(corpus, tmp_path):
     study = run_study(corpus, out=tmp_path, epochs=1, **QUICK)
-    assert study.names == list(THESIS_CONTEXTS)
-    assert len(study.names) == 11
+    assert study.names == [*THESIS_CONTEXTS, "deps"]
+    assert len(study.names) == 12
 
 
 def test_default_contexts_that_need_trees_are_left_out_aloud(corpus, tmp_path):

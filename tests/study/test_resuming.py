@@ -63,7 +63,7 @@ def test_a_second_call_trains_only_what_is_new(corpus, tmp_path):
     before = written(tmp_path)
     model = next(tmp_path.glob("models/*"))
     stamp = model.stat().st_mtime_ns
-    again = run_study(corpus, ["dep1"], out=tmp_path, negative=5, **OPTIONS)  # 5 is the default.
+    again = run_study(corpus, ["dep1"], out=tmp_path, ns_exponent=0.75, **OPTIONS)  # The default.
     assert (first.trained, again.trained, written(tmp_path)[0]) == ([("dep1", 1)], [], before[0])
     more = run_study(corpus, {"children": "dep1", "head": "head"}, out=tmp_path, seeds=[1, 2], **OPTIONS)
     assert more.trained == [("children", 2), ("head", 1), ("head", 2)]

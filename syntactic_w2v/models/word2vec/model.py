@@ -393,6 +393,13 @@ class SyntacticWord2Vec(Word2Vec):
                 theirs.contexts_are_due,
             )
             self._change(**{name: vars(other_model)[name] for name in ("context", *KEY_OPTIONS)})
+            self._change(
+                **{
+                    name: getattr(other_model, name)
+                    for name in self._left_out
+                    if name in other_model._left_out
+                }
+            )
         self.corpus_count, self.corpus_total_words = other_model.corpus_count, other_model.corpus_total_words
         self._embeddings, self._data.opened, self._data.counted = embeddings, None, None
         self.init_weights()

@@ -24,7 +24,9 @@ def test_dot_products_approach_shifted_pmi(order):
         rows = orders.get(order, slice(None))
         pairs = Pairs.from_arrays(words[rows], contexts[rows])
     blocks = 8
-    model = SyntacticWord2Vec(pairs=pairs, vector_size=32, blocks=blocks, sample=0, ns_exponent=1, epochs=10)
+    model = SyntacticWord2Vec(
+        pairs=pairs, vector_size=32, blocks=blocks, sample=0, negative=5, ns_exponent=1, epochs=10
+    )
     dots = model.wv[list(map(str, range(200)))] @ model.cv[list(map(str, range(17)))].T
     shifted_pmi = np.log(counts * counts.sum() / np.outer(counts.sum(1), counts.sum(0)) / 5)
     assert np.corrcoef(dots.ravel(), shifted_pmi.ravel())[0, 1] > 0.98
@@ -40,7 +42,7 @@ def test_dot_products_approach_shifted_pmi(order):
     ids=["zipf", "two heavy rows"],
 )
 def test_heavy_counts_reach_the_loss_of_the_optimum(counts, sample):
-    model = SyntacticWord2Vec(pairs=counts, sample=sample, vector_size=20, epochs=2)
+    model = SyntacticWord2Vec(pairs=counts, sample=sample, negative=5, vector_size=20, epochs=2)
     # Each word has one context. If that has a share q of the noise, a pair loses log(1 + 5q) + 5q log(1 + 1 / 5q):
     # 2.09 at q = 1/2, and less at 1/8.
     assert model.losses[-1] < 2.15

@@ -203,7 +203,7 @@ def test_sparse_vectors_cannot_be_the_start(train):
 
 @pytest.mark.filterwarnings("always:The model has learned almost nothing", "always:.*no pair")
 def test_warnings_are_plain_lines(train):
-    lines = train(f"corpus {SMALL} -c dep1 -o model").splitlines()
+    lines = train(f"corpus {SMALL} -c dep1 --alpha 0.025 --negative 5 --sample 0.001 -o model").splitlines()
     assert [line.startswith("Warning: ") for line in lines[:3]] == [True, True, False]
     assert "no pair, and so no vector" in lines[0]
     assert "learned almost nothing" in lines[1]

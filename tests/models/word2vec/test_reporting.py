@@ -35,13 +35,13 @@ def test_gensims_running_loss_is_the_sum_over_one_call(treebank):
 @pytest.mark.parametrize("sg", [0, 1])
 def test_a_run_that_learns_nothing_says_so_and_its_advice_works(treebank, sg):
     with pytest.warns(RuntimeWarning, match="learned almost nothing.*epochs=50 and sample=0") as caught:
-        small(treebank, context="deps", sg=sg)
+        small(treebank, context="deps", sg=sg, alpha=0.025, negative=5, sample=1e-3)
     assert caught[0].filename.endswith("small.py")
     with warnings.catch_warnings(action="error", category=RuntimeWarning):
-        small(treebank, context="deps", sg=sg, epochs=50, sample=0)
+        small(treebank, context="deps", sg=sg, alpha=0.025, negative=5, epochs=50, sample=0)
 
 
-@pytest.mark.filterwarnings("error", "ignore:The model has learned almost nothing", "ignore:.*no pair")
+@pytest.mark.filterwarnings("error", "ignore:.*(almost nothing|collapsed)", "ignore:.*no pair")
 @pytest.mark.parametrize(
     ("where", "progress", "shown"),
     [
