@@ -84,7 +84,7 @@ def find_words(
     other_lang = None if lang else "tr"
 
     def forms(word: str) -> list[str]:
-        """A lower-case word has one. The last is the key that version 0.2 gave a word with İ."""
+        """A lower-case word has one. The last is the key that release 0.1 gave a word with İ."""
         if not case_insensitive:
             return [normalise(word)]
         return [lower_key(word, lang), lower_key(word, other_lang), normalise(word.lower())]

@@ -107,7 +107,7 @@ class Study(Tabular):
             | {name: row["settings"][name] for name in _FITTED if name in row["settings"]}
             | {"pairs trained": row["pairs trained"]}
             for row in self._content["variants"]
-            if "settings" in row  # Release 0.2 did not store them.
+            if "settings" in row  # Release 0.1 did not store them.
         ]
         return Table("Settings", rows)
 
