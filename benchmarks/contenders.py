@@ -1,9 +1,8 @@
 """One text in the form that each trainer reads fastest, and the trainers, timed and scored alike."""
 
 import os
-import shutil
 import subprocess
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import mean
@@ -69,28 +68,15 @@ def gensim(text: Text, **settings: Any) -> Trained:
     return Trained(*timed(lambda: Word2Vec(corpus_file=str(text.path), **SETTINGS | settings).wv))
 
 
-def fasttext(text: Text, **settings: Any) -> Trained:
-    """Without subwords, and with word2vec's settings. Printing its vectors as text is not counted."""
-    settings, stem = SETTINGS | settings, text.path.with_suffix("")
-    names = {
-        "dim": "vector_size",
-        "neg": "negative",
-        "epoch": "epochs",
-        "t": "sample",
-        "minCount": "min_count",
-    }
-    flags = {flag: settings[name] for flag, name in names.items()} | {"thread": settings["workers"]}
-    flags |= {"input": text.path, "output": stem, "lr": 0.025, "maxn": 0, "bucket": 0, "verbose": 0}
+def pword2vec(program: str, text: Text, **settings: Any) -> Trained:
+    """Intel's program, as a whole process, with the text in memory and binary output."""
+    settings, out = SETTINGS | settings, text.path.with_suffix(".bin")
+    names = {"size": "vector_size", "iter": "epochs", "threads": "workers", "min-count": "min_count"}
+    flags = {flag: settings[names.get(flag, flag)] for flag in (*names, "alpha", "negative", "sample")}
+    flags |= {"train": text.path, "output": out, "window": 5, "batch-size": 11, "binary": 1, "debug": 0}
     words = [str(word) for flag, value in flags.items() for word in (f"-{flag}", value)]
-    _, seconds = timed(lambda: subprocess.run(["fasttext", "skipgram", *words], check=True))
-    binary, table = stem.with_suffix(".bin"), stem.with_suffix(".vec")
-    printing = table.stat().st_mtime - binary.stat().st_mtime
-    return Trained(KeyedVectors.load_word2vec_format(table), seconds - printing)
-
-
-PEERS: dict[str, Callable[..., Trained]] = {"gensim": gensim}
-if shutil.which("fasttext"):
-    PEERS["fasttext"] = fasttext
+    _, seconds = timed(lambda: subprocess.run([program, *words], check=True, capture_output=True))
+    return Trained(KeyedVectors.load_word2vec_format(out, binary=True, unicode_errors="replace"), seconds)
 
 
 def averaged(runs: list[dict[str, Any]]) -> dict[str, Any]:

@@ -163,9 +163,7 @@ def vectors(corpora, seeds, only, kept):
 
     trainers = {
         "dep2h": lambda corpus, **options: SyntacticWord2Vec(corpus, context="dep2h", **options).wv,
-        "deps": lambda corpus, **options: (
-            SyntacticWord2Vec(corpus, context="deps", alpha=0.075, epochs=10, **options).wv
-        ),
+        "deps": lambda corpus, **options: SyntacticWord2Vec(corpus, context="deps", **options).wv,
         "recipe": train_recipe,
     }
     runs = json.loads(kept.read_text()) if kept and kept.exists() else {}

@@ -47,6 +47,10 @@ def recipe(data: Data, seed: int) -> tuple[KeyedVectors, float]:
     return timed(lambda: train_recipe(data.corpus, SIZE, WORKERS, seed=seed))
 
 
+def first_recipe(data: Data, seed: int) -> tuple[KeyedVectors, float]:
+    return timed(lambda: train_recipe(data.corpus, SIZE, WORKERS, seed=seed, recipe="blend-1"))
+
+
 def recipe_on_text(data: Data, seed: int) -> tuple[KeyedVectors, float]:
     """Without trees, lemmas or tags: on what the peers are given."""
     text = data.text
@@ -74,12 +78,13 @@ def fasttext(data: Data, seed: int) -> tuple[KeyedVectors, float]:
 
 CONTENDERS: dict[str, Callable[[Data, int], tuple[KeyedVectors, float]]] = {
     "recipe": recipe,
+    "blend-1": first_recipe,
     "recipe-on-text": recipe_on_text,
     "gensim-sg": gensim,
     "gensim-tuned": tuned_gensim,
     "fasttext": fasttext,
 }
-FIRST_SEED_ONLY = ("recipe-on-text", "gensim-tuned", "fasttext")
+FIRST_SEED_ONLY = ("blend-1", "recipe-on-text", "gensim-tuned", "fasttext")
 
 
 def scores(vectors: KeyedVectors) -> dict[str, float | None]:
@@ -90,6 +95,9 @@ def scores(vectors: KeyedVectors) -> dict[str, float | None]:
         result = evaluate_analogies(vectors, questions)
         figures[f"{part} google"] = result.accuracy
         figures |= {f"{part} {name}": result.groups[name].accuracy for name in ("lexical", "grammatical")}
+        figures |= {
+            f"{name} {part}": each.accuracy for name, each in result.categories.items() if part == "whole"
+        }
         figures[f"{part} simlex999"] = evaluate_similarity(vectors, judgements).spearman
         figures[f"{part} questions answerable"] = result.answerable
     return figures | {"wordsim353": evaluate_similarity(vectors, "wordsim353").spearman}

@@ -61,7 +61,9 @@ def count_matrix(folder: Path, tenths: int) -> dict:
 
 def train(folder: Path, tenths: int) -> dict:
     corpus = Corpus.load(folder / f"{tenths}.corpus")
-    model = SyntacticWord2Vec(context=CONTEXT, min_count=1, epochs=1, workers=WORKERS)
+    model = SyntacticWord2Vec(
+        context=CONTEXT, min_count=1, epochs=1, negative=5, sample=1e-3, workers=WORKERS
+    )
     _, building = timed(lambda: model.build_vocab(corpus))
     (n_pairs, _), epoch = timed(model.train)
     model.wv.save(str(folder / f"{tenths}.kv"))

@@ -44,7 +44,7 @@ def against_compiling(conllu: str, scratch: Path, repeats: int) -> dict[str, obj
         "selecting / compiling": making["select"] / making["compile"],
     }
     for context in ("window", "dep2h"):
-        train = partial(SyntacticWord2Vec, context=context, min_count=2, progress=False)
+        train = partial(SyntacticWord2Vec, context=context, min_count=2, epochs=5, negative=5, progress=False)
         seconds = medians(
             repeats,
             compiled=lambda train=train: train(Corpus.load(scratch / "half")),

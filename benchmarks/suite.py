@@ -48,11 +48,11 @@ def _parsing(parser: str, module: str = "parsing", *subcommand: str, **sizes: st
 
 
 SUITE = {
-    "training": Benchmark("training", small="--seeds 1"),
+    "training": Benchmark("training", small="--seeds 1 --dimensions 20", peers=("pword2vec",)),
     "roofline": Benchmark("roofline", small="--small"),
     "cores": Benchmark("cores", small="--jobs window"),
     "memory": Benchmark("memory", lambda inputs: [inputs.conllu]),
-    "recipe": Benchmark("recipe", small="--seeds 1 --only recipe --only gensim-sg"),
+    "recipe": Benchmark("recipe", small="--seeds 1 --only recipe"),
     "reading": Benchmark("reading", lambda inputs: [inputs.first_file], small="--repeats 1"),
     "selecting": Benchmark("selecting", lambda inputs: [inputs.conllu], small="--documents 40 --repeats 1"),
     "pair-making": Benchmark("pair_making"),

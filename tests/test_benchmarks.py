@@ -50,7 +50,7 @@ def test_both_sides_did_the_same_work(small):
     figures = {name: each.get("figures") for name, each in small[1].items()}
     ours, theirs = figures["analogies"]["ours"], figures["analogies"]["gensim"]
     assert ours["answerable"] == theirs["answerable"] > 0
-    assert figures["training"]["skipgram"]["same bits on 1, 2 and 4 workers"]
+    assert figures["training"]["variants"]["same bits on 1, 2 and 4 workers"]
     assert figures["dask-study"]["same result"]
     assert figures["memory"]["10x"]["words"] == 10 * figures["memory"]["1x"]["words"]
     assert figures["scale"]["compile"]["whole"]["words"] == 100_000
