@@ -31,9 +31,7 @@ def with_tagged_forms(corpus: Corpus, out: Path) -> None:
 def tagged_keys(path: Path, direct: Path, repeats: int) -> dict[str, float]:
     def seconds(folder: Path, token: str) -> float:
         batch._last_tagged.clear()  # Each run starts as the first would.
-        return timed(
-            lambda: SyntacticWord2Vec(Corpus.load(folder), token=token, epochs=5, negative=5, progress=False)
-        )[1]
+        return timed(lambda: SyntacticWord2Vec(Corpus.load(folder), token=token, epochs=5, negative=5))[1]
 
     runs = [(seconds(path, "lemma|upos"), seconds(direct, "form")) for _ in range(repeats)]
     tagged, compiled = map(min, zip(*runs, strict=True))

@@ -38,7 +38,7 @@
 
 #define VARIANT avx512
 #define LANES 16
-#define TARGET __attribute__((target("avx2,fma,prfchw,avx512f,avx512dq,avx512vl")))
+#define TARGET __attribute__((target("avx2,fma,prfchw,avx512f,avx512bw,avx512dq,avx512vl")))
 #include "vector.h"
 #include KERNEL
 #undef VARIANT

@@ -5,7 +5,7 @@ import lzma
 import re
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import IO
@@ -68,6 +68,9 @@ def open_text(path: StrPath, newline: str | None = None) -> Iterator[IO[str]]:
 
 def check_text(text: str, path: StrPath, line: int) -> None:
     """Refuse what is not text. `text` begins on `line` of `path`."""
+    with suppress(UnicodeEncodeError):  # Many times as quick as the search.
+        if b"\0" not in text.encode():
+            return
     if found := _NOT_TEXT.search(text):
         problem = "holds a NUL, as binary and UTF-16 files do" if found[0] == "\0" else "is not UTF-8"
         line += text.count("\n", 0, found.start())
