@@ -1,6 +1,7 @@
 """The fast parser: its speed, its sample's size, the vectors of its corpus, and its scores on treebanks.
 
 python -m benchmarks.fast_parser speed TEXT --spacy MODEL [--out FOLDER]
+python -m benchmarks.fast_parser parsers TEXT FOLDER/fast.parser --spacy MODEL
 python -m benchmarks.fast_parser samples TEXT --spacy MODEL
 python -m benchmarks.fast_parser vectors CORPUS... [--cache FILE]
 python -m benchmarks.fast_parser treebanks TRAIN TEST [TRAIN TEST]... --scorer conll18_ud_eval.py [--udpipe FOLDER]
@@ -85,42 +86,54 @@ def rounded(agreement):
 
 @main.command()
 @click.argument("text", type=FOLDER)
+@click.argument("saved", type=FILE)
+@spacy_option
+@click.option("--spacy-words", default=200_000, help="On how many words to time spaCy.")
+def parsers(text, saved, model, spacy_words):
+    """A taught parser, from the files to a stored corpus, beside bare spaCy on a text in memory."""
+    paragraphs = drawn(read_pages(text), spacy_words)
+    with ProcessPoolExecutor(WORKERS, get_context("spawn")) as pool:
+        teacher = sum(pool.map(partial(bare_spacy, model), [paragraphs[i::WORKERS] for i in range(WORKERS)]))
+    with tempfile.TemporaryDirectory() as scratch:
+        corpus, seconds = timed(
+            lambda: Corpus.from_text_files(
+                text, pipeline=FastParser.load(saved), out=scratch, workers=WORKERS
+            )
+        )
+    speeds = {"spaCy": round(teacher), "taught parser": round(corpus.n_words / seconds)}
+    report({"words a second": speeds, "ratio": round(speeds["taught parser"] / teacher, 1)})
+
+
+@main.command()
+@click.argument("text", type=FOLDER)
 @spacy_option
 @click.option("--out", type=click.Path(path_type=Path), help="Keep the corpus in this new folder.")
 @click.option("--sample", type=int, help="The teacher's words, if not the default.")
-@click.option("--spacy-words", default=200_000, help="On how many words to time spaCy.")
-def speed(text, model, out, sample, spacy_words):
-    """spaCy, the taught parser, text to the recipe's vectors, and gensim on ready tokens."""
+def speed(text, model, out, sample):
+    """From text to the recipe's vectors, beside gensim on ready tokens."""
     from gensim.models import Word2Vec
 
     from syntactic_w2v import train_recipe
 
-    paragraphs = drawn(read_pages(text), spacy_words)
-    with ProcessPoolExecutor(WORKERS, get_context("spawn")) as pool:
-        teacher = sum(pool.map(partial(bare_spacy, model), [paragraphs[i::WORKERS] for i in range(WORKERS)]))
     with tempfile.TemporaryDirectory() as name:
         scratch, seconds = Path(name), {}
-        out = out or scratch / "taught"
-        where = {"model_dir" if Path(model).is_dir() else "package": model}
-        parse = partial(Corpus.from_text_files, text, workers=WORKERS)
+        options = {
+            "model_dir" if Path(model).is_dir() else "package": model,
+            "out": out or scratch / "taught",
+        }
         corpus, seconds["fast=True"] = timed(
-            lambda: parse(parser="spacy", fast=sample or True, out=out, **where)
+            lambda: Corpus.from_text_files(
+                text, parser="spacy", fast=sample or True, workers=WORKERS, **options
+            )
         )
         ours, seconds["recipe"] = timed(lambda: train_recipe(corpus, workers=WORKERS))
-        saved = out / "fast.parser"
-        again, seconds["taught parser"] = timed(
-            lambda: parse(pipeline=FastParser.load(saved), out=scratch / "again")
-        )
         with (scratch / "tokens.txt").open("w", encoding="utf-8") as file:
             file.writelines(" ".join(words) + "\n" for words in lower_cased_sentences(corpus))
         theirs, seconds["gensim"] = timed(lambda: Word2Vec(corpus_file=file.name, sg=1, workers=WORKERS).wv)
-        taught = again.n_words / seconds["taught parser"]
     report(
         {
             "words": corpus.n_words,
             "seconds": {name: round(value, 1) for name, value in seconds.items()},
-            "words a second": {"spaCy": round(teacher), "taught parser": round(taught)},
-            "taught parser over spaCy": round(taught / teacher, 1),
             "gensim over text to recipe": round(
                 seconds["gensim"] / (seconds["fast=True"] + seconds["recipe"]), 2
             ),

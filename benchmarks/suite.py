@@ -91,7 +91,7 @@ SUITE = {
     "fast-parser": Benchmark(
         "fast_parser",
         lambda inputs: ["speed", inputs.given["text"], "--spacy", inputs.given["spacy"]],
-        small="--sample 10000 --spacy-words 5000",
+        small="--sample 10000",
         needs=("text", "spacy"),
     ),
     "dask-parsing": _parsing("spacy", "dask_overhead", "parse", small="--copies 1"),

@@ -89,8 +89,8 @@ class TableReader:
         """A document for each row, named by its `id` or else by its number, from 1."""
         self._others, self._kept, self.n_empty = [], bytearray(), 0
         for texts, others, path, lines in self._chunks():
-            has_ids = "id" in others.column_names
-            ids = others["id"].to_pylist() if has_ids else [None] * len(texts)
+            named = [name for name in ("id", "ID", "Id") if name in others.column_names]
+            ids = others[named[0]].to_pylist() if named else [None] * len(texts)
             if others.num_columns == 0:  # It would forget how many rows it has.
                 others = self._arrow.table({"": self._arrow.nulls(len(texts))})
             self._others.append(others)

@@ -268,3 +268,7 @@ def test_the_command_takes_tables_and_may_only_tokenize(name, options, tmp_path)
     )
     assert "documents 3 empty rows skipped 2 sentences 4" in " ".join(run.output.split())
     assert list(Corpus.load(tmp_path / "out").documents["year"]) == [1790, 1850, 2001]
+
+
+def test_a_column_of_ids_names_the_documents_in_any_case():
+    assert list(Corpus.from_table([{"ID": "a7", "text": "Yes."}], parser=None).documents["id"]) == ["a7"]
