@@ -32,7 +32,7 @@ ScoredVectors = Literal["words", "contexts", "sum"]
 SimilaritySets = SimilaritySource | Iterable[SimilaritySource] | Mapping[str, SimilaritySource]
 
 
-class KeyedRows(NamedTuple):
+class PlainVectors(NamedTuple):
     """What the evaluation needs of vectors that are not KeyedVectors."""
 
     index_to_key: list[str]
@@ -47,7 +47,7 @@ def vectors_of(model: Any, side: str = "words") -> Any:
     return model.combined_vectors() if side == "sum" else model.wv if side == "words" else model.cv
 
 
-def _prefixes(paths: dict[str, str]) -> KeyedRows:
+def _prefixes(paths: dict[str, str]) -> PlainVectors:
     """A column for each node of the tree, which is 1 for the words below it: a tagger's features."""
     distinct, cluster = np.unique(list(paths.values()), return_inverse=True)
     nodes: dict[str, int] = {}
@@ -57,7 +57,7 @@ def _prefixes(paths: dict[str, str]) -> KeyedRows:
         for length in range(1, len(path) + 1)
     ]
     matrix = sparse.csr_array((np.ones(len(ones), np.float32), tuple(np.transpose(ones))))
-    return KeyedRows(list(paths), matrix[cluster])
+    return PlainVectors(list(paths), matrix[cluster])
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from ...analysis.probes import Probes, evaluate_probes, mean_where_scored
 from ...evaluation import Analogies, Judgements, evaluate_analogies, evaluate_similarity
 from ...evaluation.uncertainty import design_effect, mean_difference, rank_difference, wilson
 from ..counting import SharedPairs
-from ..scoring import KeyedRows, plain_numbers, vectors_of
+from ..scoring import PlainVectors, plain_numbers, vectors_of
 from ..steps import Step, StepResult
 from ..training import memory_needed
 from ..variants import Variant
@@ -76,7 +76,7 @@ class _Clock(CallbackAny2Vec):
             raise _OutOfTime
 
 
-def _with_dropped_words(vectors: Any, dropped: list[str]) -> KeyedRows:
+def _with_dropped_words(vectors: Any, dropped: list[str]) -> PlainVectors:
     """Zeros for the words that had no pair, so that no candidate gains by leaving out the hard questions."""
     matrix = vectors.vectors
     shape = len(dropped), matrix.shape[1]
@@ -84,10 +84,10 @@ def _with_dropped_words(vectors: Any, dropped: list[str]) -> KeyedRows:
         padded = sparse.vstack([matrix, sparse.csr_array(shape, dtype=matrix.dtype)], format="csr")
     else:
         padded = np.vstack([matrix, np.zeros(shape, matrix.dtype)])
-    return KeyedRows([*vectors.index_to_key, *dropped], padded)
+    return PlainVectors([*vectors.index_to_key, *dropped], padded)
 
 
-def _score(vectors: KeyedRows, part: Part) -> StepResult:
+def _score(vectors: PlainVectors, part: Part) -> StepResult:
     """The score with its interval, and as "items" each question's or word's outcome, or each pair's cosine."""
     items: Any
     if isinstance(part, Analogies):
