@@ -19,7 +19,7 @@ _PYTHON = re.compile(
 )
 _C = re.compile(rf"({_STRING}) | \s*//[^\n]* | \s*/\*.*?\*/ | \s+(?=\n)", re.VERBOSE | re.DOTALL)
 # Wheels hold all of these, so that a wheel and the checkout that it was built from are one release.
-_LANGUAGES = {".py": _PYTHON, ".pyx": _PYTHON, ".pxd": _PYTHON, ".h": _C, ".cu": _C, ".cuh": _C}
+_LANGUAGES = {".py": _PYTHON, ".pyx": _PYTHON, ".pxd": _PYTHON, ".h": _C}
 
 
 def version() -> str:
@@ -39,7 +39,7 @@ def release() -> str:
 
 
 def code_hash(package: Path) -> str:
-    """A hash of the Python, Cython, C and CUDA in a folder, without comments, docstrings or empty lines."""
+    """A hash of the Python, Cython and C in a folder, without comments, docstrings or empty lines."""
     digest = hashlib.sha256()
     for path in sorted(package.rglob("*")):
         name = path.relative_to(package)

@@ -139,7 +139,7 @@ def compare_corpora(
     Args:
         corpora: Two or more, by name, and in order if they are periods.
         fdr: The false discovery rate: the share of the flagged words that may be expected to be flagged by chance.
-        **options: For `SyntacticWord2Vec`, such as `min_count`, `token`, `epochs` or `device`.
+        **options: For `SyntacticWord2Vec`, such as `min_count`, `token` or `epochs`.
     """
     if not 0 < finite_number("fdr", fdr) < 1:
         raise ValueError(f"fdr must be between 0 and 1, such as 0.05; got {fdr!r}.")

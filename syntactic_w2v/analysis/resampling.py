@@ -168,7 +168,7 @@ def stability(
     Args:
         words: Whose neighbours to show. The result answers for any others too.
         topn: How many words count as neighbours.
-        **options: For `SyntacticWord2Vec`, such as `vector_size` or `device`.
+        **options: For `SyntacticWord2Vec`, such as `vector_size`.
     """
     words = [words] if isinstance(words, str) else list(words)
     runs, topn = whole_number("runs", runs, 2, _MOST_RUNS), whole_number("topn", topn, 1)

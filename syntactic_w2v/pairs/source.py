@@ -1,6 +1,5 @@
 """What `Pairs` and the models need from a corpus or from supplied pairs."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
@@ -124,9 +123,6 @@ class Source(Protocol):
 
     def weighted(self, number: int) -> WeightedPairs:
         """One slice of the pairs, in their own order. Safe in any thread."""
-
-    def expected(self, sampling: Sampling) -> Callable[[int], WeightedPairs]:
-        """A function like `weighted`, but in the model's ids and with each pair's expected repeats in an epoch."""
 
     def stream(self, sampling: Sampling) -> Stream:
         """The pairs as a model trains on them."""

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from . import _rows
 from .rows import RowBlock, SuppliedRows
 from .source import NoPairsError, Sampling, WeightedPairs
-from .strata import Strata, StratifiedStream, key_map, stratify
+from .strata import Strata, StratifiedStream, stratify
 from .vocabulary import Cutoff, Vocabulary
 
 # Given one side's keys and their counts in the rows, gives the counts to train by, and 0 for a key to drop.
@@ -78,19 +78,6 @@ class SuppliedSource:
     def weighted(self, number: int) -> WeightedPairs:
         ids, counts = self._block(number)
         return WeightedPairs(ids[:, 0].copy(), ids[:, 1].copy(), counts)
-
-    def expected(self, sampling: Sampling) -> Callable[[int], WeightedPairs]:
-        word_map = key_map(self.words, sampling.words, sampling.sample)
-        context_map = key_map(self.contexts, sampling.contexts, sampling.sample)
-
-        def of_slice(number: int) -> WeightedPairs:
-            ids, counts = self._block(number)
-            words, contexts = word_map[ids[:, 0]], context_map[ids[:, 1]]
-            repeats = words["keep"] * contexts["keep"] * (1 if counts is None else counts)
-            known = repeats > 0
-            return WeightedPairs(words["id"][known], contexts["id"][known], repeats[known])
-
-        return of_slice
 
     def stream(self, sampling: Sampling) -> StratifiedStream:
         return StratifiedStream(self._strata, self.words, self.contexts, sampling)

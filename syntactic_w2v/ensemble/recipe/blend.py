@@ -52,7 +52,6 @@ class RecipeKeywords(KeyKeywords, total=False):
     """The options of `SyntacticWord2Vec` that the recipe passes on. It refuses `context_token`."""
 
     max_final_vocab: int | None
-    device: str
     executor: Executor | None
     progress: bool | None
 

@@ -8,12 +8,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ...contexts.arcs import as_bytes
+from ...contexts.arcs import ArcTable, as_bytes
 from ...contexts.context import union
 from ...contexts.rules import Window
 from ...contexts.tokens import Token
 from ...corpus.batch import Batch
-from ..source import WeightedPairs
+from ...corpus.column import Column
 from ..vocabulary import Vocabulary
 from . import _encoding
 from ._encoding import Masked, subkey
@@ -28,7 +28,6 @@ Ints = NDArray[np.int32]
 Draws = Callable[[], NDArray[np.float64]]
 
 TOKEN_DRAWS, LABEL_DRAWS, WEIGHT_DRAWS = range(3)  # The random streams under a batch's key.
-_KEEP_ALL = thresholds(np.array([0.0, 1.0])).astype(np.int32)
 
 
 @dataclass(frozen=True)
@@ -119,8 +118,6 @@ class Encoder:
             self._labelled = LabelledTable.of(contexts.keys if keys.labelled else [], keys.context_lexicons)
         # Nearly all labelled contexts are too rare to be subsampled, and share the last threshold.
         chances = contexts.keep_probabilities(sample)
-        self._word_chances = words.keep_probabilities(sample).astype(np.float32)
-        self._context_chances = chances.astype(np.float32)
         n_thinned = np.flatnonzero(chances < 1).max(initial=-1) + 1
         self._thresholds = thresholds(np.concatenate([[0], chances[:n_thinned], [1]])).astype(np.int32)
 
@@ -171,29 +168,22 @@ class Encoder:
     def _encode(
         self, batch: Batch, key: int, draws: Draws | None, new_codes: LabelledCodes | None, located: bool
     ) -> Iterator[EncodedPairs]:
-        for token in self._tables:
+        for token, terms in self.reader.groups.items():
             mask = _MaskedIds(*self._ids(batch, token, key), draws)
             if located:
                 positions = np.arange(batch.n_words, dtype=np.int32)
                 mask = replace(mask, words=np.where(mask.words < 0, mask.words, positions))
-            yield from self._pairs(batch, token, mask, self._thresholds, key, new_codes)
-
-    def expected(self, batch: Batch) -> Iterator[WeightedPairs]:
-        """Every pair, weighted by how often `encode` gives it on average, if no window reaches over a dropped word."""
-        for token in self._tables:
-            words, contexts = self.positions(batch, token)[:2]
-            mask = _MaskedIds(np.ascontiguousarray(words), np.ascontiguousarray(contexts), None)
-            for pairs in self._pairs(batch, token, mask, _KEEP_ALL, 0, None):
-                repeats = self._word_chances.take(pairs.words) * self._context_chances.take(pairs.contexts)
-                yield WeightedPairs(*pairs[:2], repeats if pairs.weights is None else repeats * pairs.weights)
-
-    def positions(self, batch: Batch, token: Token) -> tuple[Ints, Ints, Ints, Ints]:
-        """Each position's word id and context id before subsampling, then the threshold of each."""
-        rows = [
-            table.take((batch.column(column).ids + 1) * batch.present, axis=0)
-            for column, table in self._tables[token].items()
-        ]
-        return rows[0][:, 0], rows[-1][:, -2], rows[0][:, 1], rows[-1][:, -1]
+            if reaches := self.reader.chains[token]:
+                chains = [(rule.parents(batch), up, down) for rule, up, down in reaches]
+                yield EncodedPairs(*_encoding.chain_pairs(chains, mask.words, mask.contexts), None, False)
+                continue
+            for arcs in union(terms, batch, mask):
+                if arcs.labels is None:
+                    found = _encoding.plain_pairs(*arcs[:2], arcs.weights, mask.words, mask.contexts)
+                    yield EncodedPairs(*found, labelled=False)
+                else:
+                    types = self._types[token].take(batch.column(token.column).ids)
+                    yield self._with_labels(arcs, arcs.labels, mask, types, key, new_codes)
 
     def window_pairs(self, batch: Batch, window: Window, key: int = 0) -> WindowPairs:
         """For a context that is `window` alone, the short way to what `encode` gives."""
@@ -218,34 +208,24 @@ class Encoder:
         ]
         return sides[0], sides[-1]
 
-    def _pairs(
+    def _with_labels(
         self,
-        batch: Batch,
-        token: Token,
+        arcs: ArcTable,
+        labels: Column,
         mask: _MaskedIds,
-        label_thresholds: Ints,
+        types: Ints,
         key: int,
         new_codes: LabelledCodes | None,
-    ) -> Iterator[EncodedPairs]:
-        if reaches := self.reader.chains[token]:
-            chains = [(rule.parents(batch), up, down) for rule, up, down in reaches]
-            yield EncodedPairs(*_encoding.chain_pairs(chains, mask.words, mask.contexts), None, False)
-            return
-        for arcs in union(self.reader.groups[token], batch, mask):
-            if arcs.labels is None:
-                found = _encoding.plain_pairs(*arcs[:2], arcs.weights, mask.words, mask.contexts)
-                yield EncodedPairs(*found, labelled=False)
-                continue
-            types = self._types[token].take(batch.column(token.column).ids)
-            numbers = (new_codes or self._labelled).label_numbers(arcs.labels.names)
-            words, codes, places, weights = _encoding.labelled_pairs(
-                *arcs[:2], arcs.weights, arcs.labels.ids, numbers, mask.words, mask.contexts, types
-            )
-            if new_codes is not None:
-                contexts = new_codes.codes.add(codes)
-            else:
-                slots, draws = self._labelled.slots, subkey(key, LABEL_DRAWS)
-                contexts = _encoding.thin(words, codes, places, weights, slots, label_thresholds, draws)
-            left = slice(len(contexts))
-            weights = None if weights is None else weights[left]
-            yield EncodedPairs(words[left], contexts, places[left], weights, labelled=True)
+    ) -> EncodedPairs:
+        numbers = (new_codes or self._labelled).label_numbers(labels.names)
+        words, codes, places, weights = _encoding.labelled_pairs(
+            *arcs[:2], arcs.weights, labels.ids, numbers, mask.words, mask.contexts, types
+        )
+        if new_codes is not None:
+            contexts = new_codes.codes.add(codes)
+        else:
+            slots, key = self._labelled.slots, subkey(key, LABEL_DRAWS)
+            contexts = _encoding.thin(words, codes, places, weights, slots, self._thresholds, key)
+        left = slice(len(contexts))
+        weights = None if weights is None else weights[left]
+        return EncodedPairs(words[left], contexts, places[left], weights, labelled=True)

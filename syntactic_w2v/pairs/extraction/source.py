@@ -3,7 +3,7 @@
 import hashlib
 import json
 import math
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache, partial
 from itertools import chain, pairwise
 from pathlib import Path
@@ -102,16 +102,6 @@ class CorpusSource:
 
         start, stop = self._bounds[number : number + 2].tolist()
         return _weighted(self.reader.in_pieces(start, stop, in_order_of_contexts))
-
-    def expected(self, sampling: Sampling) -> Callable[[int], WeightedPairs]:
-        encoder = self.encoder(sampling.words, sampling.contexts, sampling.sample)
-
-        def of_slice(number: int) -> WeightedPairs:
-            start, stop = self._bounds[number : number + 2].tolist()
-            pieces = self.reader.in_pieces(start, stop, lambda batch: list(encoder.expected(batch)))
-            return _weighted(list(chain.from_iterable(pieces)))
-
-        return of_slice
 
     def located(self, start: int, stop: int, words: Vocabulary, contexts: Vocabulary) -> LocatedPairs:
         """See `Pairs.located`."""
