@@ -10,7 +10,7 @@ FILES = {
     "_kernel.pyx": '# cython: cdivision=True\ncdef extern from *:\n    """\n    int one = 1;\n    """\n# Why.\n',
     "_kernel.pxd": "cdef int size\n",
     "steps.h": '/* Steps. */\n#define N 8  // Lanes.\nchar *s = "// kept";\n',
-    "steps.cu": "float rate = 0.5f;  // Halved.\n",
+    "rates.h": "float rate = 0.5f;  // Halved.\n",
 }
 
 
@@ -35,7 +35,7 @@ def changes_the_hash(folder, name, old, new):
         ("_kernel.pxd", "int", "long"),
         ("steps.h", "N 8", "N 16"),
         ("steps.h", "// kept", "// other"),
-        ("steps.cu", "0.5", "0.25"),
+        ("rates.h", "0.5", "0.25"),
     ],
 )
 def test_code_in_any_language_is_part_of_a_release(tmp_path, edit):
@@ -52,7 +52,7 @@ def test_code_in_any_language_is_part_of_a_release(tmp_path, edit):
         ("model.py", "\n", "\r\n"),
         ("_kernel.pyx", "# Why.\n", ""),
         ("steps.h", "/* Steps. */", "/* It's\n * longer. */\n// And more."),
-        ("steps.cu", "  // Halved.", ""),
+        ("rates.h", "  // Halved.", ""),
     ],
 )
 def test_prose_is_not(tmp_path, edit):

@@ -83,7 +83,8 @@ class Views:
         self.importance = self.counts[:_CORE_WORDS] ** 0.5
         keys = PairOptions.of({name: value for name, value in options.items() if name in KEY_OPTIONS})
         self.annotations = Annotations(corpus, self.forms.key_to_index, keys)
-        self.options = options | {"token": lemma_token(options.get("token"))} if self.has_lemmas else options
+        lemmas = {"token": lemma_token(options.get("token"))} if self.has_lemmas else {}
+        self.options: dict[str, Any] = options | lemmas
 
         written = self.unit(self.forms.vectors)
         spelling = self.unit(spelled_alike(self.forms.index_to_key, written))
