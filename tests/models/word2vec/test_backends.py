@@ -41,11 +41,14 @@ def test_dot_products_approach_shifted_pmi(order):
     ],
     ids=["zipf", "two heavy rows"],
 )
-def test_heavy_counts_reach_the_loss_of_the_optimum(counts, sample):
-    model = SyntacticWord2Vec(pairs=counts, sample=sample, negative=5, vector_size=20, epochs=2)
-    # Each word has one context. If that has a share q of the noise, a pair loses log(1 + 5q) + 5q log(1 + 1 / 5q):
-    # 2.09 at q = 1/2, and less at 1/8.
-    assert model.losses[-1] < 2.15
+def test_heavy_counts_reach_the_optimum(counts, sample):
+    model = SyntacticWord2Vec(
+        pairs=counts, sample=sample, negative=5, ns_exponent=0, vector_size=20, epochs=2
+    )
+    # Each word has one context, which is 1 / n of the noise. So their dot product settles at log(n / 5).
+    optimum = np.log(len(model.cv) / 5)
+    dots = [model.wv[word] @ model.cv[context] for word, context, _ in counts]
+    assert np.average(dots, weights=[count for *_, count in counts]) == pytest.approx(optimum, abs=0.05)
     assert np.linalg.norm(model.wv.vectors, axis=1).max() < 10
 
 
