@@ -175,7 +175,7 @@ def test_a_damaged_or_foreign_file_is_a_format_error(train, tmp_path):
         (BrownClusters, {"n_clusters": 2000}, "brown.clusters"),
     ],
 )
-def test_ctrl_c_ends_long_training_and_its_threads(kind, options, module, monkeypatch):
+def test_ctrl_c_ends_long_training_and_its_threads(kind, options, module, monkeypatch, ctrl_c):
     from syntactic_w2v.progress import progress_bar
 
     def interrupt_soon(*arguments):

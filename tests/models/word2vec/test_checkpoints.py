@@ -162,7 +162,7 @@ def test_a_checkpoint_that_cannot_be_written_is_found_before_the_corpus_is_read(
 
 
 @pytest.mark.parametrize("mode", ["skip-gram", "cbow-both", "subwords"])
-def test_ctrl_c_returns_within_a_second_and_leaves_a_usable_model(treebank, tmp_path, mode):
+def test_ctrl_c_returns_within_a_second_and_leaves_a_usable_model(treebank, tmp_path, mode, ctrl_c):
     """One chunk of this run takes seconds, so the threads must stop inside it."""
     sent = []
 
@@ -179,7 +179,6 @@ def test_ctrl_c_returns_within_a_second_and_leaves_a_usable_model(treebank, tmp_
         "chunk_size": 10**7,
     }
     heavy |= {"alpha": 1e-6, "min_alpha": 0, "epochs": 1000}
-    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
     try:
         with pytest.raises(KeyboardInterrupt) as caught:
             small(
@@ -191,7 +190,6 @@ def test_ctrl_c_returns_within_a_second_and_leaves_a_usable_model(treebank, tmp_
             )
     finally:
         timer.cancel()
-        signal.signal(signal.SIGINT, handler)
     assert time.monotonic() - sent[0] < 1
     assert not [thread for thread in threading.enumerate() if thread.name.startswith("syntactic-w2v")]
     model = caught.value.model
