@@ -179,6 +179,16 @@ def test_a_form_is_shared_among_its_lemmas_and_tags(tmp_path):
     assert Annotations(corpus, {"saw": 0}, PairOptions(token="lemma")).share_inflected().tolist() == [0]
 
 
+def test_a_case_lies_within_lemmas_and_a_gender_between_them(tmp_path):
+    forms = {"kota": "kot", "kotu": "kot", "sovy": "sova", "sove": "sova"}
+    corpus = compiled(tmp_path, [f"{form} {lemma} NOUN N _ 0 root" for form, lemma in forms.items()])
+    annotations = Annotations(corpus, {form: row for row, form in enumerate(forms)}, PairOptions())
+    genitive, masculine = [1, 0, 1, 0], [1, 1, 0, 0]
+    found = annotations.share_within_lemmas(np.array([genitive, masculine]).T, np.array([3.0, 1, 1, 1]))
+    # The genitive's means are 3/4 and 1/2. So its squares within are 3/16 + 9/16 + 1/4 + 1/4, of 3 + 1.
+    assert found == pytest.approx([1.25 / 4, 0])
+
+
 def test_spelling_gives_a_word_the_vectors_of_others_and_never_its_own():
     # "cats" and "cat" share <ca, cat and <cat; "cats" and "bats" share ats, ts> and ats>. Each counts 1 / (1 + 3).
     found = spelled_alike(["cats", "cat", "bats", "owl"], np.eye(4, dtype=np.float32))

@@ -118,6 +118,20 @@ class Annotations:
         shares = sparse.hstack(found, format="csc")
         return shares[:, np.argsort(-shares.sum(axis=0), kind="stable")[:_MOST_TAGS]].toarray(order="C")
 
+    def share_within_lemmas(self, tags: np.ndarray, importance: np.ndarray) -> np.ndarray:
+        """The share of each column's squares that lies between the forms of one lemma: a case's, but not a gender's.
+
+        Only the first words count, each by its `importance`, and under its commonest lemma.
+        """
+        words = np.arange(len(importance))
+        lemmas = np.unique(self._counts[self._lemma_token.column][words].argmax(axis=1), return_inverse=True)[
+            1
+        ]
+        members, tags = sparse.csr_array((importance, (lemmas, words))), tags[words]
+        means = members @ tags / members.sum(axis=1)[:, None]
+        within = importance @ (tags - means[lemmas]) ** 2
+        return (within / np.maximum(importance @ tags**2, 1e-12)).astype(np.float32)
+
     def _shares(
         self, column: str, targets: list[list[int]], width: int, part: sparse.csr_array | None = None
     ) -> sparse.csr_array:

@@ -121,7 +121,7 @@ def _second_blend(views: Views, size: int) -> np.ndarray:
     meaning = _contrasted(views, _meaning(views, size - n_tags))
     if not n_tags:
         return meaning
-    views.matrices["inflection"] = tags
+    views.matrices["inflection"] = tags * views.annotations.share_within_lemmas(tags, views.importance)
     inflection = _fused(views.matrices, {"inflection": 1}, n_tags, views.importance)
     share = _INFLECTION * views.annotations.share_inflected()[:, None]
     return normalized(np.hstack([np.sqrt(1 - share) * meaning, np.sqrt(share) * inflection]))
