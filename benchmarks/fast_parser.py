@@ -212,7 +212,7 @@ def raw_text(treebank):
         lines = sentence.split("\n")
         if any(line.startswith(("# newdoc", "# newpar")) for line in lines):
             paragraphs.append("")
-        text = next(line.removeprefix("# text = ") for line in lines if line.startswith("# text = "))
+        text = next(line.removeprefix("# text =").strip() for line in lines if line.startswith("# text ="))
         paragraphs[-1] += text + " " * ("SpaceAfter=No" not in lines[-1])
     return [paragraph.strip() for paragraph in paragraphs if paragraph]
 
