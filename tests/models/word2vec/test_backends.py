@@ -142,7 +142,7 @@ def test_ctrl_c_leaves_a_usable_model_and_a_checkpoint_that_resumes_exactly(
     assert_same(small(treebank, checkpoint=tmp_path / "run", **options), small(treebank, **options))
 
 
-def test_the_result_loads_and_trains_on_without_a_gpu(treebank, tmp_path):
+def test_the_result_loads_and_trains_on(treebank, tmp_path):
     model = small(treebank, sample=0)
     model.save(tmp_path / "model")
     for loaded in SyntacticWord2Vec.load(tmp_path / "model"), pickle.loads(pickle.dumps(model)):
