@@ -144,19 +144,37 @@ def agreement_in_function(vectors):
     return np.mean(kinds[cosines.argmax(axis=1)] == kinds)
 
 
+@pytest.fixture(scope="module")
+def window_agreement(treebank):
+    window = SyntacticWord2Vec(treebank, context="window", vector_size=10).wv
+    window.vectors = window.get_normed_vectors()
+    return agreement_in_function(window)
+
+
 @pytest.mark.parametrize("scheme", ["UD", "ClearNLP"])
 def test_trees_of_either_kind_group_words_by_function_even_without_lemmas(
-    treebank, tmp_path, recwarn, scheme
+    treebank, window_agreement, tmp_path, recwarn, scheme
 ):
     vectors = train_recipe(compiled(tmp_path, [bare_tree(sentence, scheme) for sentence in treebank]), 10)
     # The syntactic model drops names and prepositions. They keep a vector, so that is not reported.
     assert {"near", "paris"} <= set(vectors.index_to_key)
     [warning] = [str(each.message) for each in recwarn if each.category is not RuntimeWarning]
     assert "has no lemmas and no XPOS" in warning
+    assert agreement_in_function(vectors) > max(0.9, window_agreement + 0.15)
 
-    window = SyntacticWord2Vec(treebank, context="window", vector_size=10).wv
-    window.vectors = window.get_normed_vectors()
-    assert agreement_in_function(vectors) > max(0.9, agreement_in_function(window) + 0.15)
+
+@pytest.mark.parametrize("tags", [False, True])
+@pytest.mark.parametrize("lemmas", [False, True])
+def test_trees_are_used_without_upos_tags(treebank, window_agreement, tmp_path, tags, lemmas):
+    def line(word):
+        lemma, xpos = word.lemma if lemmas else "_", word.upos if tags else "_"
+        return f"{word.form} {lemma} _ {xpos} _ {word.head} {word.relation}"
+
+    corpus = compiled(tmp_path, ["\n".join(map(line, sentence)) for sentence in treebank])
+    with pytest.warns(UserWarning, match="no UPOS tags"):
+        first, second = (train_recipe(corpus, 12, recipe=recipe) for recipe in ("blend-1", "blend-2"))
+    assert "syntax" in views_of(first) & views_of(second)
+    assert agreement_in_function(second) > window_agreement
 
 
 def test_trees_that_give_no_pair_are_done_without(tmp_path, recwarn):

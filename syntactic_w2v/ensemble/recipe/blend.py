@@ -168,7 +168,12 @@ _RECIPES = {"blend-1": _first_blend, "blend-2": _second_blend}
 
 
 def _report_absent(corpus: Corpus) -> None:
-    wanted = {"trees": {"head"}, "lemmas": {"lemma"}, "XPOS tags or features": {"xpos", "feats"}}
+    wanted = {
+        "trees": {"head"},
+        "lemmas": {"lemma"},
+        "XPOS tags or features": {"xpos", "feats"},
+        "UPOS tags": {"upos"},
+    }
     if absent := [name for name, columns in wanted.items() if not columns & corpus.columns]:
         warn(
             f"This corpus has no {' and no '.join(absent)}, so the recipe does without, and its vectors will be "

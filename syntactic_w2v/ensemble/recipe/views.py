@@ -2,7 +2,7 @@
 
 import math
 import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -93,8 +93,9 @@ class Views:
             "spelling": _scaled(spelling, _RARE / (_RARE + self.counts)),
         }
         del model
+        syntax = _SYNTAX if "upos" in corpus.columns else replace(_SYNTAX, context=get_context("deps"))
         try:
-            self._add_lemmas(_SYNTAX if "head" in corpus.columns else None if recipe == "blend-1" else _BRIEF)
+            self._add_lemmas(syntax if "head" in corpus.columns else None if recipe == "blend-1" else _BRIEF)
         except NoPairsError:
             warn("Too few pairs reach min_count, so the recipe does without syntax. Give more text.")
 
@@ -116,11 +117,11 @@ class Views:
         self.matrices["narrow"] = self._by_form(narrow := self._trained(_NARROW).combined_vectors())
         if last is not None:
             narrow.vectors = _START_LENGTH * normalized(narrow.vectors - narrow.vectors.mean(axis=0))
-            found = self._by_form(self._trained(last, narrow if last is _SYNTAX else None).wv)
+            found = self._by_form(self._trained(last, None if last is _BRIEF else narrow).wv)
             rows, size = np.arange(len(found)), found.shape[1]
             found = concatenate([(found, 1)], rows, size, importance=self.importance, whitening=WHITENING)
             trust = self.annotations.share_outside(_NOT_BY_SYNTAX)
-            self.matrices["syntax" if last is _SYNTAX else "brief"] = _scaled(normalized(found), trust)
+            self.matrices["brief" if last is _BRIEF else "syntax"] = _scaled(normalized(found), trust)
 
     def _trained(self, stage: _Stage, start: KeyedVectors | None = None) -> SyntacticWord2Vec:
         settings = stage.settings(self.corpus.n_words, self.options["min_count"]) | self.options
