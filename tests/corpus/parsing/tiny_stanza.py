@@ -6,6 +6,7 @@
 import hashlib
 import json
 import logging
+import re
 import tempfile
 from importlib.metadata import version
 from pathlib import Path
@@ -55,10 +56,12 @@ def _train(folder, scratch, full_size):
     prepare_tokenizer_data.main(list(map(str, [text, gold, "-o", labels, "-m", mwt])))
 
     def train(trainer, processor, flags, **files):
-        arguments = f"--shorthand en_tiny --save_name tiny.pt --cpu {flags}".split()
+        arguments = re.sub(r" (?=\w)", "=", f"--shorthand en_tiny --save_name tiny.pt --cpu {flags}").split()
         for flag, path in {"save_dir": folder / "en" / processor, **files}.items():
-            arguments += [f"--{flag}", str(path)]
-        trainer.main(arguments)
+            arguments.append(f"--{flag}={path}")
+        # The trainers' flags differ between the supported versions of Stanza.
+        unknown = trainer.build_argparse().parse_known_args(arguments)[1]
+        trainer.main([argument for argument in arguments if argument not in unknown])
 
     texts = {"txt_file": text, "dev_txt_file": text, "label_file": labels, "dev_label_file": labels}
     train(
@@ -66,7 +69,7 @@ def _train(folder, scratch, full_size):
     )
     files = {"train_file": gold, "eval_file": gold, "output_file": output}
     train(mwt_expander, "mwt", "--dict_only", gold_file=gold, **files)
-    train(lemmatizer, "lemma", "--dict_only", **files)
+    train(lemmatizer, "lemma", "--dict_only", gold_file=gold, **files)
     for trainer, processor, flags in [(tagger, "pos", _TAGGER), (parser, "depparse", _PARSER)]:
         briefly = f"{_FULL_SIZE} --max_steps 2 --eval_interval 2 --batch_size 16"
         train(trainer, processor, briefly if full_size else f"{_NETWORK} {flags}", **files)
