@@ -124,9 +124,8 @@ class Annotations:
         Only the first words count, each by its `importance`, and under its commonest lemma.
         """
         words = np.arange(len(importance))
-        lemmas = np.unique(self._counts[self._lemma_token.column][words].argmax(axis=1), return_inverse=True)[
-            1
-        ]
+        commonest = self._counts[self._lemma_token.column][words].argmax(axis=1)
+        _, lemmas = np.unique(commonest, return_inverse=True)
         members, tags = sparse.csr_array((importance, (lemmas, words))), tags[words]
         means = members @ tags / members.sum(axis=1)[:, None]
         within = importance @ (tags - means[lemmas]) ** 2
