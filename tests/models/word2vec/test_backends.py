@@ -41,14 +41,18 @@ def test_dot_products_approach_shifted_pmi(order):
     ],
     ids=["zipf", "two heavy rows"],
 )
-def test_heavy_counts_reach_the_optimum(counts, sample):
+@pytest.mark.parametrize("ns_exponent", [0, 0.75])
+def test_heavy_counts_reach_the_optimum(counts, sample, ns_exponent):
     model = SyntacticWord2Vec(
-        pairs=counts, sample=sample, negative=5, ns_exponent=0, vector_size=20, epochs=2
+        pairs=counts, sample=sample, negative=5, ns_exponent=ns_exponent, vector_size=20, epochs=2
     )
-    # Each word has one context, which is 1 / n of the noise. So their dot product settles at log(n / 5).
-    optimum = np.log(len(model.cv) / 5)
+    # Each word has one context. If that has a share q of the noise, their dot product settles at -log(5q).
+    noise = model.cv.expandos["count"] ** ns_exponent
+    shares = noise[[model.cv.key_to_index[context] for _, context, _ in counts]] / noise.sum()
+    weights = [count for *_, count in counts]
+    optimum = np.average(-np.log(5 * shares), weights=weights)
     dots = [model.wv[word] @ model.cv[context] for word, context, _ in counts]
-    assert np.average(dots, weights=[count for *_, count in counts]) == pytest.approx(optimum, abs=0.05)
+    assert np.average(dots, weights=weights) == pytest.approx(optimum, abs=0.05)
     assert np.linalg.norm(model.wv.vectors, axis=1).max() < 10
 
 
