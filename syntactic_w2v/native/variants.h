@@ -1,5 +1,7 @@
 /* Compiles the header named by KERNEL once for each instruction set, after vector.h.
  *
+ * A vector has LANES floats, and the processor holds REGISTERS of them, which sets the size of a kernel's tiles.
+ *
  * In that header, declare functions INLINE or ENTRY and wrap their names in NAMED. Outside it,
  * FOR_VARIANT(variant, name) is the copy of an ENTRY function for one of the variants of instruction_sets.h.
  */
@@ -19,30 +21,40 @@
 
 #define VARIANT portable
 #define LANES 4
+#if defined(__aarch64__)
+#define REGISTERS 32
+#else
+#define REGISTERS 16
+#endif
 #define TARGET
 #include "vector.h"
 #include KERNEL
 #undef VARIANT
 #undef LANES
+#undef REGISTERS
 #undef TARGET
 
 #if defined(__x86_64__)
 #define VARIANT avx2
 #define LANES 8
+#define REGISTERS 16
 #define TARGET __attribute__((target("avx2,fma,prfchw")))
 #include "vector.h"
 #include KERNEL
 #undef VARIANT
 #undef LANES
+#undef REGISTERS
 #undef TARGET
 
 #define VARIANT avx512
 #define LANES 16
+#define REGISTERS 32
 #define TARGET __attribute__((target("avx2,fma,prfchw,avx512f,avx512bw,avx512dq,avx512vl")))
 #include "vector.h"
 #include KERNEL
 #undef VARIANT
 #undef LANES
+#undef REGISTERS
 #undef TARGET
 
 #define FOR_VARIANT(variant, name) \
