@@ -1,6 +1,8 @@
 import pytest
 
 from syntactic_w2v.datasets import make_treebank
+from syntactic_w2v.native._tables import WIDEST_VARIANT
+from syntactic_w2v.native.simd import VARIANTS
 
 
 @pytest.fixture(scope="session")
@@ -19,3 +21,10 @@ def text_path(texts, tmp_path_factory):
     path = tmp_path_factory.mktemp("text") / "text.txt"
     path.write_text("".join(" ".join(words) + "\n" for words in texts))
     return path
+
+
+@pytest.fixture(params=range(len(VARIANTS)), ids=VARIANTS, scope="module")
+def variant(request):
+    if request.param > WIDEST_VARIANT:
+        pytest.skip("this processor lacks these instructions")
+    return request.param

@@ -8,102 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from syntactic_w2v.models.word2vec._huffman import huffman_paths
-from syntactic_w2v.models.word2vec.cpu._kernel import Blocks, Chunk, Grid, Kernel, Rounds
-from syntactic_w2v.models.word2vec.cpu.backend import noise_tables
-from syntactic_w2v.native._tables import WIDEST_VARIANT, alias_table, balanced_groups
-from syntactic_w2v.native.rows import padded_zeros
-from syntactic_w2v.native.simd import VARIANTS
+from syntactic_w2v.native._tables import alias_table, balanced_groups
 from tests.models.word2vec import reference
-
-N_WORDS, N_CONTEXTS = 60, 40
-FURTHEST = 1.0
-# Fibonacci weights give paths of up to 39 steps, which take several batches.
-DEEP_TREE = huffman_paths(1.618 ** np.arange(N_CONTEXTS))
-
-
-@pytest.fixture(params=range(len(VARIANTS)), ids=VARIANTS, scope="module")
-def variant(request):
-    if request.param > WIDEST_VARIANT:
-        pytest.skip("this processor lacks these instructions")
-    return request.param
-
-
-class Trial:
-    """Random matrices in a kernel. Negatives come from `masses`; by default they are all context 0."""
-
-    def __init__(
-        self,
-        variant,
-        size,
-        *,
-        negative=5,
-        paths=None,
-        pieces=None,
-        locks=None,
-        masses=None,
-        blocks=1,
-    ):
-        self.size, self.random = size, np.random.default_rng(size)
-        masses = np.eye(N_CONTEXTS)[0] if masses is None else masses
-        heights = {
-            "words": N_WORDS,
-            "contexts": len(masses) * bool(negative),
-            "nodes": paths and len(paths[0]) - 2,
-        }
-        self.padded = {name: padded_zeros(height, size) for name, height in heights.items() if height}
-        for matrix in self.padded.values():
-            matrix[:, :size] = self.random.normal(0, size**-0.25, (len(matrix), size))
-        self.columns = (np.arange(len(masses)) % blocks).astype(np.uint8)
-        self.rows, self.noise = (
-            (np.arange(N_WORDS) % blocks).astype(np.uint8),
-            noise_tables(masses, self.columns, blocks),
-        )
-        self.arguments = {
-            **{name: self.padded.get(name) for name in heights},
-            **{"variant": variant, "size": size, "locks": locks, "negative": negative, "paths": paths},
-            **{
-                "noise": self.noise[1],
-                "noise_starts": self.noise[2],
-                "stop": np.zeros(1, np.int32),
-            },
-            "pieces": pieces and (np.cumsum([0, *map(len, pieces)]), np.concatenate(pieces).astype(np.int32)),
-        }
-        self.kernel, self.start = Kernel(**self.arguments), self.now()
-
-    def now(self):
-        return {name: matrix[:, : self.size].copy() for name, matrix in self.padded.items()}
-
-    def on_schedule(self, words, contexts, rate, seed=1):
-        grid = Grid(self.kernel, self.rows, self.columns, self.noise[0])
-        halves = zip(
-            *(np.array_split(np.asarray(side, np.int32), 2) for side in (words, contexts)), strict=True
-        )
-        chunk = Chunk(
-            grid, [grid.bucket(*half, 2 * seed + i) for i, half in enumerate(halves)], (rate, rate), seed
-        )
-        chunk.work(0, 1)
-        return chunk.losses.sum()
-
-    def in_rounds(self, bags, rate, combine=None, width=1):
-        words, contexts = zip(*bags, strict=True)
-        columns = np.concatenate(words), np.cumsum([0, *map(len, words)]), contexts
-        blocks = Blocks(self.kernel, *(np.array(each, np.int32) for each in columns))
-        rounds = Rounds(self.kernel, [blocks], combine, (rate, rate), 1, width, 3)
-        rounds.work(0, 3)
-        return rounds.losses.sum()
-
-    def check(self, loss, expected, tolerance):
-        assert loss == pytest.approx(expected[0], rel=tolerance)
-        for name, matrix in self.now().items():
-            change = expected[1][name]
-            np.testing.assert_allclose(
-                matrix - self.start[name], change, atol=tolerance * abs(change).max() + 2e-6
-            )
-            assert not self.padded[name][:, self.size :].any()
-
-
-def single(words, contexts):
-    return [([word], context) for word, context in zip(words, contexts, strict=True)]
+from tests.models.word2vec.trial import N_CONTEXTS, N_WORDS, Trial, single
 
 
 @pytest.mark.parametrize("size", [1, 3, 8, 16, 17, 32, 100, 301])
@@ -158,48 +65,6 @@ def test_the_schedule_trains_each_pair_once_and_gives_it_its_negatives(variant, 
     trial.check(loss, expected, 0.03)
 
 
-@pytest.mark.parametrize("combine", [None, "mean", "sum"])
-@pytest.mark.parametrize(
-    ("negative", "paths"), [(3, None), (0, DEEP_TREE), (5, DEEP_TREE)], ids=["ns", "hs", "both"]
-)
-@pytest.mark.parametrize("subwords", [False, True], ids=["words", "subwords"])
-@pytest.mark.parametrize("locked", [False, True], ids=["free", "locked"])
-def test_bags_follow_the_gradient(variant, combine, negative, paths, subwords, locked):
-    random = np.random.default_rng(0)
-    pieces = (
-        [[word, *random.integers(30, N_WORDS, size=word % 5)] for word in range(30)] if subwords else None
-    )
-    options = {
-        "paths": paths,
-        "pieces": pieces,
-        "locks": random.random(N_WORDS, np.float32) if locked else None,
-    }
-    trial = Trial(variant, 37, negative=negative, **options)
-    bags = [(random.integers(30, size=1 + bag % 7), random.integers(20, N_CONTEXTS)) for bag in range(135)]
-    bags[7] = (bags[7][0], 1)
-    loss = trial.in_rounds(bags, 5e-6, combine, width=2)
-    expected = reference.changes(
-        trial.start, bags, 5e-6, negatives=[0] * negative, combine=combine, **options
-    )
-    trial.check(loss, expected, 0.02)
-
-
-@pytest.mark.parametrize("size", [1, 24, 100])
-def test_the_tree_matches_sequential_descent_at_a_real_rate(variant, size):
-    paths = huffman_paths(np.arange(1.0, N_CONTEXTS + 1))
-    trial = Trial(variant, size, negative=0, paths=paths)
-    bags = single(trial.random.integers(N_WORDS, size=150), trial.random.integers(N_CONTEXTS, size=150))
-    matrices, total = trial.start, 0.0
-    for bag in bags:
-        loss, change = reference.changes(matrices, [bag], 0.05, paths=paths)
-        matrices, total = {name: matrices[name] + change[name] for name in change}, total + loss
-    trial.check(
-        trial.in_rounds(bags, 0.05),
-        (total, {name: matrices[name] - trial.start[name] for name in matrices}),
-        1e-4,
-    )
-
-
 @pytest.mark.parametrize("scale", [0.01, 1, 30])
 def test_the_loss_is_exact_over_many_pairs_and_for_saturated_ones(variant, scale):
     trial = Trial(variant, 10)
@@ -235,10 +100,6 @@ def test_ids_outside_the_matrices_are_refused():
     for word, context in [(N_WORDS, 0), (-1, 0), (0, N_CONTEXTS), (0, -1)]:
         with pytest.raises(ValueError, match="inconsistent"):
             trial.on_schedule([word], [context], 0.1)
-        with pytest.raises(ValueError, match="inconsistent"):
-            trial.in_rounds([([word], context)], 0.1)
-    with pytest.raises(ValueError, match="subwords"):
-        Trial(0, 4, pieces=[[N_WORDS]])
 
 
 WEIGHTS = st.lists(st.integers(1, 10**6), min_size=2, max_size=60).map(
@@ -273,12 +134,3 @@ def test_groups_of_a_zipfian_vocabulary_weigh_the_same():
     weights = 1 / np.arange(30.0, 50_000)
     totals = np.bincount(balanced_groups(weights, 32), weights)
     assert totals.max() / totals.min() < 1.01
-
-
-@pytest.mark.parametrize(("rate", "moved"), [(0.001, 8 * 0.0005), (1.0, FURTHEST), (6.0, 3.0)])
-def test_the_blocks_of_a_round_together_move_a_row_only_so_far(variant, rate, moved):
-    trial = Trial(variant, 4, negative=0, paths=huffman_paths(np.ones(2)))
-    trial.padded["words"][:], trial.padded["words"][1, 0], trial.padded["nodes"][:] = 0, 1, 0
-    # The last bag of each of eight blocks moves the root by rate / 2, and the others by nothing.
-    trial.in_rounds(8 * single([0] * 63 + [1], [0] * 64), rate, width=8)
-    assert abs(trial.padded["nodes"][0, 0]) == pytest.approx(moved, rel=1e-4)

@@ -1,5 +1,3 @@
-from typing import Literal
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -20,31 +18,6 @@ class Kernel:
         stop: NDArray[np.int32],
         pieces: tuple[NDArray[np.int64], NDArray[np.int32]] | None = None,
     ) -> None: ...
-
-class Blocks:
-    n_pairs: int
-    n_bags: int
-    def __init__(
-        self,
-        kernel: Kernel,
-        words: NDArray[np.int32],
-        offsets: NDArray[np.int32],
-        contexts: NDArray[np.int32],
-    ) -> None: ...
-
-class Rounds:
-    losses: NDArray[np.float64]
-    def __init__(
-        self,
-        kernel: Kernel,
-        slices: list[Blocks],
-        combine: Literal["mean", "sum"] | None,
-        rates: tuple[float, float],
-        seed: int,
-        width: int,
-        seats: int,
-    ) -> None: ...
-    def work(self, seat: int, seats: int) -> None: ...
 
 class Buckets:
     n_pairs: int

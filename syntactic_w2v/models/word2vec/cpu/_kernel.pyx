@@ -14,67 +14,13 @@ cdef extern from * nogil:
     #include "native/variants.h"
     #include "cells.h"
     #define train_work_in(variant, ...) FOR_VARIANT(variant, train_work)(__VA_ARGS__)
-    #define train_block_in(variant, ...) FOR_VARIANT(variant, train_block)(__VA_ARGS__)
-    #define apply_moves_in(variant, ...) FOR_VARIANT(variant, apply_moves)(__VA_ARGS__)
     """
-    enum: BATCH, LINE_FLOATS, MAX_BLOCKS, BLOCK, CBOW_SHARING, ONE_BY_ONE, BY_MEAN, BY_SUM
+    enum: LINE_FLOATS
 
-    ctypedef struct AliasSlot:
-        pass
     ctypedef struct Schedule:
         pass
     ctypedef struct Cell:
         int32_t row, column, round, seat, seats
-    ctypedef struct Pair:
-        int32_t word, context
-    ctypedef struct Lists:
-        const int64_t *starts
-        const int32_t *items
-    ctypedef struct Model:
-        float *words
-        float *contexts
-        float *nodes
-        const float *locks
-        ptrdiff_t stride, size
-        int32_t negative, sharing
-        Lists paths, pieces
-        const int32_t *stop
-        float *spare
-        int32_t first_context, first_node
-    ctypedef struct Noise:
-        const AliasSlot *slots
-        uint32_t n
-    ctypedef struct Rates:
-        double first, last
-    ctypedef struct Work:
-        Pair *pairs
-        int32_t *takers
-        int64_t n_pairs, n_takers
-        int32_t *negatives
-    ctypedef struct Bags:
-        const int32_t *words
-        const int32_t *offsets
-        const int32_t *contexts
-        int32_t n
-    ctypedef struct Move:
-        pass
-    ctypedef struct Travel:
-        pass
-    ctypedef struct Turns:
-        pass
-    ctypedef struct Changes:
-        float *rows
-        Move *moves
-        int32_t n_parts
-    ctypedef struct Room:
-        int32_t *places
-        int32_t *keys
-        int32_t *words
-        int32_t *steps
-        float *composed
-        float *bag_rows
-        Move *moves
-        Work work
     ctypedef struct Groups:
         const uint8_t *rows
         const uint8_t *columns
@@ -87,21 +33,12 @@ cdef extern from * nogil:
         int32_t *taker_starts
 
     int widest_variant()
-    int stopped(const int32_t *stop)
-    uint64_t random_stream(uint64_t seed, uint64_t index)
-    double rate_at(Rates rates, int64_t done, int64_t all)
-    int64_t turn_claim(Turns *turns, int64_t n_rounds, int32_t n_blocks, int32_t n_parts, const int32_t *stop)
-    void turn_finish(Turns *turns)
     void bucket_pairs(Groups groups, const int32_t *words, const int32_t *contexts, ptrdiff_t n, uint64_t random,
                       int32_t *scratch, Bucketed bucketed)
     void collect_work(const Bucketed *slices, int64_t n_slices, int32_t cell, Work *work)
     int schedule_claim(Schedule *schedule, int32_t blocks, const int32_t *stop, Cell *cell)
     void schedule_finish(Schedule *schedule, const Cell *cell)
     double train_work_in(int variant, const Model *model, Work work, Noise noise, Rates rates, uint64_t random)
-    double train_block_in(int variant, const Model *model, Bags bags, int how, Noise noise, float rate,
-                          uint64_t random, const Room *room, Changes *changes)
-    void apply_moves_in(int variant, const Model *model, const Changes *blocks, int32_t n_blocks, int32_t part,
-                        Travel *travels)
 
 
 cdef int require(bint condition, str what) except -1:
@@ -148,14 +85,6 @@ cdef class Kernel:
     of `words`. `locks` has a factor for each row.
     """
 
-    cdef Model model
-    cdef int variant
-    cdef Py_ssize_t n_words, n_contexts, n_rows, most_pieces, most_steps
-    cdef const uint32_t[:, ::1] noise
-    cdef const int64_t[::1] noise_starts
-    cdef dict spare  # Memory that rounds have finished with, by its purpose.
-    cdef tuple arrays  # Keeps alive what the structs point into.
-
     def __init__(self, *, int variant, Py_ssize_t size, float[:, ::1] words not None, float[:, ::1] contexts,
                  float[:, ::1] nodes, const float[::1] locks, int negative, noise, noise_starts,
                  tuple paths, const int32_t[::1] stop not None, tuple pieces=None):
@@ -164,7 +93,7 @@ cdef class Kernel:
         require(0 < size <= stride and stride % LINE_FLOATS == 0 and stop.shape[0] == 1, "rows")
         require(negative >= 0 and (negative > 0) == (contexts is not None) and (negative or nodes is not None), "outputs")
         self.variant, self.n_words = variant, words.shape[0]
-        self.arrays, self.spare = (words, contexts, nodes, locks, paths, pieces, stop), {}
+        self.arrays = words, contexts, nodes, locks, paths, pieces, stop
         self.model.words, self.model.stride, self.model.size = &words[0, 0], stride, size
         self.model.negative, self.model.sharing, self.model.stop = negative, BATCH, &stop[0]
         if locks is not None:
@@ -197,132 +126,6 @@ cdef class Kernel:
         cdef Model model = self.model
         model.spare = <float *>allocated(keep, model.stride, True)
         return model
-
-    cdef void *kept(self, object purpose, Py_ssize_t n_items) except NULL:
-        """Like `allocated`, but the same memory for the same purpose: zeros at first, and then as it was left."""
-        size, address, _ = self.spare.get(purpose, (-1, 0, None))
-        if size < n_items:
-            keep, size = [], n_items + n_items // 4
-            address = <size_t>allocated(keep, size, True)
-            self.spare[purpose] = size, address, keep
-        return <void *><size_t>address
-
-
-@cython.final
-cdef class Blocks:
-    """A slice's bags, checked. They train BLOCK at a time."""
-
-    cdef readonly Py_ssize_t n_pairs, n_bags
-    cdef Py_ssize_t most_words
-    cdef Bags bags
-    cdef Kernel kernel
-    cdef tuple arrays
-
-    def __init__(self, Kernel kernel not None, const int32_t[::1] words not None, const int32_t[::1] offsets not None,
-                 const int32_t[::1] contexts not None):
-        self.kernel, self.arrays = kernel, (words, offsets, contexts)
-        if contexts.shape[0]:
-            require(offsets.shape[0] == contexts.shape[0] + 1, "bags")
-            require_cuts(offsets, words.shape[0], 1, "bags")
-            require_below(words, kernel.n_words, "words")
-            require_below(contexts, kernel.n_contexts, "contexts")
-            self.most_words = np.diff(np.asarray(offsets)[::BLOCK], append=words.shape[0]).max()
-            self.n_pairs, self.n_bags = words.shape[0], contexts.shape[0]
-            self.bags = Bags(&words[0], &offsets[0], &contexts[0], self.n_bags)
-
-
-@cython.final
-cdef class Rounds:
-    """Rounds of `width` blocks over some slices, for up to `seats` threads. `losses` holds each block's.
-
-    A bag's words train one by one, or as their "mean" or "sum". A kernel runs one `Rounds` at a time.
-    """
-
-    cdef readonly object losses
-    cdef Kernel kernel
-    cdef list slices, keep
-    cdef Bags *blocks
-    cdef Changes *changes
-    cdef Travel *travels
-    cdef Py_ssize_t n_blocks, most_words, most_negatives, most_rows, most_moves
-    cdef int32_t width, seats
-    cdef int how
-    cdef Turns turns
-    cdef Rates rates
-    cdef uint64_t seed
-
-    def __cinit__(self, Kernel kernel not None, list slices not None, str combine, tuple rates, uint64_t seed,
-                  int32_t width, int32_t seats):
-        require(0 < width <= MAX_BLOCKS and 0 < seats <= MAX_BLOCKS, "threads")
-        require(not kernel.model.negative or kernel.noise_starts.shape[0] == 2, "noise")
-        self.kernel, self.slices, self.keep, self.width, self.seats = kernel, list(slices), [], width, seats
-        self.how = {None: ONE_BY_ONE, "mean": BY_MEAN, "sum": BY_SUM}[combine]
-        self.rates, self.seed = Rates(rates[0], rates[1]), seed
-        self.losses = np.zeros(sum([(one.n_bags + BLOCK - 1) // BLOCK for one in slices]))
-        self.blocks = <Bags *>allocated(self.keep, len(self.losses) * sizeof(Bags) // 4)
-        cdef Blocks each
-        cdef Py_ssize_t first
-        for each in slices:
-            require(each.kernel is kernel, "bags")
-            self.most_words = max(self.most_words, each.most_words)
-            for first in range(0, each.n_bags, BLOCK):
-                self.blocks[self.n_blocks] = Bags(
-                    each.bags.words, each.bags.offsets + first, each.bags.contexts + first,
-                    min(<Py_ssize_t>BLOCK, each.n_bags - first),
-                )
-                self.n_blocks += 1
-        self.make_room()
-
-    cdef make_room(self):
-        cdef Kernel kernel = self.kernel
-        cdef Py_ssize_t n_words = min(self.most_words, kernel.n_words), groups = BLOCK
-        if self.how == ONE_BY_ONE:
-            groups = self.most_words // BATCH + 1
-        self.most_negatives = groups * kernel.model.negative
-        self.most_rows = n_words + min(BLOCK + self.most_negatives, kernel.n_contexts) + BLOCK * kernel.most_steps
-        self.most_moves = self.most_rows
-        if kernel.model.pieces.items:
-            self.most_moves += min(n_words * kernel.most_pieces, kernel.model.pieces.starts[kernel.n_words])
-        self.travels = <Travel *>kernel.kept("travels", kernel.n_rows * sizeof(Travel) // 4)
-        self.changes = <Changes *>allocated(self.keep, self.width * sizeof(Changes) // 4, True)
-        for lane in range(self.width):
-            self.changes[lane].rows = <float *>kernel.kept(("rows", lane), self.most_rows * kernel.model.stride)
-            self.changes[lane].moves = <Move *>kernel.kept(("moves", lane), self.most_moves * sizeof(Move) // 4)
-            self.changes[lane].n_parts = self.seats
-
-    def work(self, int32_t seat, int32_t seats):
-        """Do tasks until none is left. Each thread calls this, with its own `seat`."""
-        require(0 <= seat < seats == self.seats, "threads")
-        cdef Kernel kernel = self.kernel
-        cdef list keep = []
-        cdef Model model = kernel.for_thread(keep)
-        model.sharing = BATCH if self.how == ONE_BY_ONE else CBOW_SHARING
-        cdef Room room = Room(
-            <int32_t *>kernel.kept(("places", seat), kernel.n_rows), <int32_t *>allocated(keep, self.most_rows + 1),
-            <int32_t *>allocated(keep, self.most_words), <int32_t *>allocated(keep, BLOCK * kernel.most_steps),
-            <float *>allocated(keep, min(self.most_words, kernel.n_words) * model.stride * (kernel.most_pieces > 0)),
-            <float *>allocated(keep, 2 * BLOCK * model.stride), <Move *>allocated(keep, self.most_moves * sizeof(Move) // 4),
-            work_for(keep, self.most_words, self.most_words),
-        )
-        room.work.negatives = <int32_t *>allocated(keep, self.most_negatives)
-        cdef Noise noise = kernel.noise_of(0) if model.negative else Noise(NULL, 0)
-        cdef double[::1] losses = self.losses
-        cdef int64_t task, number, at, block, n_rounds = (self.n_blocks + self.width - 1) // self.width
-        with nogil:
-            while (task := turn_claim(&self.turns, n_rounds, self.width, seats, model.stop)) >= 0:
-                number, at = task // (self.width + seats), task % (self.width + seats)
-                block = at * n_rounds + number
-                if at >= self.width:
-                    apply_moves_in(
-                        kernel.variant, &model, self.changes, (self.n_blocks - number + n_rounds - 1) // n_rounds,
-                        at - self.width, self.travels,
-                    )
-                elif block < self.n_blocks:
-                    losses[block] = train_block_in(
-                        kernel.variant, &model, self.blocks[block], self.how, noise,
-                        rate_at(self.rates, number, n_rounds), random_stream(self.seed, block), &room, self.changes + at,
-                    )
-                turn_finish(&self.turns)
 
 
 cdef Work work_for(list keep, Py_ssize_t n_pairs, Py_ssize_t n_takers) except *:

@@ -20,7 +20,8 @@ from .._huffman import huffman_paths
 from ..backend import Trained, noise_masses
 from ..embeddings import Embeddings
 from ..settings import Settings
-from ._kernel import Blocks, Buckets, Chunk, Grid, Kernel, Rounds
+from ._kernel import Buckets, Chunk, Grid, Kernel
+from ._rounds import Blocks, Rounds, Workspace
 from .matrices import Matrices
 
 # A slice is the job that one thread takes: with gensim's batch_words of 10,000 it has 250,000 pairs.
@@ -76,15 +77,14 @@ class CpuBackend:
             )
             if settings.on_grid:
                 self.grid = Grid(self.kernel, self.rows, self.columns, self.column_noise)
+            else:
+                self.workspace = Workspace(self.kernel, self._combining, self.blocks, self._seats)
             yield
 
     def epoch(self, number: int, rates: tuple[float, float], start: int) -> Iterator[Trained]:
         settings, submit = self.settings, self.threads.pool.submit
         order = np.random.RandomState(self._seed(number, _ORDER, 0) >> 32).permutation(self.n_slices).tolist()
-        seats, chunks = (
-            min(self.threads.workers, self.blocks),
-            partial(self._runs_of, self.slices_per_chunk, start),
-        )
+        seats, chunks = self._seats, partial(self._runs_of, self.slices_per_chunk, start)
         coming = (
             [submit(self._slice, number, order[place], place) for place in places] for places in chunks()
         )
@@ -95,7 +95,7 @@ class CpuBackend:
             chunk = (
                 Chunk(self.grid, slices, line, seed)
                 if settings.on_grid
-                else Rounds(self.kernel, slices, self._combining, line, seed, self.blocks, seats)
+                else Rounds(self.workspace, slices, line, seed)
             )
             working = [submit(chunk.work, seat, seats) for seat in range(seats)]
             # Queued behind the training, so that a thread that runs out of it makes the next chunk.
@@ -116,6 +116,10 @@ class CpuBackend:
             return Blocks(self.kernel, *self.stream.bags(epoch, number))
         words, contexts = self.stream.pairs(epoch, number)
         return Blocks(self.kernel, words, np.arange(len(words) + 1, dtype=np.int32), contexts)
+
+    @property
+    def _seats(self) -> int:
+        return min(self.threads.workers, self.blocks)
 
     @property
     def _combining(self) -> Literal["mean", "sum"] | None:

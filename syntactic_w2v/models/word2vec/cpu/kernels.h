@@ -1,5 +1,5 @@
 /* Everything that is compiled once a variant, each part after those that it uses. */
-#include "rounds.h"
+#include "job.h"
 
 #define EACH_VECTOR(c, model) for (ptrdiff_t c = 0, c##_end = (model)->size; c < c##_end; c += LANES)
 #define ACROSS(v) UNROLLED for (int v = 0; v < width; v++)
@@ -13,9 +13,3 @@
 #include "batch.h"
 
 #include "sampling.h"
-
-#include "composing.h"
-
-#include "tree.h"
-
-#include "bags.h"
