@@ -32,5 +32,6 @@ def _bar_class() -> Any:
     # tqdm's own lock is shared with forked children, and one that is killed while it holds it hangs its parent.
     bar: Any = type("Bar", (tqdm,), {"monitor_interval": 0})
     bar.set_lock(threading.RLock())
-    os.register_at_fork(after_in_child=lambda: bar.set_lock(threading.RLock()))
+    if hasattr(os, "register_at_fork"):
+        os.register_at_fork(after_in_child=lambda: bar.set_lock(threading.RLock()))
     return bar

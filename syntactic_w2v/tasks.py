@@ -4,12 +4,22 @@ import hashlib
 import os
 import pickle
 import secrets
+import signal
 import socket
 import threading
+import time
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Generator, Iterable
-from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor, as_completed
-from contextlib import closing
+from collections.abc import Callable, Collection, Generator, Iterable
+from concurrent.futures import (
+    FIRST_COMPLETED,
+    FIRST_EXCEPTION,
+    CancelledError,
+    Executor,
+    Future,
+    ThreadPoolExecutor,
+    wait,
+)
+from contextlib import closing, suppress
 from contextvars import ContextVar, copy_context
 from dataclasses import dataclass
 from functools import partial
@@ -18,11 +28,13 @@ from typing import Any, NamedTuple, TypeVar
 
 from .arguments import whole_number
 from .release import check_release, release
+from .storage import system
 
 T = TypeVar("T")
 R = TypeVar("R")
 
 _AHEAD = 256  # An executor does not say how many workers it has.
+_WAKE_SECONDS = 0.1  # On Windows, Ctrl-C does not end a wait, and is noticed only after it.
 _is_wanted: ContextVar[Callable[[], bool]] = ContextVar("is_wanted", default=lambda: True)
 _is_sending: ContextVar[bool] = ContextVar("is_sending", default=False)
 
@@ -76,6 +88,43 @@ def check_wanted() -> None:
 def is_sending() -> bool:
     """Whether what is being pickled goes to an executor's workers, and so will outlive its pickle."""
     return _is_sending.get()
+
+
+def result_of(future: Future[R]) -> R:
+    """`future.result()`, in a wait that Ctrl-C ends on every system."""
+    while not future.done():
+        with suppress(TimeoutError):
+            future.exception(_WAKE_SECONDS)
+    return future.result()
+
+
+def wait_for(futures: Collection[Future[R]], until: str) -> set[Future[R]]:
+    """The done futures of `concurrent.futures.wait`, in a wait that Ctrl-C ends on every system."""
+    while True:
+        done, pending = wait(futures, _WAKE_SECONDS, until)
+        has_failed = until == FIRST_EXCEPTION and any(
+            not each.cancelled() and each.exception() for each in done
+        )
+        if not pending or has_failed or (done and until == FIRST_COMPLETED):
+            return done
+
+
+def follow_parent(parent: int) -> None:
+    """In a worker process: leave Ctrl-C to `parent`, which stops its workers, and end if that is killed."""
+
+    def watch() -> None:
+        if system.WINDOWS:  # There, a process keeps the id of its parent after that has died.
+            import psutil
+
+            with suppress(psutil.NoSuchProcess):
+                psutil.Process(parent).wait()
+        else:
+            while os.getppid() == parent:
+                time.sleep(0.2)
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=watch, daemon=True).start()
 
 
 def in_threads(function: Callable[[T], R], items: Iterable[T], workers: int) -> Generator[R, None, None]:
@@ -193,7 +242,7 @@ def _on_executor(
             executor.on_every_worker(ticket.check)
         yield from _results(submit, items, ahead, ordered)
     finally:
-        path.unlink(missing_ok=True)
+        system.remove(path)
 
 
 def _while(is_wanted: Callable[[], bool], function: Callable[[T], R], item: T) -> R:
@@ -210,8 +259,8 @@ def _results(
     waiting: dict[Future[R], T] = {}
 
     def take() -> tuple[T, R]:
-        future = next(iter(waiting) if ordered else as_completed(waiting))
-        result = future.result()
+        future = next(iter(waiting if ordered else wait_for(waiting, FIRST_COMPLETED)))
+        result = result_of(future)
         return waiting.pop(future), result
 
     try:

@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from ..release import version
+from ..storage.system import prepare_output
 from .notices import plain_warnings
 
 COMMANDS = [
@@ -23,6 +24,11 @@ COMMANDS = [
 
 
 class _Commands(click.Group):
+    def main(self, *args: Any, **options: Any) -> Any:
+        prepare_output()
+        # On Windows click would expand every argument, even a formula such as "~ party", and quoted globs too.
+        return super().main(*args, **options | {"windows_expand_args": False})
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return COMMANDS
 

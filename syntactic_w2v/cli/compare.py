@@ -10,7 +10,7 @@ import numpy as np
 from ..arguments import one_of
 from ..corpus import Corpus
 from .findings import Outputs, background_options, output_options, ranking_options, unit_option
-from .inputs import Input
+from .inputs import Input, expanded
 from .notices import warn
 from .options import clean_option, given, taken
 
@@ -45,6 +45,8 @@ def command(
     """
     from ..analysis import compare_corpora
 
+    if by is None and len(corpora) == 1:  # One glob can only mean a corpus for each match.
+        corpora = tuple(expanded(corpora))
     if (by is None) == (len(corpora) == 1) or (cuts and by is None):
         raise click.UsageError("Give two or more corpora, or one with --by FIELD and perhaps --at VALUE.")
     options = given(options)

@@ -16,8 +16,15 @@ def _parse_columns(
     return [int(column) if column.strip().isdecimal() else column for column in spelling.split(",")]
 
 
+def _find_files(context: click.Context, parameter: click.Parameter, patterns: tuple[str, ...]) -> list[Any]:
+    from .inputs import expanded
+
+    file = click.Path(exists=True, dir_okay=False)
+    return [file.convert(name, parameter, context) for name in expanded(patterns)]
+
+
 @click.command()
-@click.argument("vectors", nargs=-1, required=True, type=click.Path(exists=True, dir_okay=False))
+@click.argument("vectors", nargs=-1, required=True, callback=_find_files)
 @click.option(
     "--analogies",
     multiple=True,
@@ -70,7 +77,7 @@ def _parse_columns(
 @click.option("--json", "as_json", is_flag=True, help="Print JSON, not tables.")
 @click.option("--answers", is_flag=True, help="Print JSON, with each question and its answer.")
 def command(
-    vectors: tuple[str, ...],
+    vectors: list[str],
     analogies: tuple[str, ...],
     similarity: tuple[str, ...],
     probes: tuple[str, ...],

@@ -1,5 +1,6 @@
 """The data that `input_options` name."""
 
+import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -8,7 +9,7 @@ import click
 
 from ..corpus import Corpus, open_plain_text
 from ..corpus.faults import Remedies
-from ..corpus.inputs import find_treebanks
+from ..corpus.inputs import find_treebanks, matching_paths
 from ..corpus.opening import is_saved, open_view
 from ..pairs import Pairs
 from ..storage import StrPath
@@ -20,6 +21,15 @@ _REMEDIES = Remedies(
     names="ID,FORM,...",
     otherwise=" If it is not a treebank, give plain text as --text, and a pair file as --pairs.",
 )
+
+
+def expanded(patterns: Sequence[str]) -> list[str]:
+    """Each glob's matches, as a shell gives them, though not on Windows. Any other name stays as it is written."""
+    return [
+        name
+        for pattern in patterns
+        for name in ([pattern] if os.path.exists(pattern) else map(str, matching_paths(pattern) or [pattern]))
+    ]
 
 
 def open_treebanks(paths: Sequence[StrPath], reading: dict[str, Any], options: dict[str, Any]) -> Corpus:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ..corpus.inputs import is_named_conllu
 from ..errors import InputError
-from ..storage import StrPath, check_text, check_writable, open_text
+from ..storage import StrPath, check_text, check_writable, open_text, system
 
 _SAMPLE = 1 << 20  # Characters.
 _TAG = re.compile(r"<[\w?]+( [^\t]*)?>")
@@ -20,16 +20,16 @@ def check_outputs(outputs: Iterable[StrPath | None], inputs: Iterable[StrPath | 
     An option whose value was forgotten before a glob takes the glob's first file, which is then no input.
     """
     read = [Path(path).expanduser() for path in inputs if path is not None]
-    written: set[Path] = set()
+    written: set[str] = set()
     for path in outputs:
         file = None if path is None else check_writable(path)
         if file is None or (file.exists() and not file.is_file()):  # A device or a pipe may be shared.
             continue
-        if file.resolve() in written:
+        if system.identity(file) in written:
             raise ValueError(
                 f"{path} is also to be written as another output. Give each output its own name."
             )
-        written.add(file.resolve())
+        written.add(system.identity(file))
         if not file.exists():
             continue
         if any(each.exists() and file.samefile(each) for each in read):
@@ -39,6 +39,7 @@ def check_outputs(outputs: Iterable[StrPath | None], inputs: Iterable[StrPath | 
                 f"{path} looks like a treebank, and would be replaced. If you forgot the output's name, give "
                 "it before the inputs. If you do mean to replace this file, delete it first."
             )
+        system.check_not_in_use(file)
 
 
 def _holds_a_treebank(file: Path) -> bool:

@@ -1,5 +1,6 @@
 """`syntactic-w2v regress`."""
 
+from pathlib import Path
 from typing import Any
 
 import click
@@ -47,7 +48,7 @@ def command(corpus: tuple[str, ...], formula: str, **options: Any) -> None:
 def _read_matrix(path: str) -> Any:
     from numpy.lib.format import read_array
 
-    with open(path, "rb") as file:
+    with Path(path).expanduser().open("rb") as file:
         try:
             return read_array(file)
         except ValueError as error:

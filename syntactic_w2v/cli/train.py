@@ -194,7 +194,9 @@ def _check_names(outputs: dict[str, str]) -> None:
     for name in outputs.keys() & _EXPORTS["dense"]:
         check_name(outputs[name])
     if "-" in outputs.values():
-        raise click.UsageError("- would be a file of that name here. For standard output, give /dev/stdout.")
+        raise click.UsageError(
+            "- would be a file of that name here. Outside Windows, standard output is /dev/stdout."
+        )
     if plain_suffix(outputs.get("out", "")) in _VECTOR_SUFFIXES:
         raise click.UsageError(
             f"--out saves the whole model, which only this library opens, and {outputs['out']} is named like "

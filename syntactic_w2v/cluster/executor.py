@@ -1,10 +1,9 @@
 """Dask's futures as the standard library's."""
 
-import concurrent.futures
 import pickle
 import socket
 from collections.abc import Callable
-from concurrent.futures import CancelledError, Future, InvalidStateError
+from concurrent.futures import ALL_COMPLETED, CancelledError, Future, InvalidStateError
 from contextlib import ExitStack, suppress
 from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -13,7 +12,7 @@ import cloudpickle
 
 from ..errors import PerformanceWarning, warn
 from ..release import release
-from ..tasks import Cluster, Needs
+from ..tasks import Cluster, Needs, result_of, wait_for
 from .connection import connect
 
 if TYPE_CHECKING:
@@ -83,7 +82,7 @@ class DaskExecutor(Cluster):
         self._closed = True
         with self._stack:
             if wait and not cancel_futures:
-                concurrent.futures.wait(self._unfinished.copy())
+                wait_for(self._unfinished.copy(), ALL_COMPLETED)
             for future in self._unfinished.copy():
                 future.cancel()
 
@@ -128,7 +127,7 @@ class DaskExecutor(Cluster):
         self._check_open()
         while not (workers := self.client.scheduler_info(n_workers=-1)["workers"]):
             warn("The Dask cluster has no worker yet. Waiting for one.", PerformanceWarning)
-            self.submit(int).result()  # An adaptive cluster starts a worker only for a task.
+            result_of(self.submit(int))  # An adaptive cluster starts a worker only for a task.
         return list(workers.values())
 
     def _check_open(self) -> None:

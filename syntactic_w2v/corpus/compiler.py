@@ -18,6 +18,7 @@ from ..errors import InputError, InputWarning, SummaryWarning, warn
 from ..progress import progress_bar
 from ..storage import StrPath
 from ..storage.streams import check_encoding
+from ..storage.system import discard
 from ._conllu import ConlluReader
 from ._tokens import TokenReader
 from .faults import MESSAGES, MixedTreesError, ReadReport, Remedies, feed
@@ -110,7 +111,7 @@ def compile_files(
                 raise
         # Only now is it known that the sentences without heads are the faulty ones.
         for shard in folder.glob("*.npz"):
-            shard.unlink()
+            discard(shard)
         return write(replace(options, need_trees=True), folder)
 
     store = build(out, partial(write, options))
@@ -168,7 +169,7 @@ def _taken(part: Part | Path) -> Part:
     if isinstance(part, Part):
         return part
     loaded = Part.load(part)
-    part.unlink()
+    discard(part)
     return loaded
 
 

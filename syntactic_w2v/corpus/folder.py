@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from ..storage import StrPath, TemporaryFolder, exclusive
+from ..storage import StrPath, TemporaryFolder, exclusive, system
 from ..storage.temporary import DRAFT_PREFIX
 from .manifest import DATA_FILE, MANIFEST, Manifest
 from .store import Store
@@ -28,7 +28,9 @@ def _has_stamp(path: Path) -> bool:
 
 def check_destination(out: StrPath) -> Path:
     """`out` as an absolute path, if it is missing, an empty folder or a corpus."""
-    folder = Path(out).expanduser().resolve()
+    given = Path(out).expanduser()
+    system.check_name(given)
+    folder = given.resolve()
     if folder.exists() and not folder.is_dir():
         raise FileExistsError(f"{out} is a file, and a corpus is a folder. Give a new name.")
     if folder.exists() and not is_corpus_folder(folder):
@@ -82,14 +84,10 @@ def _replacing(folder: Path) -> Iterator[Path]:
 def _publish(draft: Path, folder: Path) -> None:
     """Data files are named for their content, so new and old stand together until the manifest is replaced."""
     files = Manifest.read(draft).files
-    descriptor = os.open(folder, os.O_RDONLY)
-    try:
-        for names in files, [MANIFEST]:
-            for name in names:
-                (draft / name).replace(folder / name)
-            os.fsync(descriptor)
-    finally:
-        os.close(descriptor)
+    for names in files, [MANIFEST]:
+        for name in names:
+            system.replace(draft / name, folder / name)
+        system.sync(folder)
     for name in os.listdir(folder):
         if DATA_FILE.fullmatch(name) and name not in files:
-            (folder / name).unlink()
+            system.discard(folder / name)

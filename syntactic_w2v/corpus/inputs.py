@@ -13,6 +13,7 @@ from ..storage.bundles import is_bundle, packed_files
 from ..storage.delimited import looks_like_table
 from ..storage.records import looks_like_json
 from ..storage.streams import is_compressed, plain_suffix
+from ..storage.system import in_order
 from .folder import is_corpus_folder
 from .provenance import InputFile
 from .subtitles import are_subtitles
@@ -61,7 +62,8 @@ def find_inputs(
     """
     names: Any = source if isinstance(source, Iterable) and not isinstance(source, str | bytes) else [source]
     if isinstance(names, set | frozenset):
-        names = sorted(names, key=str)  # A set's order changes from run to run, and the ids would with it.
+        # A set's order changes from run to run, and the ids would with it.
+        names = sorted(names, key=lambda name: str(name).replace(os.sep, "/"))
     files: list[Path] = []
     by_name: dict[str, list[Path]] = {}
     seen: dict[Path, list[Path]] = {}
@@ -162,21 +164,25 @@ def is_named_conllu(path: StrPath) -> bool:
     return plain_suffix(path) in _CONLLU
 
 
+def matching_paths(pattern: str) -> list[Path]:
+    """The file or folder of this name or, if there is none, those that it matches as a glob."""
+    path = Path(pattern).expanduser()
+    return [path] if os.path.exists(path) else in_order(map(Path, glob.glob(str(path), recursive=True)))
+
+
 def _matches(name: object, kind: str) -> list[Path]:
     if not isinstance(name, str | os.PathLike):
         raise TypeError(f"Expected a path, a glob, a folder or a list of them; got {name!r:.80}.")
     text = os.fspath(name)
     if not text or "\n" in text or "\t" in text:
         raise FileNotFoundError(f"{text!r:.80} is not a path. Write the {kind} to a file, and give its name.")
-    path = Path(text).expanduser()
-    matches = [path] if os.path.exists(path) else sorted(map(Path, glob.glob(str(path), recursive=True)))
-    if not matches:
+    if not (matches := matching_paths(text)):
         raise FileNotFoundError(f"No file or folder matches {text:.300}.")
     return matches
 
 
 def _files_in(folder: Path, suffixes: Collection[str], otherwise: Collection[str], kind: str) -> list[Path]:
-    found = sorted(_walk(folder))
+    found = in_order(_walk(folder))
     for wanted in suffixes, otherwise:
         if _holds_data(found, wanted):
             return [file for file in found if _kind_suffix(file) in wanted]

@@ -117,6 +117,8 @@ class Store:
             return StoredShard(file(entry.name), entry, manifest.n_strings)
 
         self._file, self.shard = file, shard
+        if owner is not None:
+            owner.closers.append(shard.cache_clear)
 
     def strings(self, table: str) -> list[str]:
         with self._lock:

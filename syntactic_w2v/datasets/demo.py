@@ -13,6 +13,7 @@ from ..corpus import Corpus, open_corpus
 from ..corpus.batch import Batch
 from ..keys import lower_key
 from ..models.word2vec import SyntacticWord2Vec
+from ..storage.system import prepare_output
 from .synthetic import make_treebank
 
 CONTEXTS = {"window": "the words nearby", "dep2h": "a word's head, dependents and their dependents"}
@@ -131,4 +132,5 @@ def _width(text: str) -> int:
 
 if __name__ == "__main__":
     logging.getLogger("syntactic_w2v").setLevel(logging.ERROR)  # Its notes are for callers of the API.
-    main()
+    prepare_output()
+    main(windows_expand_args=False)

@@ -12,6 +12,7 @@ from ..errors import InputError
 from ..storage import StrPath
 from ..storage.delimited import heading_key, is_numbered_header
 from ..storage.streams import check_encoding, plain_suffix
+from ..storage.system import in_order
 from .set_files import Line, existing, gensim_file, read_table, set_name
 from .sets import MSR_TAG, Analogies, Groups, QuestionsByCategory
 
@@ -82,7 +83,7 @@ def _google() -> Analogies:
 def _read_folder(folder: Path, encoding: str) -> Analogies:
     """MSR's two files, or a category for each file and a group for each subfolder, as in BATS."""
     found = [
-        path for path in sorted(folder.rglob("*")) if _is_data(path.relative_to(folder)) and path.is_file()
+        path for path in in_order(folder.rglob("*")) if _is_data(path.relative_to(folder)) and path.is_file()
     ]
     paths = [path for path in found if _answers_file(path)]
     paths = paths or [path for path in found if _SUFFIXES.intersection(map(str.lower, path.suffixes))]

@@ -6,6 +6,7 @@ from contextlib import suppress
 import numpy as np
 from numpy.typing import NDArray
 
+from ..storage.system import zeroed_pages
 from ._layout import Layout
 
 _LINE_FLOATS = 16
@@ -15,7 +16,7 @@ _HUGE_PAGE = 2 << 20
 def padded_zeros(n_rows: int, size: int) -> NDArray[np.float32]:
     """Zeros in rows of at least `size` that fill whole cache lines, on huge pages where the system has them."""
     stride = -(-size // _LINE_FLOATS) * _LINE_FLOATS
-    memory = mmap.mmap(-1, n_rows * stride * 4 + _HUGE_PAGE, flags=mmap.MAP_PRIVATE | mmap.MAP_ANONYMOUS)
+    memory = zeroed_pages(n_rows * stride * 4 + _HUGE_PAGE)
     with suppress(AttributeError, OSError):
         memory.madvise(mmap.MADV_HUGEPAGE)
     floats = np.frombuffer(memory, np.float32)

@@ -1,13 +1,15 @@
 """Threads that run native code and can be stopped at once."""
 
 from collections.abc import Iterator
-from concurrent.futures import FIRST_EXCEPTION, Future, ThreadPoolExecutor, wait
+from concurrent.futures import FIRST_EXCEPTION, Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
+
+from ..tasks import wait_for
 
 T = TypeVar("T")
 
@@ -38,7 +40,7 @@ def start_threads(workers: int) -> Iterator[Threads]:
 
 def results(futures: list[Future[T]]) -> list[T]:
     """All results in order, or the first exception as soon as there is one."""
-    for future in wait(futures, return_when=FIRST_EXCEPTION).done:
+    for future in wait_for(futures, FIRST_EXCEPTION):
         future.result()
     return [future.result() for future in futures]
 

@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from ..progress import progress_bar
-from ..storage import TemporaryFolder
+from ..storage import TemporaryFolder, system
 from ..tasks import run_tasks
 from . import _cells
 from .extraction import CorpusSource, working_folder
@@ -75,7 +75,7 @@ def count_matrix(source: Source, workers: int, executor: Executor | None, progre
         bands = perform("Merging counts", partial(_write_band, plan), range(len(plan.bands) - 1))
         for paths in written:
             for path in paths:
-                path.unlink()
+                system.discard(path)
         return _assembled(plan, bands, shape)
 
 
@@ -151,7 +151,7 @@ def _assembled(plan: _SortPlan, bands: list[Path], shape: tuple[int, int]) -> cs
             end = start + int(_fill(lengths[plan.bands[band] : plan.bands[band + 1]], file).sum())
             columns[start:end] = _fill(np.empty(end - start, np.int32), file)
             _fill(values[start:end], file)
-        path.unlink()
+        system.discard(path)
         start = end
     return _matrix(lengths, columns, values, shape)
 
@@ -181,7 +181,8 @@ def _write(path: Path, *arrays: np.ndarray) -> Path:
         raise OSError(
             error.errno, f"Cannot write temporary counts to {path.parent} ({error.strerror}). {advice}"
         ) from error
-    return draft.replace(path)
+    system.replace(draft, path)
+    return path
 
 
 def _fill(array: np.ndarray, file: Any) -> np.ndarray:

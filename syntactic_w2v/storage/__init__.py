@@ -1,7 +1,7 @@
 """Atomic writes, temporary folders, locks, format versions, and the readers of text files. Not public API."""
 
 from .archive import load_archive, save_archive
-from .atomic import StrPath, atomic_path, check_writable
+from .atomic import StrPath, atomic_path, check_writable, write_text
 from .formats import Format
 from .locks import exclusive
 from .streams import check_text, open_input, open_output, open_text, read_lines
@@ -21,4 +21,5 @@ __all__ = [
     "open_text",
     "read_lines",
     "save_archive",
+    "write_text",
 ]

@@ -41,6 +41,7 @@ _LOCAL_HEADER = struct.Struct("<26xHH")  # A zip member's header, down to the le
 _ZIP64_FIELD = 20
 _PADDING_FIELD = struct.Struct("<HH")
 _PADDING_ID = 0xD935
+_UNIX = 3
 
 
 def save_archive(
@@ -49,11 +50,11 @@ def save_archive(
     """Write `content` (anything JSON holds, lists of keys too) and `arrays`. A path is replaced atomically."""
     manifest = json.dumps(kind.stamp(content), allow_nan=False)
     with _seekable_output(target) as file, zipfile.ZipFile(file, "w") as archive:
-        first = zipfile.ZipInfo(_MANIFEST)
+        first = _member(_MANIFEST)
         first.comment = b"%d" % len(arrays)  # A zip's directory has no checksum, and damage can hide members.
         archive.writestr(first, manifest)
         for name, array in arrays.items():
-            member = zipfile.ZipInfo(f"{name}.npy")
+            member = _member(f"{name}.npy")
             # Padded so that a mapped array is aligned, without which NumPy does not hand it to BLAS.
             header = _LOCAL_HEADER.size + len(member.filename.encode()) + _ZIP64_FIELD + _PADDING_FIELD.size
             padding = -(file.tell() + header) % _ALIGNMENT
@@ -61,6 +62,12 @@ def save_archive(
             with archive.open(member, "w", force_zip64=True) as stream:
                 rows = np.asarray(array, order="C") if array.flags.f_contiguous else array
                 np.lib.format.write_array(stream, rows, allow_pickle=False)
+
+
+def _member(name: str) -> zipfile.ZipInfo:
+    member = zipfile.ZipInfo(name)
+    member.create_system = _UNIX  # So that every system writes the same bytes.
+    return member
 
 
 def load_archive(source: PathOrFile, kind: Format, mmap: MapMode | None = None) -> Stored:

@@ -2,11 +2,11 @@
 
 import os
 import re
-import stat
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from . import system
 from .temporary import DRAFT_PREFIX, TemporaryFolder
 
 StrPath = str | os.PathLike[str]
@@ -17,6 +17,7 @@ def check_writable(path: StrPath) -> Path:
     if re.match(r"\w\w+://", str(path)):
         raise ValueError(f"{path} is a URL, and only local files can be written. Save here, then upload.")
     given = Path(path).expanduser()
+    system.check_name(given)
     if given.is_dir():
         raise IsADirectoryError(f"{path} is a folder. Give the name of a file to write.")
     # The mode is asked too, since root may write anything.
@@ -26,7 +27,7 @@ def check_writable(path: StrPath) -> Path:
         folder = next(parent for parent in given.resolve().parents if parent.exists())
         if not folder.is_dir():
             raise NotADirectoryError(f"Cannot write {path}: {folder} is not a folder.")
-        if not os.access(folder, os.W_OK):
+        if not system.can_write_in(folder, DRAFT_PREFIX):
             raise PermissionError(f"Cannot write {path}: {folder} is read-only. Choose another folder.")
     return given
 
@@ -45,20 +46,19 @@ def atomic_path(path: StrPath) -> Iterator[Path]:
             draft = folder.path / given.name
             yield draft
             if target.exists():
-                draft.chmod(stat.S_IMODE(target.stat().st_mode))
-            _sync(draft)
-            draft.replace(target)
-        _sync(target.parent)
+                system.copy_mode(target, draft)
+            system.sync(draft)
+            system.replace(draft, target)
+        system.sync(target.parent)
     except OSError as error:
         # A failed write names no file, or a draft that the user has never heard of.
         if error.errno is None or not (error.filename is None or DRAFT_PREFIX in str(error.filename)):
             raise
-        raise OSError(error.errno, f"Cannot write it ({error.strerror})", str(path)) from error
+        problem = f"Cannot write it ({error.strerror}){system.advice_on_length(target)}"
+        raise OSError(error.errno, problem, str(path)) from error
 
 
-def _sync(path: Path) -> None:
-    descriptor = os.open(path, os.O_RDONLY)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)
+def write_text(path: StrPath, text: str) -> None:
+    """Replace `path` atomically with `text`, as UTF-8 and with the same line endings on every system."""
+    with atomic_path(path) as draft:
+        draft.write_bytes(text.encode(errors="replace"))

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import FormatError
-from .atomic import StrPath, atomic_path
+from .atomic import StrPath, write_text
 
 
 @dataclass(frozen=True)
@@ -45,9 +45,7 @@ class Format:
 
     def write_json(self, path: StrPath, content: Mapping[str, Any]) -> None:
         """Write `content`, stamped, as one atomic JSON file."""
-        with atomic_path(path) as draft:
-            text = json.dumps(self.stamp(content), indent=1, allow_nan=False)
-            draft.write_text(text + "\n", encoding="utf-8")
+        write_text(path, json.dumps(self.stamp(content), indent=1, allow_nan=False) + "\n")
 
     def read_json(self, path: StrPath) -> dict[str, Any]:
         """Read what `write_json` wrote."""

@@ -1,13 +1,12 @@
 """Locks between processes, which end with their holder, however that ends."""
 
-import errno
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from filelock import BaseFileLock, FileLock, Timeout
 
-_UNSUPPORTED = (errno.ENOLCK, errno.EOPNOTSUPP)
+from . import system
 
 
 class NoLocksError(OSError):
@@ -26,7 +25,7 @@ def try_lock(path: Path) -> BaseFileLock | None:
     except Timeout:
         return None
     except OSError as error:
-        if error.errno in _UNSUPPORTED:
+        if system.lacks_locks(error):
             raise NoLocksError(*error.args) from error
         raise
     return lock
@@ -46,6 +45,6 @@ def exclusive(path: Path, if_busy: str) -> Iterator[None]:
     try:
         yield
     finally:
-        path.unlink(missing_ok=True)
+        system.discard(path)  # Windows keeps it while it is held, and there releasing it removes it.
         if lock is not None:
             lock.release()

@@ -7,7 +7,7 @@ from pathlib import Path
 from ..corpus import Corpus, CorpusLike, open_corpus
 from ..errors import FormatError
 from ..pairs import Pairs
-from ..storage import StrPath, TemporaryFolder, atomic_path, check_writable, exclusive
+from ..storage import StrPath, TemporaryFolder, check_writable, exclusive, system, write_text
 from .results import FORMAT, RESULTS, Study
 from .steps import STEPS, StepRunner
 
@@ -18,12 +18,17 @@ FIGURE_NAMES, FIGURE_FORMATS = ("ensemble-size", "reach", "learning-curves", "di
 
 def check_folder(out: StrPath) -> Path:
     """`out` as an absolute path, if a study can be written there without replacing anything else."""
-    folder = Path(out).expanduser().resolve()
+    given = Path(out).expanduser()
+    system.check_name(given)
+    folder = given.resolve()
     check_writable(folder / RESULTS)
     if not _is_study(folder):
         for name in (RESULTS, SCORES, REPORT, TABLES, FIGURES):
             if (folder / name).exists():
                 raise FileExistsError(f"{out} is not a study, and holds a {name}. Give another folder.")
+    system.check_not_in_use(
+        folder / SCORES
+    )  # By a spreadsheet, which would otherwise stop the study at its end.
     return folder
 
 
@@ -63,12 +68,11 @@ def write_tables(study: Study) -> None:
     for name in "summary", "settings", "coverage", "profiles", "ensembles", "neighbours":
         table, path = getattr(study, name), study.path / TABLES / f"{name}.tex"
         if table.rows:
-            with atomic_path(path) as draft:
-                draft.write_text(table.to_latex(), encoding="utf-8", errors="replace")
+            write_text(path, table.to_latex())
         else:
-            path.unlink(missing_ok=True)
+            system.remove(path)
 
 
 def remove_report(folder: Path) -> None:
     for name in REPORT, *(f"{FIGURES}/{name}.{suffix}" for name in FIGURE_NAMES for suffix in FIGURE_FORMATS):
-        (folder / name).unlink(missing_ok=True)
+        system.remove(folder / name)

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from ..extras import import_extra
 from ..keys import has_dotless_i, lower
 from ..pairs.renaming import renamed
-from ..storage import StrPath, TemporaryFolder, check_writable, open_output
+from ..storage import StrPath, TemporaryFolder, check_writable, open_output, system
 from ._decimals import decimal_rows
 from .interface import rows_by_word
 
@@ -65,7 +65,7 @@ def _write_tensorboard(
     """A log folder. The projector's own site takes its two tables too."""
     names = renamed(keys, _UNFIT_LABEL)
     with _output_folder(path) as folder:
-        (folder / "projector_config.pbtxt").write_text(_PROJECTOR_CONFIG)
+        (folder / "projector_config.pbtxt").write_bytes(_PROJECTOR_CONFIG.encode())
         (folder / "words.tsv").write_bytes("".join([f"{names.get(key, key)}\n" for key in keys]).encode())
         with (folder / "vectors.tsv").open("wb") as stream:
             for start in range(0, len(keys), _ROWS_AT_ONCE):
@@ -112,6 +112,8 @@ def _output_folder(path: StrPath) -> Iterator[Path]:
             raise FileExistsError(
                 f"{path} holds other files than such an export. Give a new or empty folder."
             )
-        for destination in [check_writable(target / name) for name in written]:
-            destination.parent.mkdir(parents=True, exist_ok=True)
-            (draft.path / destination.relative_to(target)).replace(destination)
+        for name in written:
+            system.check_not_in_use(check_writable(target / name))
+        for name in written:
+            (target / name).parent.mkdir(parents=True, exist_ok=True)
+            system.replace(draft.path / name, target / name)

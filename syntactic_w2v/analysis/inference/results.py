@@ -17,7 +17,7 @@ from ...evaluation.tables import Table, Tabular, printable
 from ...models.catalogue import pair_options_of
 from ...models.keyed import keyed_vectors
 from ...release import release
-from ...storage import Format, StrPath, atomic_path, load_archive, save_archive
+from ...storage import Format, StrPath, load_archive, save_archive, write_text
 from ...storage.archive import Stored
 from ..pages.page import Page
 from .examples import Examples
@@ -150,9 +150,7 @@ class Result(Tabular):
             words: Words to show in detail, besides the leading ones.
             topn: How many of the leading words to show in detail. By default it is 50.
         """
-        text = self._checked_page(words, topn).as_html(self._facts(), self.method())
-        with atomic_path(path) as draft:
-            draft.write_text(text, encoding="utf-8", errors="replace")
+        write_text(path, self._checked_page(words, topn).as_html(self._facts(), self.method()))
 
     def save(self, path: StrPath, *, words: Iterable[str] = (), topn: int = LEADING) -> None:
         """Write one file without pickle, for `load`.

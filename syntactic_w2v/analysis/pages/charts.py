@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ...evaluation.tables import printable
-from ...storage import StrPath, atomic_path
+from ...storage import StrPath, write_text
 
 Floats = NDArray[np.float64]
 
@@ -61,8 +61,7 @@ class Chart:
         """
         if Path(path).suffix.lower() != ".svg":
             raise ValueError(f"A chart is saved as SVG, so name the file as in chart.svg; got {path}.")
-        with atomic_path(path) as draft:
-            draft.write_text(self._svg, encoding="utf-8")
+        write_text(path, self._svg)
 
     def __repr__(self) -> str:
         return f"<Chart: {printable(self.title)}>"

@@ -8,6 +8,7 @@ import numpy as np
 
 from ...native.threads import results, start_threads
 from ...progress import progress_bar
+from ...tasks import result_of
 from . import dependencies, segmenter, tagger, tokenizer
 from .boundaries import learn_boundaries
 from .dependencies import DependencyParser
@@ -56,7 +57,7 @@ class Stages:
             learner = tagger.tag_learner(text, tags, len(tag_set), learning)
             first_epochs = submit(lambda: np.stack([learner.epoch() for _ in range(3)]))
             boundaries = submit(learn_boundaries, text, learning)
-            words = Tagged.of(text.forms, first_epochs.result()[1:])
+            words = Tagged.of(text.forms, result_of(first_epochs)[1:])
             parser = submit(DependencyParser.learn, treebank, tag_set.keys(words), words.types, learning)
             network, lemmatizer = submit(learner.finish), submit(learn_lemmas)
             jobs: list[Future[Any]] = [boundaries, parser, network, lemmatizer]

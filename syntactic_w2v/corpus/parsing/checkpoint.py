@@ -17,6 +17,7 @@ from typing import Any
 import numpy as np
 
 from ...storage import Format, StrPath, TemporaryFolder, exclusive
+from ...storage.system import discard, remove
 from ...storage.temporary import DRAFT_PREFIX
 from ..documents import DocumentTable, table_parquet
 from ..fast import Agreement
@@ -254,7 +255,7 @@ class ParseCheckpoint:
             self._write()
         for path in self.folder.iterdir():
             if _SHARD.fullmatch(path.name):
-                path.unlink(missing_ok=True)
+                discard(path)
         return store, _summary(self._record)
 
     def tidy(self) -> None:
@@ -263,9 +264,9 @@ class ParseCheckpoint:
             if path.name.startswith(DRAFT_PREFIX):
                 shutil.rmtree(path, ignore_errors=True)
             if path.name.startswith(_SCRATCH) and path.is_file():
-                path.unlink(missing_ok=True)
+                discard(path)
         if not self._holds_work():
-            (self.folder / _RECORD).unlink(missing_ok=True)
+            remove(self.folder / _RECORD)
 
     def _holds_work(self) -> bool:
         has_sample = self.out is not None and (self.out / SAMPLE / PARTS / _RECORD).exists()
@@ -307,7 +308,7 @@ def _with_files_renamed(store: Store, provenance: Provenance) -> Store:
         return store
     write_provenance(store.folder, provenance)
     if store.manifest.provenance:
-        (store.folder / store.manifest.provenance[0]).unlink()
+        discard(store.folder / store.manifest.provenance[0])
     return Store(store.folder)
 
 

@@ -16,10 +16,10 @@ def free_memory() -> int:
 
 def _left_under_limits() -> Iterator[int]:
     """For each of Linux's control groups (version 2) that holds this process and has a limit. psutil knows none."""
-    lines = _OWN_GROUP.read_text().splitlines() if _OWN_GROUP.exists() else []
+    lines = _OWN_GROUP.read_text("utf-8").splitlines() if _OWN_GROUP.exists() else []
     for own in (Path(line.removeprefix("0::/")) for line in lines if line.startswith("0::/")):
         for group in own, *own.parents:
             with suppress(OSError, ValueError):  # A group without a limit has no such file, or "max" in it.
-                limit = int((_GROUPS / group / "memory.max").read_text())
-                used = dict(map(str.split, (_GROUPS / group / "memory.stat").read_text().splitlines()))
+                limit = int((_GROUPS / group / "memory.max").read_text("utf-8"))
+                used = dict(map(str.split, (_GROUPS / group / "memory.stat").read_text("utf-8").splitlines()))
                 yield limit - int(used.get("anon", 0))  # Cached files do not count, since they give way.

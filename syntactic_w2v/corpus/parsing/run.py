@@ -6,7 +6,7 @@ from contextlib import closing, suppress
 from functools import partial
 from itertools import islice
 from os import PathLike
-from os.path import isdir, isfile
+from os.path import isdir, isfile, sep
 from pathlib import Path
 from typing import Any, Unpack
 
@@ -93,7 +93,7 @@ def from_table(
 
 
 def _is_path(text: object) -> bool:
-    return isinstance(text, str) and (isfile(text) or ("/" in text[1:] and isdir(text)))
+    return isinstance(text, str) and (isfile(text) or (not {"/", sep}.isdisjoint(text[1:]) and isdir(text)))
 
 
 class _ParseRun:

@@ -91,7 +91,7 @@ class _ModelFolder:
             if entry := resources[code].get(path.parent.name, {}).get(path.stem):
                 entry["md5"] = self._resources.get_md5(path)
         with TemporaryFolder() as scratch:
-            (listed := scratch.path / "resources.json").write_text(json.dumps(resources))
+            (listed := scratch.path / "resources.json").write_bytes(json.dumps(resources).encode())
             try:
                 return self._load("reuse_resources", resources_filepath=str(listed))
             except ValueError:

@@ -152,14 +152,14 @@ def _describe(key: str, value: Any) -> str:
     """An option, the same on every machine: a model by its content, a function by its name."""
     if _is_model(key, value):
         status = Path(value).stat()
-        return _checksum(Path(value).resolve(), status.st_size, status.st_ctime_ns)
+        return _checksum(Path(value).resolve(), status.st_size, (status.st_ctime_ns, status.st_mtime_ns))
     if isinstance(value, str | int | float | list | tuple | None):
         return str(value)
     return getattr(value, "__qualname__", type(value).__qualname__)
 
 
 @lru_cache(maxsize=64)
-def _checksum(path: Path, _size: int, _changed: int) -> str:
+def _checksum(path: Path, _size: int, _times: tuple[int, int]) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 

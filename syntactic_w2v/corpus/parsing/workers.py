@@ -6,11 +6,9 @@ import math
 import os
 import pickle
 import secrets
-import signal
 import socket
 import sys
 import threading
-import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor
 from contextlib import closing, contextmanager, nullcontext
@@ -24,7 +22,7 @@ import cloudpickle
 import numpy as np
 
 from ...storage import atomic_path
-from ...tasks import run_tasks, thread_count
+from ...tasks import follow_parent, run_tasks, thread_count
 from ..blocks import Block
 from ..fast import Parse
 from ..parts import Part
@@ -141,7 +139,7 @@ def local_workers(count: int) -> Iterator[Executor]:
 
     # A long sentence raises a parser's memory for good, which loky would take for a leak and restart it for.
     env = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "LOKY_MAX_MEMORY_LEAK_SIZE": "1e15"}
-    pool = loky.ProcessPoolExecutor(count, initializer=_follow, initargs=(os.getpid(),), env=env)
+    pool = loky.ProcessPoolExecutor(count, initializer=follow_parent, initargs=(os.getpid(),), env=env)
     try:
         yield pool
     except loky.process_executor.TerminatedWorkerError as error:
@@ -151,18 +149,6 @@ def local_workers(count: int) -> Iterator[Executor]:
         ) from error
     finally:
         pool.shutdown(kill_workers=True)
-
-
-def _follow(parent: int) -> None:
-    """A killed parent cannot stop its workers, so each watches for that itself."""
-
-    def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.2)
-        os._exit(1)
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the parent too, which stops them.
-    threading.Thread(target=watch, daemon=True).start()
 
 
 def _copied(parser: Parser | None, path: Path) -> Callable[[], Parser]:

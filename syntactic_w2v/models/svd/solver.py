@@ -13,6 +13,7 @@ from threadpoolctl import threadpool_limits
 
 from ...native.threads import Threads, start_threads
 from ...progress import progress_bar
+from ...tasks import result_of
 from ..ppmi import row_runs
 
 _DENSE_SIDE = 500
@@ -43,7 +44,7 @@ def largest_triplets(matrix: csr_array, k: int, seed: int, workers: int, progres
             solving = solver.pool.submit(_by_gram_matrix, matrix, k, solver)
         else:
             solving = solver.pool.submit(_by_lanczos, _operator(matrix, solver, multipliers, bar), k, seed)
-        left, values, right = solving.result()
+        left, values, right = result_of(solving)
     order = np.argsort(-values, kind="stable")[: np.count_nonzero(values > _NEGLIGIBLE * values.max())]
     signs = np.where(left.max(axis=0) < -left.min(axis=0), -1, 1)[order]
     return Triplets(left[:, order] * signs, values[order], right[:, order] * signs)

@@ -14,11 +14,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ...arguments import finite_number
-from ...errors import FormatError
+from ...errors import FormatError, OutputWarning, warn
 from ...release import version
 from ...storage import StrPath, check_writable, exclusive, load_archive
 from ...storage.archive import Stored
 from ...storage.streams import is_compressed
+from ...storage.system import FileInUseError
 from .saving import FORMAT, core_of, write_model
 from .settings import INCIDENTAL
 from .subwords import MATRICES
@@ -114,7 +115,16 @@ class Checkpoint:
         self._is_begun = True
 
     def write(self, state: RunState) -> None:
-        write_model(self.model, self.path, checkpoint={"run": self.identity, "place": asdict(state)})
+        try:
+            write_model(self.model, self.path, checkpoint={"run": self.identity, "place": asdict(state)})
+        except FileInUseError:
+            if not self._is_begun:
+                raise
+            # As when a backup is reading it. That must not end a training of days.
+            warn(
+                f"{self.path} is in use, so it keeps its earlier state until the next checkpoint.",
+                OutputWarning,
+            )
         self._written = time.monotonic()
 
     def _resume(self) -> RunState:

@@ -13,6 +13,7 @@ from ...errors import OptionWarning, warn
 from ...pairs import KEY_OPTIONS, NoPairsError, PairOptions, Pairs, make_pairs
 from ...pairs.vocabulary import TrimRule
 from ...storage import StrPath
+from ...tasks import result_of
 from ..fitting import ENOUGH_FOR_GENSIM
 from .embeddings import Embeddings
 from .settings import Settings
@@ -183,7 +184,7 @@ class TrainingData:
         if isinstance(data, Pairs) or not data.folders:
             return None
         try:
-            self.executor.submit(int).result()
+            result_of(self.executor.submit(int))
         except Exception as error:  # Each kind of executor has its own for having been shut down.
             logger.info("counting here, since the executor takes no more work: %s", error)
             self.executor = None

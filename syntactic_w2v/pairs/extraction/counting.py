@@ -27,6 +27,7 @@ from ...corpus.column import Column
 from ...errors import OptionWarning, warn
 from ...progress import progress_bar
 from ...storage import Format, TemporaryFolder, atomic_path, load_archive, save_archive
+from ...storage.system import discard
 from ...tasks import check_wanted, run_tasks, thread_count
 from ..integers import key_of
 from ..options import PairOptions
@@ -271,7 +272,7 @@ def _to_file(task: Callable[[list[int]], _Sums], folder: Path, share: list[int])
 
 def _from_file(path: Path) -> _Sums:
     sums = load_archive(path, _SUMS)
-    path.unlink()
+    discard(path)
     return sums
 
 

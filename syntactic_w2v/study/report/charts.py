@@ -14,7 +14,7 @@ from markupsafe import Markup
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from ...storage import atomic_path
+from ...storage import open_output
 from ..folder import FIGURE_FORMATS
 
 Points = Sequence[tuple[float, float | None]]
@@ -51,8 +51,8 @@ def _drawn(draw: Callable[..., Figure]) -> Callable[..., Markup]:
             warnings.filterwarnings("ignore", "Glyph|Matplotlib currently")  # The browser has the fonts.
             figure = draw(*arguments, **options)
             for suffix in FIGURE_FORMATS:
-                with atomic_path(stem.with_suffix(f".{suffix}")) as draft:
-                    figure.savefig(draft, format=suffix, metadata=dict.fromkeys(_METADATA[suffix]))
+                with open_output(stem.with_suffix(f".{suffix}")) as file:
+                    figure.savefig(file, format=suffix, metadata=dict.fromkeys(_METADATA[suffix]))
                 figure.set_layout_engine("none")  # It is laid out now, and that is most of the time.
         text = stem.with_suffix(".svg").read_text(encoding="utf-8")
         picture = _UNUSED.sub("", text[text.index("<svg") :])

@@ -10,7 +10,7 @@ from markupsafe import Markup
 
 from ...ensemble import ScoreTable
 from ...evaluation.tables import Row
-from ...storage import atomic_path
+from ...storage import write_text
 from ..findings import OVERALL
 from ..folder import FIGURES
 from ..results import Study
@@ -31,8 +31,7 @@ def write_report(study: Study, diagrams: dict[str, Any], path: Path) -> None:
     environment.filters["cell"] = _cell
     page = _Page(study)
     text = environment.get_template("report.html.jinja").render(page=page, diagrams=diagrams, **page.content)
-    with atomic_path(path) as draft:
-        draft.write_text(text, encoding="utf-8", errors="replace")
+    write_text(path, text)
 
 
 def _cell(value: Any) -> str:
