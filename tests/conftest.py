@@ -6,6 +6,11 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from tests.systems import WINDOWS, use_the_same_text_files_everywhere
+
+if WINDOWS:
+    use_the_same_text_files_everywhere()
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
 
@@ -65,6 +70,6 @@ def run_command():
 
     def run(*arguments, **options):
         command = [sys.executable, "-m", "syntactic_w2v", *map(str, arguments)]
-        return subprocess.run(command, capture_output=True, text=True, check=False, **options)
+        return subprocess.run(command, capture_output=True, encoding="utf-8", check=False, **options)
 
     return run

@@ -1,6 +1,7 @@
 """Runs the Python in the README and the docs: each page's blocks in order, in an empty folder."""
 
 import re
+import shutil
 import subprocess
 import sys
 from collections import Counter
@@ -42,7 +43,7 @@ def test_the_code_on_the_page_runs(page, tmp_path, request):
         (tmp_path / "articles").mkdir()
         lines = (" ".join(word.form for word in sentence) for sentence in make_treebank(300))
         (tmp_path / "articles" / "text.txt").write_text("\n\n".join(lines))
-        (tmp_path / "en_core_web_sm").symlink_to(request.getfixturevalue("spacy_dir"))
+        shutil.copytree(request.getfixturevalue("spacy_dir"), tmp_path / "en_core_web_sm")
     if 'Corpus.load("speeches.corpus")' in code:
         save_stand_in_for_the_speeches(tmp_path)
     script = tmp_path / "page.py"

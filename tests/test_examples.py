@@ -6,6 +6,7 @@ from nbclient import NotebookClient
 from traitlets.config import Config
 
 from tests.conftest import ROOT
+from tests.systems import WINDOWS
 
 
 @pytest.mark.parametrize("path", sorted(ROOT.glob("examples/*.ipynb")), ids=lambda path: path.stem)
@@ -13,6 +14,6 @@ def test_the_notebook_is_stored_without_outputs_and_runs(path, tmp_path_factory)
     notebook = nbformat.read(path, as_version=4)
     assert not any(cell.get("outputs") for cell in notebook.cells)
     folder = tmp_path_factory.mktemp("book")  # A socket's path must be short.
-    sockets = Config({"KernelManager": {"transport": "ipc", "ip": str(folder / "kernel")}})
-    NotebookClient(notebook, config=sockets).execute(cwd=folder)
+    sockets = {} if WINDOWS else {"transport": "ipc", "ip": str(folder / "kernel")}  # Windows has only TCP.
+    NotebookClient(notebook, config=Config({"KernelManager": sockets})).execute(cwd=folder)
     assert any(cell.get("outputs") for cell in notebook.cells)

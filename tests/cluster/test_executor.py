@@ -1,7 +1,6 @@
 """`DaskExecutor` on a scheduler whose workers come and go."""
 
 import os
-import signal
 import socket
 import time
 from concurrent.futures import wait
@@ -14,6 +13,7 @@ from syntactic_w2v.cluster import DaskExecutor
 from syntactic_w2v.tasks import Needs, run_tasks, threads_per_task
 from tests.cluster.conftest import joined_worker
 from tests.corpus.parsing.views import wait_until
+from tests.systems import KILL
 
 GB = 10**9
 LARGE = ["--nthreads", "4", "--memory-limit", "10GB"]
@@ -68,7 +68,7 @@ def test_tasks_keep_within_a_workers_threads_and_memory(executor, tmp_path):
 def test_work_waits_for_the_next_worker_when_the_last_one_dies(executor, tmp_path):
     with joined_worker(executor.client, tmp_path, *LARGE):
         executor.submit_needing(Needs(), int).result()
-        fatal = executor.submit(lambda: os.kill(os.getpid(), signal.SIGKILL))
+        fatal = executor.submit(lambda: os.kill(os.getpid(), KILL))
         with pytest.raises(ChildProcessError, match="perhaps for want of memory"):
             fatal.result(120)
     # As a task is left when a batch job runs out of time.

@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import signal
 import subprocess
 import sys
 import types
@@ -27,7 +26,8 @@ from syntactic_w2v.study import search_contexts
 from tests.cluster.conftest import joined_worker
 from tests.conftest import ROOT
 from tests.corpus.parsing.grammar import make_texts
-from tests.corpus.parsing.views import finished_shards, wait_until
+from tests.corpus.parsing.views import finished_shards, stalled_parse, wait_until
+from tests.systems import KILL
 
 TEXTS = make_texts(40)
 
@@ -146,27 +146,9 @@ def test_after_the_client_is_killed_only_the_missing_shards_are_parsed(
     executor, submitted, stanza_dir, parsed, tmp_path
 ):
     out, address = tmp_path / "out", executor.client.scheduler.address
-    command = [
-        sys.executable,
-        "-m",
-        "syntactic_w2v",
-        "parse",
-        "/dev/stdin",
-        "-o",
-        out,
-        "--scheduler",
-        address,
-    ]
-    command += ["--model-dir", stanza_dir, "--shard-size", "300"]
-    # The pipe stays open, so the run cannot end before it is killed.
-    with subprocess.Popen(command, stdin=subprocess.PIPE, cwd=ROOT) as client:
-        try:
-            client.stdin.write("\n\n".join(TEXTS[:20]).encode() + b"\n" * (1 << 20))  # A reader looks ahead.
-            client.stdin.flush()
-            wait_until(lambda: len(finished_shards(out)) >= 3 or client.poll() is not None)
-        finally:
-            client.kill()
-    assert client.returncode == -signal.SIGKILL
+    options = f"executor=DaskExecutor({address!r})"
+    with stalled_parse(TEXTS[:20], out, stanza_dir, options, n_shards=3):
+        pass
     wait_until(
         lambda: not any(executor.client.run(lambda dask_worker: len(dask_worker.state.tasks)).values())
     )
@@ -202,12 +184,12 @@ def test_a_worker_is_killed_while_parsing_and_each_loads_its_parser_once(
         yield from TEXTS[:15]
         wait_until(lambda: finished_shards(tmp_path / "out"))
         pid = int((tmp_path / "loads").read_text().split()[0])
-        os.kill(pid, signal.SIGSTOP)  # So that it cannot finish what it is given before the kill.
+        psutil.Process(pid).suspend()  # So that it cannot finish what it is given before the kill.
         try:
             yield from TEXTS[15:30]
             wait_until(lambda: executor.client.processing()[addresses[pid]])
         finally:
-            os.kill(pid, signal.SIGKILL)
+            os.kill(pid, KILL)
         yield from TEXTS[30:]
 
     addresses = {pid: address for address, pid in executor.client.run(os.getpid).items()}
@@ -231,7 +213,7 @@ def test_a_worker_is_killed_during_a_study_and_the_results_are_the_same(
         if any(tmp_path.glob("spread/models/*")):
             with suppress(FileNotFoundError):
                 (tmp_path / "trap").unlink()
-                os.kill(os.getpid(), signal.SIGKILL)
+                os.kill(os.getpid(), KILL)
         words = np.flatnonzero(batch.sentence[:-1] == batch.sentence[1:])
         return Arcs(words, words + 1)
 

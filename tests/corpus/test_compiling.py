@@ -11,6 +11,7 @@ import pytest
 from syntactic_w2v.corpus import Corpus, open_corpus, pieces
 from syntactic_w2v.corpus.parts import assemble, part_info, read_part
 from syntactic_w2v.errors import InputError
+from tests.systems import needs_fifo
 
 from .samples import RICH, forms, from_conllu_bytes, random_treebank, tree
 
@@ -125,6 +126,7 @@ def test_a_file_without_blank_lines_is_not_read_into_memory(read, monkeypatch):
 
 
 @pytest.mark.usefixtures("small_sizes")
+@needs_fifo
 def test_a_pipe(tmp_path, written):
     os.mkfifo(pipe := tmp_path / "pipe")
     threading.Thread(target=pipe.write_bytes, args=[TEXT.encode()], daemon=True).start()

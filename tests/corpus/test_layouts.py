@@ -9,6 +9,7 @@ from syntactic_w2v.cli import compile as compile_command
 from syntactic_w2v.corpus import Corpus, Word, open_corpus
 from syntactic_w2v.corpus.roles import semantic_roles
 from syntactic_w2v.errors import InputError
+from tests.systems import needs_links
 
 from .samples import RICH, conllu, forms, tree
 
@@ -289,6 +290,7 @@ def test_punctuation_is_known_without_ud_tags(read, word, is_punct):
     assert read(conllu(f"1 {word} _ _"))[0].span.is_punct.tolist() == [is_punct]
 
 
+@needs_links
 def test_a_file_is_read_once_however_it_is_reached(tmp_path):
     (tmp_path / "v1").mkdir()
     (tmp_path / "v1/a.conllu").write_text(tree(0))

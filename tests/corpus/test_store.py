@@ -6,6 +6,7 @@ import os
 import pickle
 import random
 import shutil
+import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -20,6 +21,7 @@ from syntactic_w2v.corpus.parts import assemble, part_info, read_part
 from syntactic_w2v.errors import FormatError
 from syntactic_w2v.tasks import run_tasks
 from tests.conftest import ROOT
+from tests.systems import WINDOWS
 
 from .samples import RICH, forms, random_treebank
 
@@ -122,8 +124,9 @@ def save_and_die(folder, n_renames):
 
 
 def test_a_kill_at_any_step_leaves_the_old_corpus(saved, written):
+    starting = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
     for n_renames in range(20):
-        process = multiprocessing.get_context("fork").Process(target=save_and_die, args=(saved, n_renames))
+        process = starting.Process(target=save_and_die, args=(saved, n_renames))
         process.start()
         process.join()
         if process.exitcode != 9:
@@ -147,10 +150,11 @@ def test_a_temporary_folder_lasts_as_long_as_its_readers(temporary):
     corpus = Corpus.from_tokens([["a", "b"]])
     span = copy.deepcopy(corpus).span(0, 1)
     del corpus
-    if (child := os.fork()) == 0:
-        del span
-        os._exit(0)
-    os.waitpid(child, 0)
+    if hasattr(os, "fork"):
+        if (child := os.fork()) == 0:
+            del span
+            os._exit(0)
+        os.waitpid(child, 0)
     assert span.strings("form") == ["a", "b"]
     del span
     assert not os.listdir(temporary)
@@ -211,6 +215,7 @@ def test_a_span_too_long_for_its_positions_is_refused(tmp_path):
         repeat_shard(tmp_path, 512).span(0, 512 * 32)
 
 
+@pytest.mark.skipif(WINDOWS, reason="Windows has no limit on open files, and no descriptors to count")
 def test_many_shards_hold_few_files_open(saved):
     corpus, before = repeat_shard(saved, 60), psutil.Process().num_fds()
     spans = [corpus.span(n, n + 3) for n in range(0, 180, 3)]

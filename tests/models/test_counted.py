@@ -182,7 +182,7 @@ def test_ctrl_c_ends_long_training_and_its_threads(kind, options, module, monkey
         timer.start()
         return progress_bar(*arguments)
 
-    timer = threading.Timer(0.1, signal.pthread_kill, (threading.main_thread().ident, signal.SIGINT))
+    timer = threading.Timer(0.1, signal.raise_signal, [signal.SIGINT])
     monkeypatch.setattr(f"syntactic_w2v.models.{module}.progress_bar", interrupt_soon)
     pairs = Pairs.from_arrays(*np.random.default_rng(0).integers(0, 6000, (2, 300_000)))
     with pytest.raises(KeyboardInterrupt):

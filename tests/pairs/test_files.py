@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 from syntactic_w2v import InputError, Pairs
 from syntactic_w2v.pairs import reading
 from tests.pairs.views import rows_of
+from tests.systems import needs_fifo
 
 PLAIN = "pilot nsubjI_wants\nwants nsubj_pilot\ncafé amod_small\npilot det_the\n" * 3
 COUNTED = "pilot\tdet_the\t3\nNew York\tcase_in\t0.5\n1984\t7\t1200\n"
@@ -60,6 +61,7 @@ def test_compressed_files(file, suffix, module):
         Pairs.from_file(file(packed))
 
 
+@needs_fifo
 def test_a_pipe_is_read_once_and_kept(tmp_path):
     os.mkfifo(tmp_path / "pipe")
     threading.Thread(target=(tmp_path / "pipe").write_text, args=(COUNTED,)).start()

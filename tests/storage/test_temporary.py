@@ -9,6 +9,7 @@ import pytest
 
 from syntactic_w2v import Corpus, export_vectors
 from syntactic_w2v.storage import TemporaryFolder, exclusive
+from tests.systems import WINDOWS, needs_fork
 from tests.vectors.samples import keyed
 
 
@@ -32,6 +33,7 @@ def test_the_next_folder_removes_a_killed_process_folder_and_no_other(system_fol
     assert alive.path.is_dir()
 
 
+@needs_fork
 def test_a_forked_child_neither_removes_nor_unlocks_its_parents_folder(system_folder):
     folder = TemporaryFolder()
     if (child := os.fork()) == 0:
@@ -52,9 +54,12 @@ def test_a_lock_has_one_holder_and_leaves_no_file(tmp_path):
     assert not list(tmp_path.iterdir())
 
 
-@pytest.mark.parametrize("code", [errno.ENOLCK, errno.EOPNOTSUPP])
+@pytest.mark.parametrize("code", sorted({errno.ENOLCK, errno.EOPNOTSUPP, errno.ENOTSUP}))
 def test_writes_go_ahead_where_nothing_can_be_locked(tmp_path, code):
-    with mock.patch("fcntl.flock", side_effect=OSError(code, os.strerror(code))):
+    with mock.patch(
+        "filelock.BaseFileLock.acquire" if WINDOWS else "fcntl.flock",
+        side_effect=OSError(code, os.strerror(code)),
+    ):
         Corpus.from_tokens([["otters", "crack", "mussels"]]).save(tmp_path / "otters.corpus")
         export_vectors(keyed(["otters"], [[1]]), tmp_path / "otters.txt")
         unlocked = TemporaryFolder(tmp_path)

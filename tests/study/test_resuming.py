@@ -1,5 +1,4 @@
 import os
-import signal
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -13,11 +12,12 @@ from syntactic_w2v.errors import TrainingWarning
 from syntactic_w2v.study import Study
 from tests.conftest import ROOT
 from tests.study.sets import ANALOGIES, QUICK, SAME_TOPIC
+from tests.systems import KILLED
 
 OPTIONS = QUICK | {"epochs": 2}
 
 SCRIPT = """
-import multiprocessing, os, signal, sys
+import multiprocessing, os, sys
 from concurrent.futures import ProcessPoolExecutor
 import numpy as np
 from syntactic_w2v import Arcs, register_context, run_study, search_contexts
@@ -28,7 +28,7 @@ def main():
     @register_context("mine")
     def mine(batch):
         if "KILL" in os.environ and os.path.isdir("out/models"):
-            os.kill(os.getpid(), signal.SIGKILL)
+            os.kill(os.getpid(), 9)
         words = np.flatnonzero(batch.head >= 0)
         return Arcs(words, batch.head[words])
 
@@ -199,7 +199,7 @@ def test_a_killed_script_goes_on_in_other_processes_with_its_own_context(corpus,
             command, cwd=tmp_path, env=variables, capture_output=True, text=True, check=False
         )
 
-    assert run(KILL="1").returncode == -signal.SIGKILL
+    assert run(KILL="1").returncode == KILLED
     resumed = run("spread")
     assert resumed.stdout == "[('mine', 1)]\n", resumed.stderr
     unbroken = run_study(corpus, {"dep1": "dep1", "mine": head}, out=tmp_path / "unbroken", **OPTIONS)

@@ -11,6 +11,7 @@ import pytest
 from syntactic_w2v import Corpus, InputError
 from tests.corpus.parsing.grammar import make_texts
 from tests.corpus.parsing.views import document_ids, finished_shards, forms_of
+from tests.systems import needs_fifo, needs_links
 
 TEXTS = make_texts(3)
 PLAIN = ("\n\n".join(TEXTS) + "\n").encode()
@@ -58,6 +59,7 @@ def test_a_folder_and_a_glob_are_read_in_order_of_name(nlp, expected, tmp_path):
     assert Corpus.from_text_files(tmp_path, pipeline=nlp).fingerprint == expected
 
 
+@needs_links
 def test_a_folders_links_and_compressed_copies_are_not_read_twice(nlp, expected, tmp_path):
     (tmp_path / "a.txt").write_bytes(PLAIN)
     (tmp_path / "a.txt.gz").write_bytes(gzip.compress(PLAIN))
@@ -72,6 +74,7 @@ def test_a_corpus_inside_the_input_folder_is_not_taken_for_input(nlp, expected, 
         assert Corpus.from_text_files(tmp_path, pipeline=nlp, out=tmp_path / "out").fingerprint == expected
 
 
+@needs_fifo
 def test_a_pipe_is_read_once(nlp, expected, tmp_path):
     os.mkfifo(pipe := tmp_path / "pipe")
     threading.Thread(target=pipe.write_bytes, args=(PLAIN,), daemon=True).start()

@@ -1,8 +1,6 @@
 import os
 import pickle
 import shutil
-import signal
-import subprocess
 import sys
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from pathlib import Path
@@ -18,9 +16,9 @@ from syntactic_w2v.corpus.parsing import memory
 from syntactic_w2v.corpus.parsing import options as parse_options
 from syntactic_w2v.corpus.parsing.spacy_parser import SpacyParser
 from syntactic_w2v.corpus.parsing.workers import local_workers
-from tests.conftest import ROOT
 from tests.corpus.parsing.grammar import make_texts
-from tests.corpus.parsing.views import finished_shards, wait_until
+from tests.corpus.parsing.views import finished_shards, stalled_parse, wait_until
+from tests.systems import KILL
 
 TEXTS = make_texts(12)
 
@@ -64,18 +62,9 @@ def test_killed_with_two_workers_and_resumed_with_one_it_gives_the_same_corpus(
     texts, out = make_texts(40), tmp_path / "out"
     (tmp_path / "in.txt").write_text("\n\n".join(texts))
     options = ["--out", str(out), "--model-dir", str(stanza_dir), "--shard-size", "300"]
-    # The pipe stays open, so the run cannot end before it is killed.
-    command = [sys.executable, "-m", "syntactic_w2v", "parse", "/dev/stdin", *options, "--workers", "2"]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.DEVNULL, cwd=ROOT) as run:
-        try:
-            run.stdin.write((tmp_path / "in.txt").read_bytes() + b"\n" * (1 << 20))  # A reader looks ahead.
-            run.stdin.flush()
-            wait_until(lambda: len(finished_shards(out)) >= 5 or run.poll() is not None)
-            children = psutil.Process(run.pid).children()
-            rival = CliRunner().invoke(main, ["parse", str(tmp_path / "in.txt"), *options])
-        finally:
-            run.kill()
-    assert run.returncode == -signal.SIGKILL
+    with stalled_parse(texts, out, stanza_dir, "workers=2", n_shards=5) as run:
+        children = psutil.Process(run.pid).children(recursive=True)
+        rival = CliRunner().invoke(main, ["parse", str(tmp_path / "in.txt"), *options])
     assert "Another process is parsing into" in rival.stderr
     assert len(children) >= 2
     wait_until(lambda: not any(map(is_alive, children)))
@@ -179,7 +168,7 @@ def test_a_local_worker_may_grow_and_its_death_is_an_error_and_not_a_hang():
 
     with pytest.raises(ChildProcessError, match="fewer workers"), local_workers(1) as pool:  # noqa: PT012
         assert pool.submit(leak_limit).result() > 1e12
-        pool.submit(signal.raise_signal, signal.SIGKILL).result()
+        pool.submit(lambda: os.kill(os.getpid(), KILL)).result()
 
 
 @pytest.mark.parametrize(

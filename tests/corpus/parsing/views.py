@@ -1,7 +1,14 @@
 """Plain views of a corpus and of a run's folder, to assert on."""
 
+import os
 import re
+import subprocess
+import sys
 import time
+from contextlib import contextmanager
+
+from tests.conftest import ROOT
+from tests.systems import KILL, KILLED
 
 
 def words_of(corpus):
@@ -35,3 +42,25 @@ def wait_until(condition):
 
 def contents(out):
     return {path: path.read_bytes() for path in out.rglob("*") if path.is_file()}
+
+
+@contextmanager
+def stalled_parse(texts, out, model_dir, options, n_shards):
+    """A script that has parsed `n_shards` and waits for more text, until it is killed. It has no __main__ guard."""
+    (script := out.with_name("script.py")).write_text(f"""
+import time
+from syntactic_w2v import Corpus
+from syntactic_w2v.cluster import DaskExecutor
+def texts():
+    yield from {texts!r}
+    time.sleep(1000)
+Corpus.from_text(texts(), out={str(out)!r}, model_dir={str(model_dir)!r}, shard_size=300, {options})
+""")
+    variables = os.environ | {"PYTHONPATH": str(ROOT)}
+    with subprocess.Popen([sys.executable, script], stderr=subprocess.DEVNULL, env=variables) as run:
+        try:
+            wait_until(lambda: len(finished_shards(out)) >= n_shards or run.poll() is not None)
+            yield run
+        finally:
+            os.kill(run.pid, KILL)
+    assert run.returncode == KILLED

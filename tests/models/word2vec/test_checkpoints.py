@@ -17,6 +17,7 @@ from syntactic_w2v.models.word2vec.run import TrainingRun
 from syntactic_w2v.models.word2vec.saving import FORMAT
 from syntactic_w2v.storage import load_archive
 from tests.conftest import ROOT
+from tests.systems import HAS_LINKS, KILL, KILLED
 
 from .small import ALL_MODES, SMALL, On, assert_same, small
 
@@ -60,8 +61,8 @@ SyntacticWord2Vec(sys.argv[1], checkpoint=sys.argv[2], checkpoint_every=0, callb
     with subprocess.Popen(command, stdout=subprocess.PIPE) as child:
         child.stdout.readline()
         time.sleep(0.02)
-        child.kill()
-    assert child.returncode == -signal.SIGKILL
+        os.kill(child.pid, KILL)
+    assert child.returncode == KILLED
     begun = []
     resumed = small(
         treebank, checkpoint=path, callbacks=[On("epoch_begin", begun.append)], **options | {"workers": 3}
@@ -182,10 +183,11 @@ def test_another_runs_file_is_never_resumed_or_replaced(treebank, tmp_path):
 
 
 def test_two_live_runs_cannot_share_a_checkpoint(treebank, tmp_path):
-    (tmp_path / "link").symlink_to(tmp_path / "run")
+    if HAS_LINKS:
+        (tmp_path / "link").symlink_to(tmp_path / "run")
 
     def start_again(model):
-        for name in "run", "link":
+        for name in ["run", "link"] if HAS_LINKS else ["run"]:
             with pytest.raises(FileExistsError, match="Another training is using the checkpoint"):
                 small(treebank, checkpoint=tmp_path / name)
 
@@ -216,7 +218,7 @@ def test_ctrl_c_returns_within_a_second_and_leaves_a_usable_model(treebank, tmp_
 
     def interrupt():
         sent.append(time.monotonic())
-        os.kill(os.getpid(), signal.SIGINT)
+        signal.raise_signal(signal.SIGINT)
 
     timer = threading.Timer(0.15, interrupt)
     heavy = {

@@ -1,7 +1,6 @@
 import copy
 import json
 import pickle
-import resource
 import signal
 
 import numpy as np
@@ -156,6 +155,7 @@ def test_a_model_saves_at_every_stage(texts, tmp_path):
 
 
 def test_a_full_disk_leaves_the_old_file(treebank, tmp_path):
+    resource = pytest.importorskip("resource", reason="this system cannot limit the size of a file")
     old, new = small(treebank), small(treebank, seed=2)
     old.save(tmp_path / "model")
     limits, handler = resource.getrlimit(resource.RLIMIT_FSIZE), signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
