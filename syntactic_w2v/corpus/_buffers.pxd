@@ -157,6 +157,13 @@ cdef inline int decode_character(const uint8_t* at, const uint8_t* end, uint32_t
     return 0 if size == 4 and not 0x10000 <= code[0] <= 0x10FFFF else size
 
 
+cdef inline bint is_white_space(uint32_t code) noexcept nogil:
+    """As `str.isspace`, whose table is not in Python's stable ABI."""
+    if code < 0x85:
+        return 0x09 <= code <= 0x0D or 0x1C <= code <= 0x20
+    return 0x2000 <= code <= 0x200A or code in (0x85, 0xA0, 0x1680, 0x2028, 0x2029, 0x202F, 0x205F, 0x3000)
+
+
 cdef inline bint starts_with(Text text, const char* prefix, Py_ssize_t size) noexcept nogil:
     return text.size >= size and memcmp(text.start, prefix, size) == 0
 

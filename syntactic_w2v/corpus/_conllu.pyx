@@ -6,15 +6,12 @@ from libc.stdlib cimport free
 from libc.string cimport memchr, memcmp, memcpy
 
 from ._buffers cimport (
-    Buffer, Table, Text, append, contents, decode_character, find_cycle, free_table, push, reserve,
-    starts_with, string_id, table_contents,
+    Buffer, Table, Text, append, contents, decode_character, find_cycle, free_table, is_white_space, push,
+    reserve, starts_with, string_id, table_contents,
 )
 
 from .blocks import Block, Flag
 from .layouts import CONLLU, markup_document, unescape
-
-cdef extern from "Python.h":
-    bint Py_UNICODE_ISSPACE(uint32_t code) nogil
 
 cdef enum:  # As in layouts.FIELDS. PRED is a frame and all the cells after it.
     ID, FORM, LEMMA, UPOS, XPOS, FEATS, HEAD, DEPREL, DEPS, MISC, PRED, SHEADS, N_FIELDS
@@ -652,7 +649,7 @@ cdef inline bint is_space(Text text) noexcept nogil:
         code, size = text.start[0], 1
         if code >= 0x80:
             size = decode_character(text.start, text.start + text.size, &code)
-        if 0x20 < code < 0x85 or size == 0 or not Py_UNICODE_ISSPACE(code):
+        if size == 0 or not is_white_space(code):
             return False
         text = after(text, size)
     return True

@@ -1,6 +1,8 @@
 """Words that a line's end has broken at a hyphen, mended by how the rest of the text spells them."""
 
 cimport cython
+from cpython.mem cimport PyMem_Free
+from cpython.unicode cimport PyUnicode_AsUCS4Copy
 from libc.stdint cimport int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 from libc.stdlib cimport free
 
@@ -68,16 +70,20 @@ cdef class Spellings:
         cdef uint32_t letter
         cdef Py_UCS4 character
         cdef bint in_pair = False
-        for character in text + " ":
-            if letter := letter_of(character):
-                word, pair = extended(word, letter), extended(pair, letter)
-            elif word:
-                self.total(word)[0] += 1
-                if in_pair:
-                    self.total(pair)[0] += 1
-                word, pair, in_pair = 0, extended(word, c"-"), character == "-"
-            else:
-                in_pair = False
+        cdef Py_UCS4* characters = PyUnicode_AsUCS4Copy(text)
+        try:
+            for character in characters[: len(text) + 1]:  # The copy ends in a zero, which ends the last word.
+                if letter := letter_of(character):
+                    word, pair = extended(word, letter), extended(pair, letter)
+                elif word:
+                    self.total(word)[0] += 1
+                    if in_pair:
+                        self.total(pair)[0] += 1
+                    word, pair, in_pair = 0, extended(word, c"-"), character == "-"
+                else:
+                    in_pair = False
+        finally:
+            PyMem_Free(characters)
         return 0
 
     cdef inline int64_t* total(self, uint64_t hash) except NULL:
@@ -90,19 +96,14 @@ cdef class Spellings:
         return <int64_t*>self.totals.data + number
 
 
-cdef extern from "Python.h":
-    bint Py_UNICODE_ISALNUM(uint32_t code)
-    uint32_t Py_UNICODE_TOLOWER(uint32_t code)
-
-
-cdef bint is_part_of_words(uint32_t code) noexcept:
+cdef bint is_part_of_words(code):
     """Letters, digits and their marks. Thai is never hyphenated, and nor are the scripts beyond `LETTERS`."""
     is_accent = 0x300 <= code < 0x370 or 0x591 <= code < 0x5BE or 0x64B <= code < 0x660
     is_indic = 0x900 <= code < 0xE00 and code != 0x964 and code != 0x965  # Those two end a sentence.
-    return is_accent or is_indic or (Py_UNICODE_ISALNUM(code) and not 0xE00 <= code < 0xF00)
+    return is_accent or is_indic or (chr(code).isalnum() and not 0xE00 <= code < 0xF00)
 
 
-cdef uint16_t[0x2000] LETTERS = [Py_UNICODE_TOLOWER(code) * is_part_of_words(code) for code in range(0x2000)]
+cdef uint16_t[0x2000] LETTERS = [ord(chr(code).lower()[0]) * is_part_of_words(code) for code in range(0x2000)]
 
 
 cdef inline uint32_t letter_of(Py_UCS4 character) noexcept:

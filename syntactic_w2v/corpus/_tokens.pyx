@@ -6,16 +6,13 @@ from libc.stdint cimport int32_t, uint8_t, uint32_t
 from libc.stdlib cimport free
 
 from ._buffers cimport (
-    Buffer, Table, Text, contents, decode_character, free_table, push, string_id, table_contents,
+    Buffer, Table, Text, contents, decode_character, free_table, is_white_space, push, string_id, table_contents,
 )
 
 import reprlib
 from collections.abc import Mapping
 
 from .blocks import Block
-
-cdef extern from "Python.h":
-    bint Py_UNICODE_ISSPACE(uint32_t code) nogil
 
 cdef Py_ssize_t MAX_SENTENCE_WORDS = 2**30
 cdef object END = object()
@@ -91,7 +88,7 @@ cdef class TokenReader:
             if size == 0 or code == 0:
                 is_nul[0] = size
                 return line
-            if Py_UNICODE_ISSPACE(code) or code == 0xFEFF:  # Files that were joined have marks inside.
+            if is_white_space(code) or code == 0xFEFF:  # Files that were joined have marks inside.
                 if at > start:
                     self.keep(Text(start, at - start))
                 start = at + size
