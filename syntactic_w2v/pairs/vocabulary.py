@@ -7,6 +7,8 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from ..native._strings import take
+
 TrimRule = Callable[[str, int, int], int]
 
 
@@ -23,6 +25,11 @@ class Cutoff:
     max_size: int | None = None
     trim_rule: TrimRule | None = None
     known: Container[str] = ()
+
+    @property
+    def floor(self) -> int:
+        """A count below which no key is kept. Leaving such keys out changes nothing for the others."""
+        return 0 if self.trim_rule is not None or self.known else self.min_count or 0
 
     def least_count(self, counts: NDArray[np.int64]) -> int:
         """`min_count`, raised until at most `max_size` keys reach it."""
@@ -125,7 +132,7 @@ class Vocabulary:
         Returns:
             A vocabulary of those keys, in that order.
         """
-        keys = list(map(self.keys.__getitem__, ids.tolist()))
+        keys = take(self.keys, np.arange(len(self))[ids])
         return Vocabulary(keys, self.counts[ids], self.weights[ids], self.by_token[ids])
 
     def merged(self, other: "Vocabulary") -> "Vocabulary":

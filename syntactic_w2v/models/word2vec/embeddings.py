@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import count
 from typing import Any, Self
 
 import numpy as np
@@ -301,7 +302,7 @@ def _add(keyed: KeyedVectors, had: Vocabulary, added: Vocabulary) -> None:
     """`had` is the vocabulary in `keyed`, spelled as `added` is. The keys that are there keep their spelling."""
     vocabulary = had.merged(added) if len(had) else added
     keyed.index_to_key = keyed.index_to_key + keys_of(vocabulary.keys[len(had) :])
-    keyed.key_to_index = {key: row for row, key in enumerate(keyed.index_to_key)}
+    keyed.key_to_index = dict(zip(keyed.index_to_key, count()))
     columns = vocabulary.counts, vocabulary.weights, vocabulary.by_token
     keyed.expandos |= {name: column.copy() for name, column in zip(COLUMNS, columns, strict=True)}
     keyed.allocate_vecattrs()

@@ -25,6 +25,7 @@ from ...corpus import Corpus
 from ...corpus.batch import Batch
 from ...corpus.column import Column
 from ...errors import OptionWarning, warn
+from ...native._strings import StringIndex
 from ...progress import progress_bar
 from ...storage import Format, TemporaryFolder, atomic_path, load_archive, save_archive
 from ...storage.system import discard
@@ -35,7 +36,8 @@ from ..source import NoPairsError
 from ..vocabulary import Cutoff, Vocabulary
 from ._encoding import add_up, count_tokens
 from .encoder import CorpusKeys, EncodedPairs, Encoder
-from .lexicon import FrequentTypes, LabelledCodes, LabelledTable, Lexicon, distinct_column
+from .labelled import LabelledCodes, LabelledCounts, LabelledTable, LabelledTally
+from .lexicon import FrequentTypes, Lexicon
 from .reader import ArcRecord, BatchReader, as_chains
 
 # What a task found, in a form that can go through a file.
@@ -53,7 +55,7 @@ class PairTotals:
 
     Attributes:
         words, contexts: The weight of each id.
-        labelled, labelled_counts: The labelled contexts found, and how many pairs each has.
+        labelled, labelled_counts: The labelled contexts in the batches added, and how many pairs each has.
         term_arcs: Above 0 for each term that gave an arc, before any mask.
         batches: The weight of each batch.
         heaviest: The largest weight of a pair.
@@ -83,20 +85,19 @@ class PairTotals:
                 chains = as_chains([encoder.reader.terms[number]])
                 self.term_arcs[number] = any((rule.parents(batch) >= 0).any() for rule, _, _ in chains)
 
-    def sums(self) -> _Sums:
-        codes = self.labelled.codes.codes
+    def sums(self, labelled: LabelledCounts) -> _Sums:
         content = {name: getattr(self, name) for name in ("batches", "records", "n_pairs", "heaviest")}
         arrays = {name: getattr(self, name) for name in ("words", "contexts", "term_arcs")}
         return (
-            content | {"labels": list(self.labelled.labels)},
-            arrays | {"codes": codes, "counts": self.labelled_counts[: len(codes)]},
+            content | {"labels": labelled.labels},
+            arrays | {"codes": labelled.codes, "counts": labelled.counts},
         )
 
     def add_sums(self, content: dict[str, Any], arrays: dict[str, np.ndarray]) -> None:
+        """All but the labelled contexts, which are too many to add up in one thread."""
         self.words += arrays["words"]
         self.contexts += arrays["contexts"]
         self.term_arcs += arrays["term_arcs"]
-        self._count_labelled(self.labelled.absorb(content["labels"], arrays["codes"]), arrays["counts"])
         self.batches += content["batches"]
         self.records += content["records"]
         self.n_pairs += content["n_pairs"]
@@ -105,7 +106,7 @@ class PairTotals:
     def _add_pairs(self, pairs: EncodedPairs, find_labelled: bool) -> None:
         add_up(pairs.words, pairs.weights, self.words)
         if pairs.labelled and find_labelled:
-            self._count_labelled(pairs.contexts, None)
+            self._count_labelled(pairs.contexts)
         else:
             add_up(pairs.contexts, pairs.weights, self.contexts)
         if pairs.weights is None:
@@ -118,10 +119,10 @@ class PairTotals:
         self.batches[-1] += weight
         self.heaviest = max(self.heaviest, heaviest)
 
-    def _count_labelled(self, numbers: NDArray[np.int32], counts: NDArray[np.float64] | None) -> None:
+    def _count_labelled(self, numbers: NDArray[np.int32]) -> None:
         if (size := len(self.labelled.codes)) > len(self.labelled_counts):
             self.labelled_counts = np.pad(self.labelled_counts, (0, size))
-        add_up(numbers, counts, self.labelled_counts)
+        add_up(numbers, None, self.labelled_counts)
 
 
 def count_corpus(
@@ -147,12 +148,12 @@ def count_corpus(
     plain = reduce(Vocabulary.merged, [types.vocabulary for types in context_types.values()])
     keys = CorpusKeys(word_types, context_types, word_types.vocabulary, plain)
 
-    totals = _count_pairs("Counting pairs", reader, keys, options, arcs_folder, second)
+    totals, labelled = _count_pairs("Counting pairs", reader, keys, options, arcs_folder, second)
     reader.saved_arcs, term_arcs = totals.records, totals.term_arcs
-    if len(totals.labelled.codes):
-        keys = _with_frequent_contexts(keys, totals, contexts)
-        del totals
-        totals = _count_pairs("Counting frequent pairs", reader, keys, options, None, third)
+    if len(labelled):
+        keys = _with_frequent_contexts(keys, totals.contexts, labelled.at_least(contexts.floor), contexts)
+        del totals, labelled
+        totals, _ = _count_pairs("Counting frequent pairs", reader, keys, options, None, third)
     # Data that may only use a model's contexts can be a single sentence, on which a term often finds nothing.
     _check_pairs(reader, keys.words, totals.n_pairs, term_arcs, expect_all=contexts.min_count is not None)
     return keys, totals
@@ -204,18 +205,25 @@ def _count_pairs(
     options: PairOptions,
     arcs_folder: Path | None,
     cached: Path | None,
-) -> PairTotals:
+) -> tuple[PairTotals, LabelledTally]:
     encoder = Encoder(reader, keys, keys.words, keys.contexts)
     task, totals = partial(_sum_pairs, encoder, keys.labelled is None, arcs_folder), PairTotals(encoder)
+    labelled = LabelledTally()
+
+    def tally(first_sentence: int, sums: _Sums) -> _Sums:
+        content, arrays = sums
+        labelled.add(LabelledCounts(content["labels"], arrays.pop("codes"), arrays.pop("counts")), first_sentence)
+        return sums
+
     if cached and cached.exists():
-        totals.add_sums(*load_archive(cached, _SUMS))
-        return totals
+        totals.add_sums(*tally(0, load_archive(cached, _SUMS)))
+        return totals, labelled
     n_keys = len(keys.words) + len(keys.contexts)
-    for sums in _run(description, task, reader.corpus, reader.batch_words, n_keys, options):
+    for sums in _run(description, task, reader.corpus, reader.batch_words, n_keys, options, tally):
         totals.add_sums(*sums)
     if cached:
-        save_archive(cached, _SUMS, *totals.sums())
-    return totals
+        save_archive(cached, _SUMS, *totals.sums(labelled.at_least(0)))
+    return totals, labelled
 
 
 def _sum_pairs(encoder: Encoder, find_labelled: bool, arcs_folder: Path | None, bounds: list[int]) -> _Sums:
@@ -234,7 +242,8 @@ def _sum_pairs(encoder: Encoder, find_labelled: bool, arcs_folder: Path | None, 
             check_wanted()
             totals.batches.append(0.0)
             reader.in_pieces(start, stop, count)
-    return totals.sums()
+    codes = totals.labelled.codes.codes
+    return totals.sums(LabelledCounts(list(totals.labelled.labels), codes, totals.labelled_counts[: len(codes)]))
 
 
 def _run(
@@ -244,8 +253,12 @@ def _run(
     batch_words: int,
     n_keys: int,
     options: PairOptions,
+    then: Callable[[int, _Sums], _Sums] = lambda _, sums: sums,
 ) -> Iterator[_Sums]:
-    """`task` on the bounds of each run of batches, in order, so that nothing depends on who ran it."""
+    """`task` on the bounds of each run of batches, in order, so that nothing depends on who ran it.
+
+    Each result first goes through `then`, with the run's first sentence, in whichever thread of this process has it.
+    """
     bounds = corpus.bounds(batch_words).tolist()
     step = -(-max(_TASK_WORDS, _WORDS_PER_KEY * n_keys) // batch_words)
     shares = [bounds[start : start + step + 1] for start in range(0, len(bounds) - 1, step)]
@@ -253,14 +266,15 @@ def _run(
         bar = stack.enter_context(progress_bar(description, bounds[-1], "sentences", options.progress))
         results: Any
         if options.executor is None:
-            results = run_tasks(task, shares, workers=min(thread_count(options.workers), len(shares)))
+            workers = min(thread_count(options.workers), len(shares))
+            results = run_tasks(lambda share: then(share[0], task(share)), shares, workers=workers)
         else:
             folder = stack.enter_context(working_folder(corpus, options.executor)).path
             results = run_tasks(
                 partial(_to_file, task, folder), shares, executor=options.executor, folder=folder
             )
         for share, result in stack.enter_context(closing(results)):
-            yield result if options.executor is None else _from_file(result)
+            yield result if options.executor is None else then(share[0], _from_file(result))
             bar.update(share[-1] - share[0])
 
 
@@ -276,28 +290,33 @@ def _from_file(path: Path) -> _Sums:
     return sums
 
 
-def _with_frequent_contexts(keys: CorpusKeys, totals: PairTotals, cutoff: Cutoff) -> CorpusKeys:
+def _with_frequent_contexts(
+    keys: CorpusKeys, plain_weights: NDArray[np.float64], found: LabelledCounts, cutoff: Cutoff
+) -> CorpusKeys:
     """With the contexts that `cutoff` keeps, of the plain ones that have a pair and the labelled ones."""
-    plain, n_labelled = keys.contexts.take(np.flatnonzero(totals.contexts)), len(totals.labelled.codes)
-    spell = partial(totals.labelled.keys, lexicons=keys.context_lexicons)
-    counts = np.concatenate([plain.counts, totals.labelled_counts[:n_labelled].astype(np.int64)])
-    chosen = np.flatnonzero(cutoff(chain(plain.keys, spell(np.arange(n_labelled))), counts))
-    is_plain = chosen < len(plain)
+    plain, found_counts = keys.contexts.take(np.flatnonzero(plain_weights)), found.counts.astype(np.int64)
+    spell = partial(found.keys, lexicons=keys.context_lexicons)
+    candidates = chain(plain.keys, spell(np.arange(len(found_counts))))
+    is_kept = cutoff(candidates, np.concatenate([plain.counts, found_counts]))
+    plain, chosen = plain.take(np.flatnonzero(is_kept[: len(plain)])), np.flatnonzero(is_kept[len(plain) :])
+    # Strings that are made in the vocabulary's final order lie in memory so, and are several times as quick to go through.
+    chosen = chosen[np.argsort(-found_counts[chosen], kind="stable")]
+
     # Contexts that are spelled alike are one: the label "a" on the token "b_c", and "a_b" on "c".
-    merged = distinct_column([*plain.take(chosen[is_plain]).keys, *spell(chosen[~is_plain] - len(plain))])
-    summed, by_token = np.zeros(len(merged.names), np.int64), np.zeros(len(merged.names), bool)
-    np.add.at(summed, merged.ids, counts[chosen])
-    by_token[merged.ids[is_plain]] = True
-    codes = np.full(len(summed), -1, np.int64)
-    codes[merged.ids[~is_plain]] = totals.labelled.codes.codes[chosen[~is_plain] - len(plain)]
-    codes[by_token] = -1
-    frequent, names = (
-        Vocabulary(list(merged.names), summed, np.zeros(len(summed)), by_token),
-        totals.labelled.labels,
+    merged = StringIndex([*plain.keys, *spell(chosen)])
+    size = len(merged.strings)
+    plain_ids, labelled_ids = np.split(merged.numbers, [len(plain)])
+    counts, by_token, codes = np.zeros(size, np.int64), np.zeros(size, bool), np.full(size, -1, np.int64)
+    np.add.at(counts, merged.numbers, np.concatenate([plain.counts, found_counts[chosen]]))
+    by_token[plain_ids] = True
+    codes[labelled_ids] = found.codes[chosen]
+    codes[plain_ids] = -1
+    return replace(
+        keys,
+        contexts=Vocabulary(merged.strings, counts, np.zeros(size), by_token),
+        labelled=LabelledTable.of(merged.strings, keys.context_lexicons, found.labels, codes),
+        labels=Column((1 + (codes >> 32)).astype(np.int32), ["", *found.labels]),
     )
-    labelled = LabelledTable.of(frequent.keys, keys.context_lexicons, names, codes)
-    labels = Column((1 + (codes >> 32)).astype(np.int32), ["", *names])
-    return replace(keys, contexts=frequent, labelled=labelled, labels=labels)
 
 
 def _no_words(lexicon: Lexicon) -> str:

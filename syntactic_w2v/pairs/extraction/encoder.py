@@ -18,7 +18,8 @@ from ..vocabulary import Vocabulary
 from . import _encoding
 from ._encoding import Masked, subkey
 from ._window import WindowPairs
-from .lexicon import FrequentTypes, LabelledCodes, LabelledTable, Lexicon, first_types, thresholds
+from .labelled import LabelledCodes, LabelledTable, first_types
+from .lexicon import FrequentTypes, Lexicon, thresholds
 from .reader import BatchReader
 
 Ints = NDArray[np.int32]
@@ -54,14 +55,10 @@ class CorpusKeys:
         self, word_weights: NDArray[np.float64], context_weights: NDArray[np.float64]
     ) -> "CorpusKeys":
         """With only the keys that have some weight, most frequent first."""
-        words, word_order = _narrowed(self.words, word_weights)
+        words, _ = _narrowed(self.words, word_weights)
         contexts, order = _narrowed(self.contexts, context_weights)
         new_ids = np.full(len(self.contexts), -1)
         new_ids[order] = np.arange(len(order))
-        for lexicon in self.context_lexicons:
-            lexicon.remember(contexts.keys, lexicon.find(self.contexts.keys)[order])
-        lexicon = self.word_types.lexicon
-        lexicon.remember(words.keys, lexicon.find(self.words.keys)[word_order])
         labelled = self.labelled and self.labelled.renumbered(new_ids)
         labels = None if self.labels is None else self.labels[order]
         return replace(self, words=words, contexts=contexts, labelled=labelled, labels=labels)
