@@ -30,7 +30,15 @@ _SAMPLE = 1000
 def find_rows(words: Sequence[Hashable], vectors: Any, *, case_insensitive: bool = True) -> NDArray[np.int64]:
     """The row of each word in `vectors`, which has `index_to_key` and `vectors`, or -1 where it has none."""
     keys = keys_with_vectors(vectors.index_to_key, vectors.vectors)
-    return KeyIndex(keys, words, case_insensitive=case_insensitive).rows(words)
+    exact = dict.fromkeys(words, -1)
+    for row, key in enumerate(keys):
+        if key is not None and exact.get(key) == -1:
+            exact[key] = row
+    rows = np.fromiter(map(exact.__getitem__, words), np.int64, len(words))
+    if len(lacking := np.flatnonzero(rows < 0)):
+        index = KeyIndex(keys, words, case_insensitive=case_insensitive)
+        rows[lacking] = index.rows(words[position] for position in lacking.tolist())
+    return rows
 
 
 def keys_with_vectors(keys: Sequence[Any], matrix: Any) -> Sequence[Any]:

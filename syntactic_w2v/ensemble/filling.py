@@ -5,14 +5,14 @@ models know a word.
 """
 
 from collections.abc import Sequence
+from functools import reduce
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
-_BLOCK = 16_384
+from ..native.arithmetic import blocks, map_blocks, one_blas_thread
 
 
-def fill_missing(matrices: Sequence[np.ndarray], known: np.ndarray) -> None:
+def fill_missing(matrices: Sequence[np.ndarray], known: np.ndarray, workers: int = 1) -> None:
     """Replace, in place, the rows that are not `known` by predictions of unit length.
 
     Each other matrix that has the word predicts it by a linear map, and counts inversely to that map's error on
@@ -22,12 +22,12 @@ def fill_missing(matrices: Sequence[np.ndarray], known: np.ndarray) -> None:
         matrices: Each has a row for each word, of unit length where it is known.
         known: Words by matrices.
     """
-    with threadpool_limits(1):  # LAPACK's last bits depend on its number of threads.
+    with one_blas_thread():
         for target, has in zip(matrices, known.T, strict=True):
             for source, source_has in zip(matrices, known.T, strict=True):
                 wanted, shared = np.flatnonzero(source_has & ~has), np.flatnonzero(source_has & has)
                 if len(wanted) and len(shared):
-                    mapping, error = _linear_map(source, target, shared)
+                    mapping, error = _linear_map(source, target, shared, workers)
                     for rows in _blocks(wanted):
                         target[rows] += source[rows] @ mapping / error
             for rows in _blocks(np.flatnonzero(~has)):
@@ -35,17 +35,20 @@ def fill_missing(matrices: Sequence[np.ndarray], known: np.ndarray) -> None:
                 target[rows] /= np.where(lengths > 0, lengths, 1)
 
 
-def _linear_map(source: np.ndarray, target: np.ndarray, shared: np.ndarray) -> tuple[np.ndarray, float]:
+def _linear_map(
+    source: np.ndarray, target: np.ndarray, shared: np.ndarray, workers: int
+) -> tuple[np.ndarray, float]:
     """The map from `source` to `target` on the `shared` rows, and its mean squared error.
 
     It is a ridge regression that shrinks towards the best rotation, and not towards zero. So the directions that
     a few shared words leave open keep the source's cosines, and a model maps onto its own copy exactly.
     """
-    gram, cross = np.zeros((source.shape[1],) * 2), np.zeros((source.shape[1], target.shape[1]))
-    for rows in _blocks(shared):
-        block = source[rows].astype(np.float64)
-        gram += block.T @ block
-        cross += block.T @ target[rows]
+
+    def products(block: slice) -> np.ndarray:
+        rows = source[shared[block]].astype(np.float64)
+        return np.hstack([rows.T @ rows, rows.T @ target[shared[block]]])
+
+    gram, cross = np.hsplit(reduce(np.add, map_blocks(products, len(shared), workers)), [source.shape[1]])
     left, _, right = np.linalg.svd(cross, full_matrices=False)
     mapping = np.linalg.solve(gram + np.eye(len(gram)), cross + left @ right)
     squared_errors = len(shared) - np.sum(mapping * (2 * cross - gram @ mapping))
@@ -54,4 +57,4 @@ def _linear_map(source: np.ndarray, target: np.ndarray, shared: np.ndarray) -> t
 
 
 def _blocks(rows: np.ndarray) -> list[np.ndarray]:
-    return np.split(rows, range(_BLOCK, len(rows), _BLOCK))
+    return [rows[block] for block in blocks(len(rows))]

@@ -1,15 +1,15 @@
 """Several models as one ordinary KeyedVectors."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from gensim.models import KeyedVectors
-from threadpoolctl import threadpool_limits
 
 from ..arguments import finite_number, one_of, whole_number
 from ..models.keyed import keyed_vectors
+from ..native.arithmetic import for_blocks, map_blocks, one_blas_thread
 from ..vectors.interface import WordVectors
-from .members import Members, SharedWords, blocks
+from .members import Members, SharedWords
 
 _LEAST_VARIANCE = 1e-4  # Of the first axis's. Whitening must not magnify axes that hold only rounding error.
 
@@ -86,6 +86,7 @@ def concatenate(
     *,
     importance: np.ndarray | None = None,
     whitening: float = 0.0,
+    workers: int = 1,
 ) -> np.ndarray:
     """These rows of the matrices side by side, each times the root of its weight, on `size` principal axes.
 
@@ -100,18 +101,26 @@ def concatenate(
 
     reduce, size = size is not None, width if size is None else whole_number("vector_size", size, 1, width)
     scale = np.ones(len(rows)) if importance is None else np.sqrt(importance)
-    weighted = (joined(rows[: len(scale)][block]) * scale[block, None] for block in blocks(len(scale)))
-    vectors = np.empty((len(rows), size), np.float32)
-    with threadpool_limits(1):  # LAPACK's last bits depend on its number of threads.
-        axes = _leading_axes(weighted, width, size, whitening) if reduce else None
-        for block in blocks(len(rows)):
-            vectors[block] = joined(rows[block]) if axes is None else joined(rows[block]) @ axes
+    vectors, axes = np.empty((len(rows), size), np.float32), None
+
+    def gram(block: slice) -> np.ndarray:
+        weighted = joined(rows[: len(scale)][block]) * scale[block, None]
+        return weighted.T @ weighted
+
+    def project(block: slice) -> None:
+        vectors[block] = joined(rows[block]) if axes is None else joined(rows[block]) @ axes
+
+    with one_blas_thread():
+        if reduce:
+            axes = _leading_axes(
+                sum(map_blocks(gram, len(scale), workers), np.zeros((width, width))), size, whitening
+            )
+        for_blocks(project, len(rows), workers)
     return vectors
 
 
-def _leading_axes(row_blocks: Iterable[np.ndarray], width: int, size: int, whitening: float) -> np.ndarray:
+def _leading_axes(gram: np.ndarray, size: int, whitening: float) -> np.ndarray:
     """The first right singular vectors of X, from X'X, each signed so that its largest entry is positive."""
-    gram = sum((block.T @ block for block in row_blocks), np.zeros((width, width)))
     variances, axes = (each[..., ::-1][..., :size] for each in np.linalg.eigh(gram))
     relative = np.maximum(variances / (variances[0] or 1), _LEAST_VARIANCE)
     return axes * np.sign(axes[np.abs(axes).argmax(axis=0), np.arange(size)]) * relative ** (-whitening / 2)

@@ -1,6 +1,6 @@
 """Several models' vectors, over one vocabulary."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal, get_args
 
@@ -10,12 +10,11 @@ from scipy import sparse
 from ..arguments import one_of, switch, whole_number
 from ..evaluation.space import Space
 from ..lookup import KeyIndex
+from ..native.arithmetic import blocks, for_blocks, map_blocks
 from ..vectors.interface import WordVectors, word_counts
 from .filling import fill_missing
 
 SharedWords = Literal["union", "intersection"]
-
-_BLOCK = 16_384
 
 
 @dataclass(frozen=True)
@@ -85,11 +84,6 @@ class Members:
         return [Space(self.keys, matrix) for matrix in self.matrices]
 
 
-def blocks(n_rows: int) -> Iterator[slice]:
-    """Runs of rows, few enough at a time that a copy is small."""
-    return (slice(start, start + _BLOCK) for start in range(0, n_rows, _BLOCK))
-
-
 def _all_keys(spaces: list[Space]) -> list[Any]:
     longest = max(len(space.keys) for space in spaces)
     interleaved = (space.keys[row] for row in range(longest) for space in spaces if row < len(space.keys))
@@ -130,22 +124,34 @@ def _largest_counts(models: Iterable[WordVectors], rows: np.ndarray) -> np.ndarr
     return np.max(counted, axis=0) if counted else None
 
 
-def centered(unit: np.ndarray, importance: np.ndarray | None = None) -> np.ndarray:
+def centered(unit: np.ndarray, importance: np.ndarray | None = None, workers: int = 1) -> np.ndarray:
     """Subtract their mean from unit rows, in place, and restore their length. Rows of zeros stay so.
 
     `importance` says how much each of the first rows counts in the mean. By default all do, equally.
     """
-    nonzero = np.asarray(unit.any(axis=1))
-    shares = nonzero * 1.0 if importance is None else nonzero[: len(importance)] * importance
-    mean = np.einsum("i,ij->j", shares, unit[: len(shares)]) / (shares.sum() or 1)
-    for block in blocks(len(unit)):
-        unit[block] -= nonzero[block, None] * mean
-    return normalized(unit)
+    weights = np.ones(len(unit)) if importance is None else importance
+
+    def sums(block: slice) -> tuple[np.ndarray, float]:
+        rows = unit[: len(weights)][block]
+        shares = rows.any(axis=1) * weights[block]
+        return np.einsum("i,ij->j", shares, rows), shares.sum()
+
+    def center(block: slice) -> None:
+        unit[block] -= unit[block].any(axis=1)[:, None] * mean
+        unit[block] = space.unit(block)
+
+    total, weight = map(sum, zip(*map_blocks(sums, len(weights), workers), strict=True))
+    mean, space = total / (weight or 1), Space(range(len(unit)), unit)
+    for_blocks(center, len(unit), workers)
+    return unit
 
 
-def normalized(matrix: np.ndarray) -> np.ndarray:
+def normalized(matrix: np.ndarray, workers: int = 1) -> np.ndarray:
     """Bring the rows to unit length, in place. Rows of zeros stay so."""
     space = Space(range(len(matrix)), matrix)
-    for block in blocks(len(matrix)):
+
+    def normalize(block: slice) -> None:
         matrix[block] = space.unit(block)
+
+    for_blocks(normalize, len(matrix), workers)
     return matrix

@@ -1,5 +1,7 @@
 """KeyedVectors made from plain arrays."""
 
+from itertools import count, repeat
+
 import numpy as np
 from gensim.models import KeyedVectors
 
@@ -10,7 +12,7 @@ def keyed_vectors(keys: list[str], counts: np.ndarray | None, vectors: np.ndarra
     if vectors.ndim != 2 or not len(keys) == n_counts == len(vectors):
         raise ValueError(f"{len(keys)} keys have {n_counts} counts and vectors of shape {vectors.shape}")
     keyed = KeyedVectors(vectors.shape[1])
-    keyed.index_to_key, keyed.key_to_index = list(keys), {key: row for row, key in enumerate(keys)}
+    keyed.index_to_key, keyed.key_to_index = list(keys), dict(zip(keys, count()))
     keyed.vectors = np.require(vectors, np.float32, "C")
     if counts is not None:
         keyed.expandos["count"] = np.array(counts)
@@ -19,8 +21,7 @@ def keyed_vectors(keys: list[str], counts: np.ndarray | None, vectors: np.ndarra
 
 def rows_of(keys: list[str], keyed: KeyedVectors) -> np.ndarray:
     """The row of each key in `keyed`, or -1 where it has none."""
-    index = keyed.key_to_index
-    return np.fromiter((index.get(key, -1) for key in keys), np.intp, len(keys))
+    return np.fromiter(map(keyed.key_to_index.get, keys, repeat(-1)), np.intp, len(keys))
 
 
 def words_plus_contexts(wv: KeyedVectors, cv: KeyedVectors) -> KeyedVectors:
@@ -31,6 +32,7 @@ def words_plus_contexts(wv: KeyedVectors, cv: KeyedVectors) -> KeyedVectors:
             "No context is also a word, so there is nothing to add. Use an unlabelled context, such as "
             '"window" or "dep2h".'
         )
-    vectors = np.array(wv.vectors)
-    vectors[rows >= 0] += cv.vectors[rows[rows >= 0]]
+    vectors = cv.vectors.take(rows, axis=0)
+    vectors[rows < 0] = 0
+    vectors += wv.vectors
     return keyed_vectors(wv.index_to_key, wv.expandos["count"], vectors)

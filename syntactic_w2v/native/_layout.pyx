@@ -4,7 +4,7 @@ from libc.string cimport memmove, memset
 
 
 cdef class Layout:
-    """Moves rows of `size` floats between the start of `memory`, where they begin, and its own longer rows."""
+    """Moves rows of `size` floats between the longer rows of `memory`, where they begin, and its start."""
 
     cdef float[:, ::1] memory
     cdef Py_ssize_t size
@@ -13,7 +13,7 @@ cdef class Layout:
     def __init__(self, float[:, ::1] memory not None, Py_ssize_t size):
         if not 0 < size <= memory.shape[1]:
             raise ValueError(f"Rows of {memory.shape[1]} cannot hold {size} numbers.")
-        self.memory, self.size = memory, size
+        self.memory, self.size, self.is_padded = memory, size, True
 
     def pad(self):
         cdef Py_ssize_t row, size = self.size, stride = self.memory.shape[1]

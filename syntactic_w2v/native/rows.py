@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from ..storage.system import zeroed_pages
 from ._layout import Layout
+from .arithmetic import for_blocks
 
 _LINE_FLOATS = 16
 _HUGE_PAGE = 2 << 20
@@ -28,15 +29,15 @@ class Rows(Layout):
     """A matrix that changes layout in place, so that training needs no second copy of it.
 
     Attributes:
-        packed: The ordinary contiguous matrix; valid at first and after `pack`.
-        padded: The kernels' matrix; valid after `pad`.
+        packed: The ordinary contiguous matrix; valid after `pack`.
+        padded: The kernels' matrix; valid at first and after `pad`.
         view: `padded` without its padding.
     """
 
-    def __init__(self, matrix: NDArray[np.floating]) -> None:
+    def __init__(self, matrix: NDArray[np.floating], workers: int) -> None:
         n_rows, size = matrix.shape
         self.padded = padded_zeros(n_rows, size)
         self.view = self.padded[:, :size]
         self.packed = self.padded.reshape(-1)[: n_rows * size].reshape(n_rows, size)
-        self.packed[:] = matrix
+        for_blocks(lambda block: np.copyto(self.view[block], matrix[block]), n_rows, workers)
         super().__init__(self.padded, size)

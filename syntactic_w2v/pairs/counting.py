@@ -6,7 +6,7 @@ all the runs and summed again. Runs and bands are cut by the data alone, so ever
 
 import math
 import secrets
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from concurrent.futures import Executor
 from dataclasses import dataclass
 from functools import partial
@@ -19,7 +19,7 @@ from scipy.sparse import csr_array
 
 from ..progress import progress_bar
 from ..storage import TemporaryFolder, system
-from ..tasks import run_tasks
+from ..tasks import in_threads, run_tasks
 from . import _cells
 from .extraction import CorpusSource, working_folder
 from .source import Source
@@ -46,8 +46,8 @@ def count_matrix(source: Source, workers: int, executor: Executor | None, progre
     shape = len(source.words), len(source.contexts)
     n_runs = min(math.ceil(source.n_pairs / _RUN_PAIRS), source.n_slices)
     if n_runs <= 1 and executor is None:
-        lengths, columns, values = _cells.unpacked(_sum_of_slices(source, 0, source.n_slices), 0, *shape)
-        return _matrix(lengths, columns, values, shape)
+        cells = _sum_of_slices(source, 0, source.n_slices, min(workers, source.n_slices))
+        return _matrix(*_cells.unpacked(cells, 0, *shape), shape)
 
     if isinstance(source, CorpusSource):
         folder = working_folder(source.corpus, executor)
@@ -104,13 +104,13 @@ def _write_band(plan: _SortPlan, band: int) -> Path:
     return _write(plan.folder / f"band-{band}", *_cells.unpacked(cells, first, end - first, plan.n_columns))
 
 
-def _sum_of_slices(source: Source, first: int, end: int) -> np.ndarray:
-    def pieces() -> Iterator[np.ndarray]:
-        for words, contexts, weights in map(source.weighted, range(first, end)):
-            values = None if weights is None else np.ascontiguousarray(weights, np.float64)
-            yield _cells.packed(words, contexts, values, len(source.words), len(source.contexts))
+def _sum_of_slices(source: Source, first: int, end: int, workers: int = 1) -> np.ndarray:
+    def piece(number: int) -> np.ndarray:
+        words, contexts, weights = source.weighted(number)
+        values = None if weights is None else np.ascontiguousarray(weights, np.float64)
+        return _cells.packed(words, contexts, values, len(source.words), len(source.contexts))
 
-    return _sum(pieces())
+    return _sum(in_threads(piece, range(first, end), workers))
 
 
 def _sum(pieces: Iterable[np.ndarray]) -> np.ndarray:

@@ -382,7 +382,7 @@ def test_a_case_lies_within_lemmas_and_a_gender_between_them(tmp_path):
 
 def test_spelling_gives_a_word_the_vectors_of_others_and_never_its_own():
     # "cats" and "cat" share <ca, cat and <cat; "cats" and "bats" share ats, ts> and ats>. Each counts 1 / (1 + 3).
-    found = spelled_alike(["cats", "cat", "bats", "owl"], np.eye(4, dtype=np.float32))
+    found = spelled_alike(["cats", "cat", "bats", "owl"], np.eye(4, dtype=np.float32), 1)
     assert found == pytest.approx(0.75 * np.array([[0, 1, 1, 0], [1, 0, 0, 0], [1, 0, 0, 0], [0, 0, 0, 0]]))
 
 

@@ -1,17 +1,22 @@
 """What a parser said of each word, summed over the corpus."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
-from itertools import pairwise
+from functools import cached_property
+from itertools import pairwise, repeat
+from typing import Any
 
 import numpy as np
 from scipy import sparse
 
 from ...corpus import Corpus
 from ...corpus.batch import Batch
+from ...native._codes import Codes
+from ...native._strings import StringIndex
 from ...pairs import PairOptions
+from ...tasks import in_threads
 
-_BATCH_WORDS = 2_000_000
+_BATCH_WORDS = 500_000
 _TAGS = ("xpos", "feats")
 _MOST_TAGS = 100  # Czech has over a thousand, and each is a dense column.
 
@@ -21,20 +26,32 @@ def lemma_token(token: str | None) -> str:
     return "|".join(["lemma", *(token or "").split("|")[1:]])
 
 
-def _numbers(keys: Iterable[str | None], index: Mapping[str, int]) -> np.ndarray:
-    return np.array([-1 if key is None else index.get(key, -1) for key in keys])
+def sent_to(keys: Iterable[str | None], index: Mapping[str, int]) -> sparse.csr_array:
+    """A row for each key, with a 1 in the column that `index` gives it, if any."""
+    columns = _numbers(keys, index)
+    known = np.flatnonzero(columns >= 0)
+    return sparse.csr_array(
+        (np.ones(len(known), np.float32), (known, columns[known])), (len(columns), len(index))
+    )
 
 
-def _add(counts: dict[str, sparse.csr_array], batch: Batch, rows: np.ndarray, positions: np.ndarray) -> None:
-    for column, matrix in counts.items():
-        cells = rows[positions], batch.column(column).ids[positions]
-        counts[column] = matrix + sparse.csr_array((np.ones(len(positions), np.int64), cells), matrix.shape)
+def _numbers(keys: Iterable[Any], index: Mapping[str, int]) -> np.ndarray:
+    return np.fromiter(map(index.get, keys, repeat(-1)), np.int64)
+
+
+def _counted(rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int]) -> sparse.csr_array:
+    """How often each row occurs with each column. Most cells repeat, so they are hashed before SciPy sorts them."""
+    cells = Codes()
+    counts = np.bincount(cells.add(rows << 32 | columns))
+    return sparse.csr_array((counts, (cells.codes >> 32, cells.codes & 0xFFFFFFFF)), shape)
 
 
 class Annotations:
     """How often each of `words`, the keys that `options` give, has each lemma and tag."""
 
-    def __init__(self, corpus: Corpus, words: Mapping[str, int], options: PairOptions) -> None:
+    def __init__(
+        self, corpus: Corpus, words: Mapping[str, int], options: PairOptions, workers: int = 1
+    ) -> None:
         def read(start: int, stop: int) -> Batch:
             return corpus.span(start, stop).read_as(
                 keep_punct=options.keep_punct, multiword=options.multiword
@@ -57,37 +74,47 @@ class Annotations:
         self._inflected = {column: self._counts[column].copy() for column in _TAGS if column in self._counts}
         if token.name.startswith("lemma") or "lemma" not in corpus.columns:
             self._inflected = {}
-        spellings: dict[str, int] = {}
-        form_numbers, lemma_numbers = (
-            (
-                np.array(
-                    [
-                        spellings.setdefault(word, len(spellings))
-                        for word in token.rule.lowered(tables.column(column).names)
-                    ]
-                )
-                for column in ("form", "lemma")
-            )
-            if self._inflected
-            else (np.zeros(0), np.zeros(0))
-        )
-        for start, stop in pairwise(corpus.bounds(_BATCH_WORDS).tolist() if self._counts else []):
-            batch = read(start, stop)
-            rows = row_of[batch.column(token.column).ids]
+        if self._inflected:
+            spellings = StringIndex(token.rule.lowered(tables.form.names))
+            lemma_spellings = spellings.find(token.rule.lowered(tables.lemma.names))
+
+        def count(bounds: tuple[int, int]) -> list[sparse.csr_array]:
+            """One batch's part of each of the counts, and then of each of the inflected counts."""
+            batch = read(*bounds)
+            rows = row_of.take(batch.column(token.column).ids)
             kept = np.flatnonzero((rows >= 0) & batch.present)
-            _add(self._counts, batch, rows, kept)
+            rows, ids = (
+                rows.take(kept),
+                {column: batch.column(column).ids.take(kept) for column in self._counts},
+            )
+            parts = [_counted(rows, ids[column], total.shape) for column, total in self._counts.items()]
             if self._inflected:
-                differs = (
-                    form_numbers[batch.column("form").ids[kept]]
-                    != lemma_numbers[batch.column("lemma").ids[kept]]
-                )
-                _add(self._inflected, batch, rows, kept[differs])
+                differs = spellings.numbers.take(batch.form.ids) != lemma_spellings.take(batch.lemma.ids)
+                some = np.flatnonzero(differs.take(kept))
+                parts += [
+                    _counted(rows[some], ids[column][some], total.shape)
+                    for column, total in self._inflected.items()
+                ]
+            return parts
+
+        batches = pairwise(corpus.bounds(_BATCH_WORDS).tolist() if self._counts else [])
+        places = [(totals, column) for totals in (self._counts, self._inflected) for column in totals]
+        for parts in in_threads(count, batches, workers):
+            for (totals, column), part in zip(places, parts, strict=True):
+                totals[column] += part
 
     def lemmas(self, index: Mapping[str, int]) -> sparse.csr_array:
         """Words by the lemmas of `index`: the share of the word's occurrences that have the lemma."""
+        shares, keys = self._lemma_shares
+        return (shares @ sent_to(keys, index)).astype(np.float32)
+
+    @cached_property
+    def _lemma_shares(self) -> tuple[sparse.csr_array, Sequence[str | None]]:
+        """Words by the lemmas that any of them has, and the key of each of those."""
         column = self._lemma_token.column
-        numbers = _numbers(self._lemma_token.spell_all(self._names[column]), index).tolist()
-        return self._shares(column, [[number] if number >= 0 else [] for number in numbers], len(index))
+        used = np.flatnonzero(self._counts[column].sum(axis=0))
+        keys = self._lemma_token.spell_all(map(self._names[column].__getitem__, used.tolist()))
+        return self._per_occurrence(column) @ self._counts[column][:, used], keys
 
     def share_outside(self, upos: Collection[str]) -> np.ndarray:
         """The share of each word's occurrences that have none of these tags."""
@@ -124,7 +151,7 @@ class Annotations:
         Only the first words count, each by its `importance`, and under its commonest lemma.
         """
         words = np.arange(len(importance))
-        commonest = self._counts[self._lemma_token.column][words].argmax(axis=1)
+        commonest = _largest_columns(self._counts[self._lemma_token.column][words])
         _, lemmas = np.unique(commonest, return_inverse=True)
         members, tags = sparse.csr_array((importance, (lemmas, words))), tags[words]
         means = members @ tags / members.sum(axis=1)[:, None]
@@ -139,8 +166,19 @@ class Annotations:
         starts = np.cumsum([0, *map(len, targets)])
         columns = np.array([target for each in targets for target in each], np.int64)
         sending = sparse.csr_array((np.ones(len(columns)), columns, starts), (len(targets), width))
-        return (
-            sparse.diags_array(1 / np.maximum(counts.sum(axis=1), 1))
-            @ (counts if part is None else part)
-            @ sending
-        ).astype(np.float32)
+        return (self._per_occurrence(column) @ (counts if part is None else part) @ sending).astype(
+            np.float32
+        )
+
+    def _per_occurrence(self, column: str) -> sparse.dia_array:
+        """Turns each word's counts into shares."""
+        return sparse.diags_array(1 / np.maximum(self._counts[column].sum(axis=1), 1))
+
+
+def _largest_columns(counts: sparse.csr_array) -> np.ndarray:
+    """`counts.argmax(axis=1)`, which SciPy finds by a loop in Python."""
+    width = counts.shape[1]
+    ranks = sparse.csr_array(
+        (counts.data * width - counts.indices, counts.indices, counts.indptr), counts.shape
+    )
+    return -ranks.max(axis=1).toarray().ravel() % width

@@ -8,7 +8,6 @@ from typing import Any, Literal, Unpack
 import numpy as np
 from gensim.models import KeyedVectors
 from scipy.linalg import orthogonal_procrustes
-from threadpoolctl import threadpool_limits
 
 from ...arguments import one_of, whole_number
 from ...contexts import Context, get_context
@@ -18,15 +17,15 @@ from ...models.catalogue import pair_options_of
 from ...models.keyed import keyed_vectors
 from ...models.options import chosen_seed
 from ...models.word2vec import SyntacticWord2Vec
+from ...native.arithmetic import one_blas_thread
 from ...pairs import KEY_OPTIONS, NoPairsError, PairOptions, make_pairs
 from ...pairs.options import KeyKeywords
 from ...tasks import thread_count
-from ..fusion import concatenate
 from ..members import normalized
 from .contrast import pushes
 from .crowding import with_isolation
 from .morphology import base_rows, share_ordinary
-from .views import WHITENING, Views
+from .views import Views
 
 _LEAST_SIZE = 100  # Of the models. A smaller result is cut from these.
 _LEAST_CORRECTED = 10  # A smaller result has no dimension to spare for crowding.
@@ -122,7 +121,7 @@ def train_recipe(
     if recipe != "blend-3" or _has_parse(corpus):
         _report_absent(corpus)
     views, corrected = Views(corpus, shared), size >= _LEAST_CORRECTED
-    with threadpool_limits(1):  # LAPACK's last bits depend on its number of threads.
+    with one_blas_thread():
         fused = _RECIPES[recipe](views, size - corrected)
     if corrected:
         fused = with_isolation(fused, shared["workers"])
@@ -139,7 +138,7 @@ def _first_blend(views: Views, size: int) -> np.ndarray:
     views.add_lemmas(brief=False, fill=False)
     if (inflections := views.annotations.inflections()).size:
         views.matrices["inflection"] = views.unit(np.sqrt(inflections))
-    return _fused(views.matrices, _FIRST_WEIGHTS, size, views.importance)
+    return _fused(views, _FIRST_WEIGHTS, size, views.importance)
 
 
 def _second_blend(views: Views, size: int, *, fill: bool = False) -> np.ndarray:
@@ -152,9 +151,9 @@ def _second_blend(views: Views, size: int, *, fill: bool = False) -> np.ndarray:
     if not n_tags:
         return meaning
     views.matrices["inflection"] = tags * views.annotations.share_within_lemmas(tags, views.importance)
-    inflection = _fused(views.matrices, {"inflection": 1}, n_tags, views.importance)
+    inflection = _fused(views, {"inflection": 1}, n_tags, views.importance)
     share = _INFLECTION * views.annotations.share_inflected()[:, None]
-    return normalized(np.hstack([np.sqrt(1 - share) * meaning, np.sqrt(share) * inflection]))
+    return normalized(np.hstack([np.sqrt(1 - share) * meaning, np.sqrt(share) * inflection]), views.workers)
 
 
 def _third_blend(views: Views, size: int) -> np.ndarray:
@@ -163,7 +162,7 @@ def _third_blend(views: Views, size: int) -> np.ndarray:
         rows = base_rows(views.forms.index_to_key, views.forms.vectors)
         if np.mean(rows != np.arange(len(rows))) >= _LEAST_DERIVED:
             views.add_base_forms(rows)
-            meaning = _fused(views.matrices, _UNPARSED_WEIGHTS, size, views.importance)
+            meaning = _fused(views, _UNPARSED_WEIGHTS, size, views.importance)
             # A city stands beside its country, and moving the two apart would spoil their analogy.
             ordinary = share_ordinary(rows, meaning, views.counts)
             return _apart(views, meaning, _NEARBY, _UNPARSED_CONTRAST, ordinary)
@@ -178,12 +177,12 @@ def _meaning(views: Views, size: int) -> np.ndarray:
     """Names and other words each get all the dimensions, since few questions compare one with the other."""
     names = 1 - views.annotations.share_outside(["PROPN"])
     importance, core = views.importance**0.8, slice(len(views.importance))
-    common = _fused(views.matrices, _WEIGHTS, size, importance * (1 - 0.8 * names[core]))
+    common = _fused(views, _WEIGHTS, size, importance * (1 - 0.8 * names[core]))
     if names.max() < 0.5:
         return common
-    own = _fused(views.matrices, _NAME_WEIGHTS, size, importance * (names[core] + 0.1))
+    own = _fused(views, _NAME_WEIGHTS, size, importance * (names[core] + 0.1))
     own = own @ orthogonal_procrustes(own[core] * importance[:, None], common[core])[0].astype(np.float32)
-    return normalized(common + names[:, None] * (own - common))
+    return normalized(common + names[:, None] * (own - common), views.workers)
 
 
 def _contrasted(views: Views, meaning: np.ndarray) -> np.ndarray:
@@ -208,15 +207,12 @@ def _apart(
         moves = shares @ pushes(pairs, lemmas, pairs.counts(**wanted.running), strength)
         moves *= movable[:, None]
         meaning += moves
-    return normalized(meaning)
+    return normalized(meaning, views.workers)
 
 
-def _fused(
-    matrices: Mapping[str, np.ndarray], weights: Mapping[str, float], size: int, importance: np.ndarray
-) -> np.ndarray:
-    weighted = [(matrix, weights[name]) for name, matrix in matrices.items() if name in weights]
-    rows = np.arange(len(weighted[0][0]))
-    return normalized(concatenate(weighted, rows, size, importance=importance, whitening=WHITENING))
+def _fused(views: Views, weights: Mapping[str, float], size: int, importance: np.ndarray) -> np.ndarray:
+    weighted = [(matrix, weights[name]) for name, matrix in views.matrices.items() if name in weights]
+    return views.whitened(weighted, size, importance)
 
 
 _RECIPES = {"blend-1": _first_blend, "blend-2": _second_blend, "blend-3": _third_blend}

@@ -6,8 +6,9 @@ Their contexts are nearly alike, so every model puts them as close as synonyms, 
 import numpy as np
 from scipy import sparse
 
+from ...native.arithmetic import blocks
 from ...pairs import Pairs
-from ..members import blocks, normalized
+from ..members import normalized
 
 _PRIOR = 10  # Pairs added to each word's total, so that a rare word's few say little.
 _ALIKE = 0.4  # Words with a lower cosine are apart already.

@@ -5,8 +5,8 @@ closeness to its neighbours at every comparison. One more dimension does nearly 
 """
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
+from ...native.arithmetic import one_blas_thread
 from ...tasks import in_threads
 
 _NEIGHBOURS = 20
@@ -41,6 +41,5 @@ def crowding(unit: np.ndarray, workers: int) -> np.ndarray:
         cosines.partition(-count)
         return cosines[:, -count:].mean(axis=1)
 
-    # BLAS's last bits depend on its number of threads.
-    with threadpool_limits(1):
+    with one_blas_thread():
         return np.concatenate(list(in_threads(of_block, range(0, len(unit), _BLOCK), workers)))

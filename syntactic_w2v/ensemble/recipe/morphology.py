@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...contexts.tokens import Rewrite
-from ..members import blocks
+from ...native.arithmetic import blocks
 
 _COMMON_WORDS = 20_000  # Rules are judged on these, whose vectors can be trusted.
 _LONGEST_AFFIX = 4

@@ -1,12 +1,12 @@
 """What a word's spelling suggests of its vector."""
 
-from array import array
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from scipy import sparse
-from threadpoolctl import threadpool_limits
 
+from ...native._codes import Codes
+from ...native.arithmetic import one_blas_thread
 from ...tasks import in_threads
 
 _LENGTHS = (3, 4, 5)
@@ -20,11 +20,12 @@ _STEPS = 15
 _COLUMNS_AT_ONCE = 25
 
 
-def spelled_alike(words: Sequence[str], vectors: np.ndarray) -> np.ndarray:
+def spelled_alike(words: Sequence[str], vectors: np.ndarray, workers: int) -> np.ndarray:
     """For each word, the sum over its character n-grams of the mean vector of the other words with that n-gram."""
     has = _shared_ngrams(words, _LENGTHS)
     weighted = has @ sparse.diags_array(1 / (has.sum(axis=0) - 1 + _PRIOR))
-    return weighted @ (has.T @ vectors) - weighted.sum(axis=1)[:, None] * vectors
+    own_share = weighted.sum(axis=1)[:, None]
+    return _by_columns(lambda some: weighted @ (has.T @ some) - own_share * some, vectors, workers)
 
 
 def from_subwords(words: Sequence[str], vectors: np.ndarray, counts: np.ndarray, workers: int) -> np.ndarray:
@@ -39,9 +40,9 @@ def from_subwords(words: Sequence[str], vectors: np.ndarray, counts: np.ndarray,
     weighted = (has.T @ sparse.diags_array(precision)).tocsr()
     diagonal = 1 + weighted.multiply(has.T).sum(axis=1)[:, None]
 
-    def fitted(start: int) -> np.ndarray:
+    def fitted(some: np.ndarray) -> np.ndarray:
         """Conjugate gradients on (I + H'PH) G = H'PV. SciPy's take one column at a time, which is much slower."""
-        residual = weighted @ vectors[:, start : start + _COLUMNS_AT_ONCE]
+        residual = weighted @ some
         ngrams, direction, before = np.zeros_like(residual), np.zeros_like(residual), 1.0
         for _ in range(_STEPS):
             scaled = residual / diagonal
@@ -54,18 +55,29 @@ def from_subwords(words: Sequence[str], vectors: np.ndarray, counts: np.ndarray,
             residual -= step * image
         return has @ ngrams
 
-    with threadpool_limits(1):  # BLAS's last bits depend on its number of threads.
-        return np.hstack(list(in_threads(fitted, range(0, vectors.shape[1], _COLUMNS_AT_ONCE), workers)))
+    with one_blas_thread():
+        return _by_columns(fitted, vectors, workers)
+
+
+def _by_columns(work: Callable[[np.ndarray], np.ndarray], vectors: np.ndarray, workers: int) -> np.ndarray:
+    parts = np.hsplit(vectors, range(_COLUMNS_AT_ONCE, vectors.shape[1], _COLUMNS_AT_ONCE))
+    return np.hstack(list(in_threads(work, parts, workers)))
 
 
 def _shared_ngrams(words: Sequence[str], lengths: Sequence[int]) -> sparse.csr_array:
     """Words by the n-grams that several of them have, which include marks for the two ends, as fastText's do."""
-    numbers: dict[str, int] = {}
-    columns, starts = array("q"), [0]
-    for word in words:
-        marked = f"<{word}>"[:_LONGEST_WORD]
-        own = dict.fromkeys(marked[at : at + n] for n in lengths for at in range(len(marked) - n + 1))
-        columns.extend(numbers.setdefault(ngram, len(numbers)) for ngram in own)
-        starts.append(len(columns))
-    has = sparse.csr_array((np.ones(len(columns), np.float32), columns, starts), (len(words), len(numbers)))
-    return has[:, has.sum(axis=0) > 1]
+    marked = [f"<{word}>"[:_LONGEST_WORD] for word in words]
+    letters = np.frombuffer("".join(marked).encode("utf-32-le", "surrogatepass"), "<u4")
+    rows = np.repeat(np.arange(len(words)), list(map(len, marked)))
+    starts, ngrams, parts = np.arange(len(letters)), letters, []
+    # An n-gram is numbered by the number of its first n - 1 letters, together with its last letter.
+    for n in range(2, max(lengths) + 1):
+        fits = np.append(rows, -1).take(starts + n - 1) == rows[starts]
+        starts, numbering = starts[fits], Codes()
+        ngrams = numbering.add(ngrams[fits].astype(np.int64) << 32 | letters[starts + n - 1])
+        if n in lengths:
+            has = sparse.csr_array(
+                (np.ones(len(starts), bool), (rows[starts], ngrams)), (len(words), len(numbering))
+            )
+            parts.append(has[:, np.bincount(has.indices) > 1])
+    return sparse.hstack(parts, "csr", np.float32)

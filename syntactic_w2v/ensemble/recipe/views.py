@@ -19,12 +19,11 @@ from ...pairs import KEY_OPTIONS, NoPairsError, PairOptions
 from ..filling import fill_missing
 from ..fusion import concatenate
 from ..members import centered, normalized
-from .annotations import Annotations, lemma_token
+from .annotations import Annotations, lemma_token, sent_to
 from .morphology import ToBase
 from .spelling import from_subwords, spelled_alike
 
-WHITENING = 0.6
-
+_WHITENING = 0.6
 _CORE_WORDS = 50_000  # Means and axes come from the most frequent words, however long the vocabulary's tail.
 _RARE = 50  # The count at which a word's spelling has half its weight.
 _START_LENGTH = 1.5  # Of the vectors that the syntactic model starts from.
@@ -82,6 +81,7 @@ class Views:
 
     def __init__(self, corpus: Corpus, options: dict[str, Any]) -> None:
         self.corpus, self.options, self.has_lemmas = corpus, options, "lemma" in corpus.columns
+        self.workers: int = options["workers"]
         model = self._trained(_FORMS)
         self.forms = model.combined_vectors()
         self.counts = self.forms.expandos["count"]
@@ -95,10 +95,10 @@ class Views:
     @cached_property
     def annotations(self) -> Annotations:
         keys = PairOptions.of({name: value for name, value in self.options.items() if name in KEY_OPTIONS})
-        return Annotations(self.corpus, self.forms.key_to_index, keys)
+        return Annotations(self.corpus, self.forms.key_to_index, keys, self.workers)
 
     def add_spelling(self) -> None:
-        spelling = self.unit(spelled_alike(self.forms.index_to_key, self.forms.vectors))
+        spelling = self.unit(spelled_alike(self.forms.index_to_key, self.forms.vectors, self.workers))
         self.matrices["spelling"] = _scaled(spelling, _RARE / (_RARE + self.counts))
 
     def add_lemmas(self, *, brief: bool, fill: bool) -> None:
@@ -126,22 +126,28 @@ class Views:
         topics = self._for_keys(bases, self._further(_TOPICS, rewrite=rewrite).combined_vectors())
         positions = self._for_keys(words, self._further(_POSITIONS).wv)
         forms = self.forms.vectors
-        subwords = self.unit(from_subwords(words, forms + topics, self.counts, self.options["workers"]))
+        subwords = self.unit(from_subwords(words, forms + topics, self.counts, self.workers))
         views = {"topics": topics, "positions": positions, "subwords": subwords}
         self.matrices = {"forms": forms} | {name: self._filled(view) for name, view in views.items()}
 
     def unit(self, matrix: np.ndarray) -> np.ndarray:
-        return centered(normalized(matrix), self.importance)
+        return centered(normalized(matrix, self.workers), self.importance, self.workers)
+
+    def whitened(
+        self, weighted: list[tuple[np.ndarray, float]], size: int, importance: np.ndarray
+    ) -> np.ndarray:
+        """Views with their weights, as unit rows on their `size` principal axes, which are made more equal."""
+        rows = np.arange(len(self.forms))
+        found = concatenate(
+            weighted, rows, size, importance=importance, whitening=_WHITENING, workers=self.workers
+        )
+        return normalized(found, self.workers)
 
     def lemma_shares(self, index: dict[str, int]) -> sparse.csr_array:
         """Words by the lemmas of `index`. Without lemmas, each word stands for itself."""
         if self.has_lemmas:
             return self.annotations.lemmas(index)
-        rows = np.array([index.get(word, -1) for word in self.forms.index_to_key])
-        known = np.flatnonzero(rows >= 0)
-        return sparse.csr_array(
-            (np.ones(len(known), np.float32), (known, rows[known])), (len(rows), len(index))
-        )
+        return sent_to(self.forms.index_to_key, index)
 
     def _add_lemmas(self, last: _Stage | None, fill: bool) -> None:
         def whole(view: np.ndarray) -> np.ndarray:
@@ -153,12 +159,13 @@ class Views:
         self.matrices["wide"] = whole(self._by_form(of_lemmas(_WIDE).combined_vectors()))
         self.matrices["narrow"] = whole(self._by_form(narrow := of_lemmas(_NARROW).combined_vectors()))
         if last is not None:
-            narrow.vectors = _START_LENGTH * normalized(narrow.vectors - narrow.vectors.mean(axis=0))
+            narrow.vectors = _START_LENGTH * normalized(
+                narrow.vectors - narrow.vectors.mean(axis=0), self.workers
+            )
             found = self._by_form(of_lemmas(last, pretrained=None if last is _BRIEF else narrow).wv)
-            rows, size = np.arange(len(found)), found.shape[1]
-            found = concatenate([(found, 1)], rows, size, importance=self.importance, whitening=WHITENING)
+            found = self.whitened([(found, 1)], found.shape[1], self.importance)
             trust = self.annotations.share_outside(_NOT_BY_SYNTAX)
-            self.matrices["brief" if last is _BRIEF else "syntax"] = _scaled(whole(normalized(found)), trust)
+            self.matrices["brief" if last is _BRIEF else "syntax"] = _scaled(whole(found), trust)
 
     def _trained(self, stage: _Stage, **own: Any) -> SyntacticWord2Vec:
         """Every model of the recipe is made here."""
@@ -172,9 +179,8 @@ class Views:
 
     def _filled(self, view: np.ndarray) -> np.ndarray:
         """Predict the rows of zeros from the forms, in place. Words that lack the same view would seem alike."""
-        fill_missing(
-            [view, self.forms.vectors], np.column_stack([view.any(axis=1), np.ones(len(view), bool)])
-        )
+        known = np.column_stack([view.any(axis=1), np.ones(len(view), bool)])
+        fill_missing([view, self.forms.vectors], known, self.workers)
         return view
 
     def _for_keys(self, keys: list[str], vectors: KeyedVectors) -> np.ndarray:
@@ -182,7 +188,9 @@ class Views:
         return self.unit(vectors.vectors[rows] * (rows >= 0)[:, None])
 
     def _by_form(self, vectors: KeyedVectors) -> np.ndarray:
-        return self.unit(self.lemma_shares(vectors.key_to_index) @ normalized(vectors.vectors.copy()))
+        return self.unit(
+            self.lemma_shares(vectors.key_to_index) @ normalized(vectors.vectors.copy(), self.workers)
+        )
 
 
 def _scaled(matrix: np.ndarray, trust: np.ndarray) -> np.ndarray:

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from ...corpus import Corpus
 from ...errors import DroppedWordsWarning, OptionWarning, warn
 from ...keys import normalise
+from ...native.arithmetic import map_blocks
 from ...pairs import Pairs, Vocabulary
 from ...pairs.integers import Key, keys_of, spellings_of
 from ..keyed import keyed_vectors
@@ -70,10 +71,9 @@ class Embeddings:
             _respelled(self.contexts, pairs.contexts, pairs.options.context_token, pairs.corpus),
         )
 
-    def is_finite(self) -> bool:
-        matrices = [each for each in (self.wv.vectors, self.cv.vectors, self.nodes) if each is not None]
-        # The least and the greatest keep any NaN or infinity, and need no copy.
-        return all(np.isfinite([np.min(each, initial=0), np.max(each, initial=0)]).all() for each in matrices)
+    def is_finite(self, workers: int) -> bool:
+        matrices = self.wv.vectors, self.cv.vectors, self.nodes
+        return all(_is_finite(each, workers) for each in matrices if each is not None)
 
     def fits(self, settings: Settings) -> bool:
         return (self.wv.vector_size, ngrams_of(self.wv)) == (settings.vector_size, settings.ngrams)
@@ -248,8 +248,11 @@ def vocabulary_of(keyed: KeyedVectors) -> Vocabulary:
     counts = counts_of(keyed)
     # A key that gensim added has zero for everything, and is a word.
     by_token = _column(keyed, "by_token", bool, np.ones(len(keyed))) | (counts == 0)
-    weights = _column(keyed, "weight", np.float64, counts)
-    return Vocabulary(spellings_of(keyed.index_to_key), counts, weights, by_token)
+    return Vocabulary(spellings_of(keyed.index_to_key), counts, weights_of(keyed), by_token)
+
+
+def weights_of(keyed: KeyedVectors) -> NDArray[np.float64]:
+    return _column(keyed, "weight", np.float64, counts_of(keyed))
 
 
 def counts_of(keyed: KeyedVectors) -> NDArray[np.int64]:
@@ -279,6 +282,10 @@ def locks_of(keyed: KeyedVectors, name: str = "vectors_lockf") -> NDArray[np.flo
 def counted_words(keys: Sequence[str], counts: NDArray[np.int64]) -> Vocabulary:
     """Words that came with counts and without pairs."""
     return Vocabulary(list(keys), counts, counts.astype(np.float64), np.ones(len(keys), bool))
+
+
+def _is_finite(matrix: NDArray[np.floating], workers: int) -> bool:
+    return all(map_blocks(lambda block: np.isfinite(matrix[block]).all(), len(matrix), workers))
 
 
 def _respelled(ours: Vocabulary, theirs: Vocabulary, token: str | None, corpus: Corpus | None) -> Vocabulary:

@@ -107,7 +107,7 @@ class TrainingRun:
         self.opened, self.epochs = opened, self.given_epochs or int(settings.epochs)
         self._rates(0)
         self._take(replace(settings, epochs=self.epochs), pairs)
-        if not embeddings.is_finite():
+        if not embeddings.is_finite(settings.workers):
             raise ValueError(
                 "The model's vectors hold NaN or infinity, so they cannot be trained further. Train a new "
                 "model, with a lower alpha if this one diverged."
@@ -192,7 +192,7 @@ class TrainingRun:
         is_last = state.epoch + 1 == self.epochs
         if is_last or self.callbacks:  # Only a callback needs the vectors back between epochs.
             self._release()
-            if not self.model._embeddings.is_finite():
+            if not self.model._embeddings.is_finite(self.settings.workers):
                 raise self._diverged()
         if is_last and self._pull_back() and self.checkpoint:
             self.checkpoint.write(state)

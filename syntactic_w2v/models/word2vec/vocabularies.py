@@ -15,7 +15,7 @@ from ...pairs.integers import Key, key_of, keys_of, spellings_of
 from ...pairs.vocabulary import Cutoff, TrimRule
 from ..fitting import word2vec_settings
 from .data import Opened, TrainingData
-from .embeddings import Embeddings, counted_words, counts_of
+from .embeddings import Embeddings, counted_words, counts_of, weights_of
 from .settings import Settings
 
 FITTED = ("alpha", "epochs", "negative", "sample", "context_min_count")
@@ -134,7 +134,6 @@ def settings_after_update(settings: Settings, opened: Opened, embeddings: Embedd
 
 def fitted_schedule(embeddings: Embeddings, blocks: int | None) -> dict[str, int]:
     """`blocks` and `chunk_size` for the vocabularies. The second depends on any `blocks` that the user has set."""
-    contexts = embeddings.contexts
-    sizes = contexts.weights.sum(), len(embeddings.wv), len(contexts)
+    sizes = weights_of(embeddings.cv).sum(), len(embeddings.wv), len(embeddings.cv)
     blocks = blocks or default_blocks(*sizes)
     return {"blocks": blocks, "chunk_size": default_chunk_size(*sizes, blocks)}

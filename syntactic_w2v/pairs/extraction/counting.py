@@ -212,7 +212,9 @@ def _count_pairs(
 
     def tally(first_sentence: int, sums: _Sums) -> _Sums:
         content, arrays = sums
-        labelled.add(LabelledCounts(content["labels"], arrays.pop("codes"), arrays.pop("counts")), first_sentence)
+        labelled.add(
+            LabelledCounts(content["labels"], arrays.pop("codes"), arrays.pop("counts")), first_sentence
+        )
         return sums
 
     if cached and cached.exists():
@@ -243,7 +245,9 @@ def _sum_pairs(encoder: Encoder, find_labelled: bool, arcs_folder: Path | None, 
             totals.batches.append(0.0)
             reader.in_pieces(start, stop, count)
     codes = totals.labelled.codes.codes
-    return totals.sums(LabelledCounts(list(totals.labelled.labels), codes, totals.labelled_counts[: len(codes)]))
+    return totals.sums(
+        LabelledCounts(list(totals.labelled.labels), codes, totals.labelled_counts[: len(codes)])
+    )
 
 
 def _run(
@@ -299,7 +303,7 @@ def _with_frequent_contexts(
     candidates = chain(plain.keys, spell(np.arange(len(found_counts))))
     is_kept = cutoff(candidates, np.concatenate([plain.counts, found_counts]))
     plain, chosen = plain.take(np.flatnonzero(is_kept[: len(plain)])), np.flatnonzero(is_kept[len(plain) :])
-    # Strings that are made in the vocabulary's final order lie in memory so, and are several times as quick to go through.
+    # Strings that are made in their final order lie in memory so, and are several times as quick to go through.
     chosen = chosen[np.argsort(-found_counts[chosen], kind="stable")]
 
     # Contexts that are spelled alike are one: the label "a" on the token "b_c", and "a_b" on "c".

@@ -20,6 +20,7 @@ class Matrices:
     def __init__(self, settings: Settings, embeddings: Embeddings) -> None:
         self.wv, self.cv = wv, cv = embeddings.wv, embeddings.cv
         self.rows: dict[str, Rows] = {}
+        self._workers = settings.workers
         self._subwords = SubwordRows(wv) if settings.max_n else None
         self.pieces = self._subwords.pieces if self._subwords else None
         self._homes: dict[str, tuple[Any, str]] = {} if settings.max_n else {"word vectors": (wv, "vectors")}
@@ -39,30 +40,28 @@ class Matrices:
     def padded(self, name: str) -> NDArray[np.float32] | None:
         return self.rows[name].padded if name in self.rows else None
 
-    def _adopt(self) -> None:
-        """Copy each matrix that is not ours yet: at the start, or because a callback replaced it."""
-        if self._subwords:
-            self._subwords.fetch()
-        for name, (owner, attribute) in self._homes.items():
-            matrix: Any = getattr(owner, attribute)
-            if name in self.rows and matrix is self.rows[name].packed:
-                continue
+    def _adopted(self, name: str) -> Rows:
+        """Copy the matrix if it is not ours yet: at the start, or because a callback replaced it."""
+        matrix: Any = getattr(*self._homes[name])
+        if name not in self.rows or matrix is not self.rows[name].packed:
             check_shape(name, matrix, self._shapes[name])
-            self.rows[name] = Rows(matrix)
-            setattr(owner, attribute, self.rows[name].packed)
+            self.rows[name] = Rows(np.asarray(matrix), self._workers)
+        return self.rows[name]
 
     @contextmanager
     def in_training(self) -> Iterator[None]:
-        self._adopt()
+        if self._subwords:
+            self._subwords.fetch()
         with ExitStack() as undo:  # It runs every step even if Ctrl-C lands in one of them.
             undo.callback(setattr, self.wv, "norms", None)
             undo.callback(setattr, self.cv, "norms", None)
             undo.callback(self.publish)
-            for name, rows in self.rows.items():
-                undo.callback(setattr, *self._homes[name], rows.packed)
+            for name, home in self._homes.items():
+                rows = self._adopted(name)
                 undo.callback(rows.pack)
+                undo.callback(setattr, *home, rows.packed)
                 rows.pad()
-                setattr(*self._homes[name], rows.view)
+                setattr(*home, rows.view)
             yield
 
     def publish(self) -> None:
