@@ -10,6 +10,7 @@ theme:
 nav:
   - Overview: index.md
   - Installing: installing.md
+  - Windows and macOS: windows.md
   - Guides:
       - Vectors from your own text: tutorial.md
       - Which context to choose: choosing.md

@@ -29,7 +29,7 @@ def connect(scheduler: Any, workers: int | None, stack: ExitStack) -> Any:
     dask, distributed = import_extra("dask", "dask"), import_extra("distributed", "dask")
     if is_local(scheduler):
         count = thread_count(workers)
-        with dask.config.set(_LOCAL_SETTINGS), _environment_kept():
+        with dask.config.set(_LOCAL_SETTINGS), _environment_kept(), _naming_the_guard():
             cluster = distributed.LocalCluster(
                 n_workers=count,
                 threads_per_worker=1,
@@ -55,6 +55,17 @@ def connect(scheduler: Any, workers: int | None, stack: ExitStack) -> Any:
         raise ConnectionError(
             f"Cannot reach a Dask scheduler at {scheduler!r} ({error}). Give the address that `dask scheduler` "
             "printed, such as tcp://host:8786, or 'local'."
+        ) from error
+
+
+@contextmanager
+def _naming_the_guard() -> Iterator[None]:
+    try:
+        yield
+    except RuntimeError as error:
+        raise RuntimeError(
+            f"The local workers did not start ({error}). Each imports your script, so put the script's work under "
+            '`if __name__ == "__main__":`. A notebook needs no such guard.'
         ) from error
 
 

@@ -9,6 +9,7 @@
 
 import errno
 import filecmp
+import gc
 import io
 import mmap
 import os
@@ -83,6 +84,7 @@ def _patiently(attempt: Callable[[], object], path: Path) -> None:
                     f"{path} is in use, so Windows will not let it be replaced or deleted, and it is unchanged. Close "
                     "the program that has it open, or delete the object that was loaded from it, or give another name."
                 ) from error
+            gc.collect()  # An object that the user has deleted may still have the file mapped.
             time.sleep(pause)
 
 

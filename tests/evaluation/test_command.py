@@ -83,3 +83,9 @@ def test_a_mistake_gets_a_message(evaluate, line, message):
     run = evaluate(line)
     assert run.exit_code != 0
     assert message in run.stderr
+
+
+def test_a_glob_that_no_shell_expanded_gives_its_files(evaluate):
+    run = evaluate("*l*.[nb]* --analogies questions.txt --json")
+    assert list(json.loads(run.stdout)["models"]) == ["model.npz", "smaller.bin"]
+    assert "'absent*' does not exist" in evaluate("absent*").stderr
