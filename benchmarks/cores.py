@@ -1,12 +1,19 @@
 """What more cores could give, from a run on two, and what they do give: `python -m benchmarks.cores wikipedia.corpus`.
 
-The main thread's own processor time is serial. Each cell of the schedule is taken to cost its pairs and takers,
-and their critical path is the longest chain of cells that wait for each other. The bound leaves out what threads cost
-each other in memory traffic and in Python's lock, so a real machine stays below it.
+The main thread's own processor time is serial, and is added to the time of each pool of threads that it starts. A pool
+takes at least its work divided by the cores, and at least the time for which its threads hold Python's lock. It also
+takes at least its longest task or, in training, its critical path: the longest chain of cells that wait for each other,
+where a cell is taken to cost its pairs and takers. The bound leaves out what threads cost each other in memory traffic
+and in handing the lock over, so a real machine stays below it.
 """
 
 import argparse
 import time
+from collections import defaultdict
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 from unittest.mock import patch
 
@@ -17,7 +24,7 @@ from syntactic_w2v.corpus import open_corpus
 from syntactic_w2v.models.word2vec.cpu import backend
 
 from .contenders import OURS
-from .measure import report, timed
+from .measure import compiled, report, timed
 
 CORES = (16, 64)
 
@@ -30,6 +37,30 @@ def critical_path(costs: np.ndarray) -> float:
     return float(finished.max())
 
 
+@dataclass
+class Pool:
+    """What one pool of threads did.
+
+    Attributes:
+        tasks: The processor seconds of each.
+        locked_ticks: For each task, how often it was found holding Python's lock.
+        grids: The costs of each chunk's cells, if the pool trained.
+    """
+
+    tasks: list[float] = field(default_factory=list)
+    locked_ticks: list[int] = field(default_factory=list)
+    grids: list[np.ndarray] = field(default_factory=list)
+
+    def least_seconds(self, n_cores: int, tick: float) -> float:
+        work = sum(self.tasks)
+        longest = work * share_on_path(self.grids) if self.grids else max(self.tasks, default=0)
+        return max(work / n_cores, longest, tick * sum(self.locked_ticks))
+
+
+def share_on_path(grids: list[np.ndarray]) -> float:
+    return sum(map(critical_path, grids)) / sum(each.sum() for each in grids)
+
+
 def train(corpus: Corpus, name: str, workers: int) -> None:
     if name.startswith("blend"):
         train_recipe(corpus, workers=workers, recipe=name)
@@ -37,25 +68,48 @@ def train(corpus: Corpus, name: str, workers: int) -> None:
         SyntacticWord2Vec(corpus, context=name, **OURS | {"workers": workers})
 
 
-def bound(corpus: Corpus, name: str) -> dict[str, Any]:
-    grids, chunk = [], backend.Chunk
+def bound(job: Callable[[], object]) -> dict[str, Any]:
+    pools: dict[ThreadPoolExecutor, Pool] = defaultdict(Pool)
+    ticks, chunk, submit = compiled("lock_ticks.c"), backend.Chunk, ThreadPoolExecutor.submit
 
-    def watched(grid: Any, slices: list[Any], *more: Any) -> Any:
+    def watched_chunk(grid: Any, slices: list[Any], *more: Any) -> Any:
         costs = np.diff(sum(each.starts.astype(np.int64) for each in slices)).sum(axis=0)
-        grids.append(costs.reshape(round(len(costs) ** 0.5), -1))
+        next(reversed(pools.values())).grids.append(costs.reshape(round(len(costs) ** 0.5), -1))
         return chunk(grid, slices, *more)
 
+    def watched_task(pool: Pool, task: Callable[..., Any], *arguments: Any) -> Any:
+        start, locked = time.thread_time(), ticks.own_locked_ticks()
+        result = task(*arguments)
+        pool.locked_ticks.append(ticks.own_locked_ticks() - locked)
+        pool.tasks.append(time.thread_time() - start)
+        return result
+
+    def watched_submit(executor: ThreadPoolExecutor, *call: Any) -> Future[Any]:
+        return submit(executor, watched_task, pools[executor], *call)
+
     main, process = time.thread_time(), time.process_time()
-    with patch.object(backend, "Chunk", watched):
-        _, seconds = timed(lambda: train(corpus, name, 2))
-    serial, work = time.thread_time() - main, time.process_time() - process
-    path = sum(map(critical_path, grids)) / sum(each.sum() for each in grids)
+    with (
+        patch.object(backend, "Chunk", watched_chunk),
+        patch.object(ThreadPoolExecutor, "submit", watched_submit),
+    ):
+        ticks.start_ticking()
+        _, seconds = timed(job)
+        n_ticks = ticks.stop_ticking()
+    main, work = time.thread_time() - main, time.process_time() - process
+    tick = work / max(n_ticks, 1)
+    # Besides the main thread's time, this has that of starting threads and of handing them their tasks.
+    serial = work - sum(sum(pool.tasks) for pool in pools.values())
+    least = {n: serial + sum(pool.least_seconds(n, tick) for pool in pools.values()) for n in CORES}
     return {
         "seconds on two cores": seconds,
         "processor seconds": work,
         "serial seconds": serial,
-        "cells over their critical path": 1 / path,
-        **{f"speed-up allowed on {n}": work / (serial + (work - serial) * max(1 / n, path)) for n in CORES},
+        "of those, in the main thread": main,
+        "seconds under the lock in other threads": tick
+        * sum(sum(pool.locked_ticks) for pool in pools.values()),
+        "cells over their critical path": 1
+        / share_on_path([grid for pool in pools.values() for grid in pool.grids]),
+        **{f"speed-up allowed on {n}": work / least[n] for n in CORES},
     }
 
 
@@ -73,4 +127,4 @@ if __name__ == "__main__":
     SyntacticWord2Vec(opened, context="head", epochs=1)  # The corpus's pages and strings are read once.
     for job in options.jobs:
         measured = {n: timed(lambda job=job, n=n: train(opened, job, n))[1] for n in options.workers}
-        report({job: {"seconds by workers": measured} if measured else bound(opened, job)})
+        report({job: {"seconds by workers": measured} if measured else bound(partial(train, opened, job, 2))})

@@ -1,7 +1,10 @@
 """Timing, peak memory and reporting for the benchmarks."""
 
+import ctypes
 import json
 import platform
+import subprocess
+import tempfile
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -20,6 +23,14 @@ def timed(work: Callable[[], T]) -> tuple[T, float]:
     start = time.perf_counter()
     result = work()
     return result, time.perf_counter() - start
+
+
+def compiled(name: str, *flags: str) -> ctypes.CDLL:
+    """The library that `cc` makes of a C file in this folder."""
+    with tempfile.TemporaryDirectory() as folder:
+        source, built = Path(__file__).with_name(name), Path(folder, "library.so")
+        subprocess.run(["cc", "-O3", "-shared", "-fPIC", *flags, source, "-o", built], check=True)
+        return ctypes.CDLL(str(built))
 
 
 @dataclass

@@ -2,11 +2,8 @@
 
 import argparse
 import ctypes
-import subprocess
-import tempfile
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -21,7 +18,7 @@ from syntactic_w2v.native.blocks import default_blocks, default_chunk_size
 from syntactic_w2v.native.rows import padded_zeros
 from syntactic_w2v.pairs.source import Sampling
 
-from .measure import report, timed
+from .measure import compiled, report, timed
 
 THREADS, NEGATIVE, SLICE_SIZE = 2, 5, 250_000
 
@@ -38,11 +35,7 @@ def best_rate(prepare: Callable[[], Callable[[int], float]]) -> float:
 
 
 def peaks(scale: float) -> tuple[float, float]:
-    with tempfile.TemporaryDirectory() as folder:
-        built = Path(folder, "peaks.so")
-        flags = ["-O3", "-march=native", "-ffp-contract=fast", "-shared", "-fPIC"]
-        subprocess.run(["cc", *flags, Path(__file__).with_name("peaks.c"), "-o", built], check=True)
-        library = ctypes.CDLL(str(built))
+    library = compiled("peaks.c", "-march=native", "-ffp-contract=fast")
     library.multiply_add.restype = library.stream.restype = ctypes.c_double
     rounds, arrays = (
         ctypes.c_long(int(5e7 * scale)),

@@ -9,7 +9,7 @@ import pytest
 from click.testing import CliRunner
 
 from benchmarks.__main__ import main
-from benchmarks.cores import critical_path
+from benchmarks.cores import Pool, critical_path
 from benchmarks.suite import SUITE
 from tests.conftest import ROOT
 
@@ -95,3 +95,12 @@ def test_every_benchmark_is_in_the_suite_and_the_manual():
 def test_the_critical_path_by_hand():
     # The heavy cell of round 0 holds up its row's next cell, and that one holds up its column's.
     assert critical_path(np.array([[10, 2, 1], [1, 1, 1], [1, 5, 1]])) == 10 + 2 + 5
+
+
+def test_a_pool_is_bound_by_its_work_its_longest_task_its_lock_or_its_path():
+    pool = Pool(tasks=[1, 2, 5], locked_ticks=[10, 10, 40])
+    assert pool.least_seconds(1, tick=0.01) == 8
+    assert pool.least_seconds(16, tick=0.01) == 5
+    assert pool.least_seconds(16, tick=0.1) == pytest.approx(6)
+    pool.grids.append(np.ones((4, 4)))
+    assert pool.least_seconds(16, tick=0.01) == 8 / 4
