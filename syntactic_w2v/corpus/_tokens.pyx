@@ -1,7 +1,7 @@
 """Token lists, or lines of text, to a column of forms."""
 
 cimport cython
-from cpython.unicode cimport PyUnicode_AsUTF8AndSize
+from cpython.exc cimport PyErr_Clear
 from libc.stdint cimport int32_t, uint8_t, uint32_t
 from libc.stdlib cimport free
 
@@ -13,6 +13,9 @@ import reprlib
 from collections.abc import Mapping
 
 from .blocks import Block
+
+cdef extern from "Python.h":
+    const char* PyUnicode_AsUTF8AndSize(object, Py_ssize_t* size) noexcept
 
 cdef Py_ssize_t MAX_SENTENCE_WORDS = 2**30
 cdef object END = object()
@@ -42,7 +45,7 @@ cdef class TokenReader:
         # Not `for`, which would call __iter__ for each block: some iterators start again when it is called.
         while self.n_words < n_words and (sentence := next(sentences, END)) is not END:
             for token in tokens_of(sentence, number):
-                if not isinstance(token, str):
+                if type(token) is not str and not isinstance(token, str):  # The first test makes no call.
                     raise not_a_string(token, number)
                 if self.size == MAX_SENTENCE_WORDS:
                     raise ValueError(f"Sentence {number} has over {MAX_SENTENCE_WORDS:,} words. Split it.")
@@ -104,9 +107,9 @@ cdef class TokenReader:
     cdef int keep_token(self, token) except -1:
         cdef Text text
         cdef bytes encoded
-        try:
-            text.start = <const uint8_t*>PyUnicode_AsUTF8AndSize(token, &text.size)
-        except UnicodeEncodeError:
+        text.start = <const uint8_t*>PyUnicode_AsUTF8AndSize(token, &text.size)
+        if text.start == NULL:  # It has a surrogate. Under the stable ABI, a `try` would cost every token two calls.
+            PyErr_Clear()
             encoded = token.encode("utf-8", "surrogatepass")
             text = Text(<const uint8_t*>encoded, len(encoded))
         return self.keep(text)
