@@ -1,4 +1,4 @@
-"""A pytest plug-in for `make sanitize`, which lets AddressSanitizer see where the kernels' matrices end.
+"""A pytest plug-in for `python dev.py sanitize`, which lets AddressSanitizer see where the kernels' matrices end.
 
 They are ordinarily inside a larger mapping, where a stray access would go unnoticed.
 """

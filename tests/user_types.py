@@ -1,4 +1,4 @@
-"""Code as users write it, which `make lint` type-checks and nothing runs.
+"""Code as users write it, which `python dev.py lint` type-checks and nothing runs.
 
 Each mistake has the error that mypy must find there. If it found none, the unused `ignore` would be an error.
 """

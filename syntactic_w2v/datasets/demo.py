@@ -46,7 +46,9 @@ def main(path: str | None) -> None:
     click.echo(f"\n{format_table(['word', *CONTEXTS], rows)}\n")
     click.echo("A window tends to find words of the same topic, and syntax words of the same function.")
     if not path:
-        click.echo("This data was built to show it. Try real text: make demo CORPUS=path/to/treebank.conllu")
+        click.echo(
+            "This data was built to show it. Try real text: python dev.py demo path/to/treebank.conllu"
+        )
     elif corpus.n_words < 1_000_000:
         click.echo("On less than a million words, expect noisy neighbours from both.")
 

@@ -1,4 +1,4 @@
-"""Fuzzes the CoNLL-U reader and the plain-text reader: `make fuzz FUZZERS=conllu`."""
+"""Fuzzes the CoNLL-U reader and the plain-text reader: `python dev.py fuzz conllu`."""
 
 import sys
 import tempfile

@@ -1,4 +1,4 @@
-"""Fuzzes the readers of analogies, similarity sets and score tables: `make fuzz FUZZERS=evaluation_sets`.
+"""Fuzzes the readers of analogies, similarity sets and score tables: `python dev.py fuzz evaluation_sets`.
 
 A reader must raise `InputError` or give sound data, whatever the file.
 """

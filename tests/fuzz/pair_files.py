@@ -1,4 +1,4 @@
-"""Fuzzes the reader of pair files against plain Python: `make fuzz FUZZERS=pair_files`."""
+"""Fuzzes the reader of pair files against plain Python: `python dev.py fuzz pair_files`."""
 
 import math
 import sys

@@ -1,4 +1,4 @@
-"""Fuzzes the reader of vocabulary files: `make fuzz FUZZERS=vocabulary_files`.
+"""Fuzzes the reader of vocabulary files: `python dev.py fuzz vocabulary_files`.
 
 It must raise `InputError` with a line of the file, or give counts that read the same when written out cleanly.
 """

@@ -1,4 +1,4 @@
-"""A pytest plug-in for `make sanitize-gpu`, which lets compute-sanitizer see where each of the GPU's arrays ends.
+"""A pytest plug-in for `python dev.py sanitize-gpu`, which shows the sanitizer where each of the GPU's arrays ends.
 
 They are ordinarily pieces of a pool, where a stray access would go unnoticed.
 """
