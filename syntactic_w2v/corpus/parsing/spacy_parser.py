@@ -5,6 +5,7 @@ import json
 import logging
 import math
 from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
 from itertools import pairwise
 from typing import Any
 
@@ -19,6 +20,7 @@ from .shards import cut_paragraph
 
 _MOST_BYTES = 49_149  # Of UTF-8 in one text. Sudachi, the Japanese tokenizer, refuses more.
 _WORKING_BYTES = 1 << 30  # The libraries, a small pipeline and a shard.
+_BATCH_CHARACTERS = 16_000  # On a CPU. A larger batch's arrays leave the cache, and are slow to allocate.
 
 # A token's text, and whether a space follows it.
 _Spaced = tuple[str, bool]
@@ -43,8 +45,8 @@ class SpacyParser:
             )
         self._nlp, self._trees = nlp, trees
         self.pretokenized = pretokenized
-        on_gpu = import_extra("thinc.api", "spacy").get_current_ops().device_type != "cpu"
-        self.worth_processes = math.inf if on_gpu else 400_000 if trees else 4_000_000
+        self._on_gpu = import_extra("thinc.api", "spacy").get_current_ops().device_type != "cpu"
+        self.worth_processes = math.inf if self._on_gpu else 400_000 if trees else 4_000_000
         self.worker_bytes = _WORKING_BYTES + 2 * nlp.vocab.vectors.data.nbytes
         release = f"spacy {import_extra('spacy', 'spacy').__version__}"
         identity = {"parser": release if trees else f"{release} tokens", **_identity_of(nlp)}
@@ -58,7 +60,8 @@ class SpacyParser:
             parsed = self._parse_tokens(given, longest)
             return as_columns([[next(parsed) for _ in text] for text in lines])
         cuts = [_within_byte_limit(text) for text in texts]
-        docs = self._nlp.pipe(piece.replace("\n", " ") for pieces in cuts for piece in pieces)
+        unbroken = [piece.replace("\n", " ") for pieces in cuts for piece in pieces]
+        docs = self._nlp.pipe(unbroken, batch_size=self._batch_size(unbroken))
         spans = [[span for _ in pieces for span in spacy_sentences(next(docs))] for pieces in cuts]
         too_long = [span for text in spans for span in text if len(span) > longest]
         again = self._parse_tokens([[(t.text, _has_space(t)) for t in span] for span in too_long], longest)
@@ -68,6 +71,11 @@ class SpacyParser:
                 for text in spans
             ]
         )
+
+    def _batch_size(self, texts: Sequence[str]) -> int:
+        """The pipeline's own, or on a CPU a smaller one if the texts are long."""
+        fitting = 1 + _BATCH_CHARACTERS * len(texts) // (1 + sum(map(len, texts)))
+        return self._nlp.batch_size if self._on_gpu else min(fitting, self._nlp.batch_size)
 
     def _parse_tokens(self, sentences: list[list[_Spaced]], longest: int) -> Iterator[SentencePieces]:
         make_doc = import_extra("spacy.tokens", "spacy").Doc
@@ -93,11 +101,13 @@ class SpacyParser:
 
 def load_spacy(lang: str, package: str | None, model_dir: str | None, pretokenized: bool) -> SpacyParser:
     """The pipeline in `model_dir`, or an installed `package`, or the small one of `lang`."""
-    spacy = import_extra("spacy", "spacy")
+    spacy, thinc = import_extra("spacy", "spacy"), import_extra("thinc.api", "spacy")
     name = model_dir or package or f"{lang}_core_{'web' if lang in ('en', 'zh') else 'news'}_sm"
     spacy.prefer_gpu()
+    uses_blis = thinc.get_current_ops().name == "numpy"  # NumPy's own BLAS multiplies twice as fast.
     try:
-        nlp = spacy.load(name, exclude=["ner"])  # A corpus keeps no entities.
+        with thinc.use_ops("numpy", use_blis=False) if uses_blis else nullcontext():
+            nlp = spacy.load(name, exclude=["ner"])  # A corpus keeps no entities.
     except OSError as error:
         remedy = (
             "It must be the folder that holds config.cfg."
@@ -106,7 +116,9 @@ def load_spacy(lang: str, package: str | None, model_dir: str | None, pretokeniz
             "or pass its folder as model_dir (--model-dir)."
         )
         raise OSError(f"Cannot load the spaCy pipeline {name}. {remedy}\nThe cause: {error}") from error
-    return SpacyParser(nlp, pretokenized)
+    parser = SpacyParser(nlp, pretokenized)
+    _index_lemmas(nlp)  # Only now, since it would change the pipeline's checksum.
+    return parser
 
 
 def load_tokenizer(lang: str, pretokenized: bool) -> SpacyParser:
@@ -121,6 +133,15 @@ def load_tokenizer(lang: str, pretokenized: bool) -> SpacyParser:
     nlp = spacy.blank(lang, config=_chinese_words() if lang == "zh" and not pretokenized else {})
     nlp.add_pipe("sentencizer")
     return SpacyParser(nlp, pretokenized, trees=False)
+
+
+def _index_lemmas(nlp: Any) -> None:
+    """A lemmatizer with rules seeks each new word in long lists of lemmas. Sets give the same answers sooner."""
+    for _, pipe in nlp.pipeline:
+        if type(pipe).__module__.startswith("spacy.") and getattr(pipe, "mode", None) == "rule":
+            index = pipe.lookups.get_table("lemma_index", {})
+            for tag, lemmas in list(index.items()):
+                index[tag] = frozenset(lemmas)
 
 
 def _identity_of(nlp: Any) -> dict[str, Any]:

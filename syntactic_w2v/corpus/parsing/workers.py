@@ -13,13 +13,14 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Executor
 from contextlib import closing, contextmanager, nullcontext
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cache, partial
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
 import cloudpickle
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 from ...storage import atomic_path
 from ...tasks import follow_parent, run_tasks, thread_count
@@ -213,7 +214,7 @@ def _parse_on_worker(job: _ParseJob, identity: dict[str, Any], work: tuple[TextS
 def _parse_shard(parser: Parser, job: _ParseJob, work: tuple[TextShard, Path]) -> Path:
     """Parse a shard, and write it atomically to its path."""
     (_, paragraphs, _), path = work
-    with nullcontext() if parser.thread_safe else _torch_threads(job.threads):
+    with nullcontext() if parser.thread_safe else _arithmetic_threads(job.threads):
         parsed = parser.parse([paragraph.text for paragraph in paragraphs], job.longest)
     starts = np.searchsorted(parsed.text, np.arange(len(paragraphs) + 1))  # Each paragraph's first sentence.
     block = _with_starts(parsed.block, paragraphs, starts)
@@ -240,8 +241,19 @@ def _count_split(parsed: Parse, paragraphs: list[Paragraph], starts: np.ndarray)
 
 
 @contextmanager
+def _arithmetic_threads(count: int) -> Iterator[None]:
+    """BLAS and PyTorch round by their number of threads, which must therefore not come from the machine."""
+    with _blas().limit(limits=count), _torch_threads(count):
+        yield
+
+
+@cache
+def _blas() -> ThreadpoolController:
+    return ThreadpoolController().select(user_api="blas")
+
+
+@contextmanager
 def _torch_threads(count: int) -> Iterator[None]:
-    """PyTorch's rounding depends on its number of threads, which must therefore not come from the machine."""
     torch = sys.modules.get("torch")
     if torch is None:
         yield

@@ -2,6 +2,7 @@ import pytest
 
 from syntactic_w2v import Corpus
 from syntactic_w2v.corpus.parsing import read_summary
+from syntactic_w2v.corpus.parsing.spacy_parser import SpacyParser, load_spacy
 from tests.corpus.parsing.grammar import make_texts, make_trees
 from tests.corpus.parsing.views import forms_of
 
@@ -76,3 +77,22 @@ def test_a_pipeline_without_a_parser_is_refused():
 
     with pytest.raises(ValueError, match="no dependency parser"):
         Corpus.from_text(TEXTS, pipeline=spacy.blank("en"))
+
+
+def test_a_loaded_lemmatizer_keeps_its_answers_and_its_checksum(tmp_path):
+    import spacy
+    from spacy.lookups import Lookups
+
+    nlp, lookups = spacy.blank("xx"), Lookups()
+    lookups.add_table("lemma_rules", {"verb": [["ing", ""], ["ing", "e"]]})
+    lookups.add_table("lemma_index", {"verb": ["bake", "walk"]})
+    nlp.add_pipe("parser").add_label("dep")
+    nlp.add_pipe("attribute_ruler")
+    nlp.initialize()
+    nlp.get_pipe("attribute_ruler").add([[{"IS_ALPHA": True}]], {"POS": "VERB"})
+    nlp.add_pipe("lemmatizer", config={"mode": "rule"}).initialize(lookups=lookups)
+    nlp.to_disk(tmp_path / "model")
+    loaded = load_spacy("xx", None, str(tmp_path / "model"), False)
+    assert loaded.info.identity == SpacyParser(spacy.load(tmp_path / "model"), False).info.identity
+    corpus = Corpus.from_text("baking walking", parser="spacy", model_dir=tmp_path / "model")
+    assert [word.lemma for sentence in corpus for word in sentence] == ["bake", "walk"]
