@@ -3,6 +3,7 @@
 #define vec NAMED(vec)
 #define ivec NAMED(ivec)
 #define load NAMED(load)
+#define load_once NAMED(load_once)
 #define store NAMED(store)
 #define splat NAMED(splat)
 #define choose NAMED(choose)
@@ -11,6 +12,7 @@
 #define add_neighbours NAMED(add_neighbours)
 #define add_quads NAMED(add_quads)
 #define finish_sums NAMED(finish_sums)
+#define lane_total NAMED(lane_total)
 
 typedef float vec __attribute__((vector_size(4 * LANES), aligned(4), may_alias));
 typedef int32_t ivec __attribute__((vector_size(4 * LANES), aligned(4), may_alias));
@@ -20,6 +22,15 @@ INLINE void store(float *to, vec value) { *(vec *)to = value; }
 INLINE vec splat(float value) { return value - (vec){0}; }
 INLINE vec choose(ivec mask, vec yes, vec no) { return (vec)((mask & (ivec)yes) | (~mask & (ivec)no)); }
 INLINE vec absolute(vec x) { return (vec)((ivec)x & 0x7FFFFFFF); }
+
+/* A vector that several products use. On x86-64, GCC would read it from memory again for each of them. */
+INLINE vec load_once(const float *from) {
+    vec value = load(from);
+#if defined(__x86_64__) && !defined(__clang__)
+    __asm__("" : "+v"(value));
+#endif
+    return value;
+}
 
 /* exp(-x) for x >= 0, to a relative error of 4e-6. It stops at exp(-30), well short of slow denormals. */
 INLINE vec exp_of_negative(vec x) {
@@ -75,4 +86,9 @@ INLINE vec finish_sums(const vec *halves) {
 #else
     return add_quads(add_quads(quads[0], quads[1]), add_quads(quads[2], quads[3]));
 #endif
+}
+
+INLINE float lane_total(vec lanes) {
+    const vec halves[LANES / 2] = {add_neighbours(lanes, lanes)};
+    return finish_sums(halves)[0];
 }
