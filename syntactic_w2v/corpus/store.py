@@ -11,6 +11,7 @@ import numpy as np
 
 from ..errors import FormatError
 from ..storage import TemporaryFolder, atomic_path
+from ..storage.system import allow_open_files
 from ..tasks import is_sending
 from ._tables import decode_strings, gather
 from ._trees import check_trees
@@ -18,7 +19,7 @@ from .blocks import GROUPS, TABLE_OF, TOKEN_GROUPS, Arrays, encode_strings, grou
 from .manifest import MANIFEST, ArrayFile, Manifest, ShardEntry, write_arrays
 from .provenance import Provenance, id_number, likely_numbers
 
-_OPEN_SHARDS = 32  # Each holds a file descriptor, and macOS allows a process 256.
+_OPEN_SHARDS = 32  # Each holds a file descriptor.
 
 
 class StoredShard:
@@ -96,6 +97,7 @@ class Store:
     """Thread-safe. `owner` keeps a temporary folder for as long as anything reads it."""
 
     def __init__(self, folder: Path, owner: TemporaryFolder | None = None) -> None:
+        allow_open_files()
         self.folder, self.owner = folder, owner
         self.manifest = manifest = Manifest.read(folder)
         # Columns after the tenth that name no predicate anywhere are not PropBank's.

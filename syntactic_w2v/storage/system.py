@@ -31,6 +31,7 @@ _FORBIDDEN = re.compile(r'[<>:"|?*\0-\x1f]')
 _DEVICE = re.compile(r"(?i)(con|prn|aux|nul|conin\$|conout\$|(?:com|lpt)[1-9¹²³]) *(?:\.|$)")
 _LONGEST_PATH = 259
 _ROOM_FOR_DRAFTS = 130  # More than the characters that nested drafts and their files add to a path.
+_OPEN_FILES = 4096
 _NO_LOCKS = (errno.ENOLCK, errno.EOPNOTSUPP, errno.ENOTSUP)
 _NO_WINDOWS_LOCKS = (1, 50)  # ERROR_INVALID_FUNCTION and ERROR_NOT_SUPPORTED
 
@@ -183,6 +184,18 @@ def is_own_folder(path: Path) -> bool:
 def lacks_locks(error: OSError) -> bool:
     """Whether this is how a file system says that it cannot lock."""
     return error.errno in _NO_LOCKS or getattr(error, "winerror", None) in _NO_WINDOWS_LOCKS
+
+
+def allow_open_files() -> None:
+    """Raise this process's limit, if it is low. macOS starts at 256, which a corpus for each year would use up."""
+    if sys.platform != "win32":
+        import resource
+
+        allowed, ceiling = resource.getrlimit(resource.RLIMIT_NOFILE)
+        if 0 <= allowed < _OPEN_FILES:
+            with suppress(ValueError, OSError):
+                wanted = _OPEN_FILES if ceiling == resource.RLIM_INFINITY else min(_OPEN_FILES, ceiling)
+                resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, ceiling))
 
 
 def prepare_output() -> None:

@@ -183,6 +183,18 @@ def test_outputs_that_differ_only_in_case_are_one_file_where_case_is_ignored(tmp
         check_outputs([tmp_path / "Words.txt", tmp_path / "words.txt"])
 
 
+def test_more_corpora_can_be_open_than_the_system_allows_at_first(tmp_path):
+    resource = pytest.importorskip("resource", reason="this system has no limit on open files")
+    Corpus.from_tokens([["a"]], out=tmp_path)
+    limits = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (len(os.listdir("/dev/fd")) + 10, limits[1]))
+    try:
+        corpora = [Corpus.load(tmp_path) for _ in range(30)]
+        assert list(map(words, corpora)) == [["a"]] * 30
+    finally:
+        resource.setrlimit(resource.RLIMIT_NOFILE, limits)
+
+
 def test_files_are_read_in_the_same_order_on_every_system(tmp_path):
     for name in "adams", "Burr":
         (tmp_path / f"{name}.conllu").write_text(f"1\t{name}\t_\t_\t_\t_\t0\troot\t_\t_\n\n")
