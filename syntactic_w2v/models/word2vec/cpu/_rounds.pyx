@@ -1,56 +1,86 @@
-"""The native side of CBOW, hierarchical softmax and subwords. Every index is checked here."""
+"""The native side of CBOW, hierarchical softmax and subwords. Every index is checked here. rounds.h has the method."""
 
 cimport cython
-from libc.stdint cimport int32_t, int64_t, uint64_t
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
 
 from ._kernel cimport (
-    BATCH, MAX_BLOCKS, Kernel, Model, Noise, Pair, Rates, Work, allocated, random_stream, rate_at, require,
-    require_below, require_cuts,
+    MAX_BLOCKS, AliasSlot, Kernel, Lists, Model, Noise, Rates, allocated, require, require_below, require_cuts,
 )
 
 import numpy as np
+
+from ....native.rows import padded_zeros
 
 
 cdef extern from * nogil:
     """
     #define KERNEL "models/word2vec/cpu/round_kernels.h"
     #include "native/variants.h"
-    #define train_block_in(variant, ...) FOR_VARIANT(variant, train_block)(__VA_ARGS__)
-    #define apply_moves_in(variant, ...) FOR_VARIANT(variant, apply_moves)(__VA_ARGS__)
+    #define run_course_in(variant, ...) FOR_VARIANT(variant, run_course)(__VA_ARGS__)
     """
-    enum: BLOCK, CBOW_SHARING, ONE_BY_ONE, BY_MEAN, BY_SUM
+    enum: BLOCK_BAGS, PAIRS_IN_STEP, PERIOD, LINE_FLOATS, ONE_BY_ONE, BY_MEAN, BY_SUM
 
+    ctypedef struct Copy:
+        pass
+    ctypedef struct Contested:
+        pass
+    ctypedef struct Travel:
+        pass
+    ctypedef struct Use:
+        pass
+    ctypedef struct Move:
+        pass
     ctypedef struct Bags:
         const int32_t *words
         const int32_t *offsets
         const int32_t *contexts
         int32_t n
-    ctypedef struct Move:
-        pass
-    ctypedef struct Travel:
-        pass
-    ctypedef struct Turns:
-        pass
-    ctypedef struct Changes:
+    ctypedef struct RoundPlan:
+        float **rows
+        float **in_place
+        Contested *contested
+        int32_t *ids
+        Copy *copies
+    ctypedef struct Subwords:
         float *rows
-        Move *moves
-        int32_t n_parts
-    ctypedef struct Room:
-        int32_t *places
-        int32_t *keys
+        const float *locks
+        Lists pieces
+        Travel *travels
+        uint8_t *is_listed
         int32_t *words
-        int32_t *steps
-        float *composed
-        float *bag_rows
+        float *changes
+        float *lengths
+    ctypedef struct Course:
+        Model model
+        Subwords subwords
+        Noise noise
+        int32_t combining
+        const Bags *blocks
+        const int64_t *first_draws
+        double *losses
+        int64_t n_blocks, n_rounds
+        Rates rates
+        uint64_t seed
+        RoundPlan *plans
+        int32_t n_plans, n_parts
+        float *copies
+    ctypedef struct Scratch:
+        int32_t *latest
+        Use *uses
+        int32_t *before
+        int32_t *pair_contexts
+        float *inputs
+        float *g
+        float *pulls
         Move *moves
-        Work work
 
-    int64_t turn_claim(Turns *turns, int64_t n_rounds, int32_t n_blocks, int32_t n_parts, const int32_t *stop)
-    void turn_finish(Turns *turns)
-    double train_block_in(int variant, const Model *model, Bags bags, int how, Noise noise, float rate,
-                          uint64_t random, const Room *room, Changes *changes)
-    void apply_moves_in(int variant, const Model *model, const Changes *blocks, int32_t n_blocks, int32_t part,
-                        Travel *travels)
+    int32_t steps_for(int32_t n_examples, int32_t combining)
+    int64_t most_ids(int64_t n_words, int64_t n_nodes, int64_t n_examples, int64_t n_negatives)
+    void run_course_in(int variant, Course *course, const Scratch *scratch)
+
+
+cdef enum:
+    PLANS_PER_SEAT = 4  # A thread plans several rounds in a row, while the planner's tables are in its cache.
 
 
 @cython.final
@@ -61,29 +91,40 @@ cdef class Workspace:
     """
 
     cdef Kernel kernel
-    cdef str combine
-    cdef int32_t width, seats
-    cdef dict spare
+    cdef int32_t combining, width, seats
+    cdef const uint32_t[:, ::1] noise  # The kernel's alias table, shuffled.
+    cdef dict kept
 
     def __init__(self, Kernel kernel not None, str combine, int32_t width, int32_t seats):
-        self.kernel, self.combine, self.width, self.seats, self.spare = kernel, combine, width, seats, {}
+        require(0 < width <= MAX_BLOCKS and 0 < seats <= MAX_BLOCKS, "threads")
+        require(not kernel.model.negative or kernel.noise_starts.shape[0] == 2, "noise")
+        self.kernel, self.width, self.seats, self.kept = kernel, width, seats, {}
+        self.combining = {None: ONE_BY_ONE, "mean": BY_MEAN, "sum": BY_SUM}[combine]
+        if kernel.model.negative:
+            self.noise = np.random.RandomState(0).permutation(np.asarray(kernel.noise))
 
-    cdef void *kept(self, object purpose, Py_ssize_t n_items) except NULL:
-        """Like `allocated`, but the same memory for the same purpose: zeros at first, and then as it was left."""
-        size, address, _ = self.spare.get(purpose, (-1, 0, None))
-        if size < n_items:
-            keep, size = [], n_items + n_items // 4
-            address = <size_t>allocated(keep, size, True)
-            self.spare[purpose] = size, address, keep
+    cdef void *memory(self, object purpose, Py_ssize_t n_bytes) except NULL:
+        """The same memory for the same purpose: zeros at first, and then as it was left."""
+        size, address, _ = self.kept.get(purpose, (-1, 0, None))
+        if size < n_bytes:
+            keep, size = [], n_bytes + n_bytes // 4
+            address = <size_t>allocated(keep, size // 4 + 1, True)
+            self.kept[purpose] = size, address, keep
         return <void *><size_t>address
+
+    cdef float *matrix(self, str purpose, Py_ssize_t n_rows) except NULL:
+        """Like `memory`, for rows in the model's layout."""
+        if purpose not in self.kept or len(self.kept[purpose]) < n_rows:
+            self.kept[purpose] = padded_zeros(n_rows + n_rows // 4 + 1, self.kernel.model.stride)
+        cdef float[:, ::1] rows = self.kept[purpose]
+        return &rows[0, 0]
 
 
 @cython.final
 cdef class Blocks:
-    """A slice's bags, checked. They train BLOCK at a time."""
+    """A slice's bags, checked. They train BLOCK_BAGS at a time."""
 
     cdef readonly Py_ssize_t n_pairs, n_bags
-    cdef Py_ssize_t most_words
     cdef Bags bags
     cdef Kernel kernel
     cdef tuple arrays
@@ -96,7 +137,6 @@ cdef class Blocks:
             require_cuts(offsets, words.shape[0], 1, "bags")
             require_below(words, kernel.n_words, "words")
             require_below(contexts, kernel.n_contexts, "contexts")
-            self.most_words = np.diff(np.asarray(offsets)[::BLOCK], append=words.shape[0]).max()
             self.n_pairs, self.n_bags = words.shape[0], contexts.shape[0]
             self.bags = Bags(&words[0], &offsets[0], &contexts[0], self.n_bags)
 
@@ -106,90 +146,121 @@ cdef class Rounds:
     """Rounds over some slices. `losses` holds each block's."""
 
     cdef readonly object losses
-    cdef Kernel kernel
     cdef Workspace workspace
-    cdef list slices, keep
-    cdef Bags *blocks
-    cdef Changes *changes
-    cdef Travel *travels
-    cdef Py_ssize_t n_blocks, most_words, most_negatives, most_rows, most_moves
-    cdef int32_t width, seats
-    cdef int how
-    cdef Turns turns
-    cdef Rates rates
-    cdef uint64_t seed
+    cdef list slices
+    cdef Course course
+    cdef int64_t most_words, most_places, most_ids  # In any round.
+    cdef int64_t most_moves  # In any period.
 
     def __cinit__(self, Workspace workspace not None, list slices not None, tuple rates, uint64_t seed):
         cdef Kernel kernel = workspace.kernel
-        self.workspace = workspace
-        combine, width, seats = workspace.combine, workspace.width, workspace.seats
-        require(0 < width <= MAX_BLOCKS and 0 < seats <= MAX_BLOCKS, "threads")
-        require(not kernel.model.negative or kernel.noise_starts.shape[0] == 2, "noise")
-        self.kernel, self.slices, self.keep, self.width, self.seats = kernel, list(slices), [], width, seats
-        self.how = {None: ONE_BY_ONE, "mean": BY_MEAN, "sum": BY_SUM}[combine]
-        self.rates, self.seed = Rates(rates[0], rates[1]), seed
-        self.losses = np.zeros(sum([(one.n_bags + BLOCK - 1) // BLOCK for one in slices]))
-        self.blocks = <Bags *>allocated(self.keep, len(self.losses) * sizeof(Bags) // 4)
-        cdef Blocks each
-        cdef Py_ssize_t first
-        for each in slices:
-            require(each.kernel is kernel, "bags")
-            self.most_words = max(self.most_words, each.most_words)
-            for first in range(0, each.n_bags, BLOCK):
-                self.blocks[self.n_blocks] = Bags(
-                    each.bags.words, each.bags.offsets + first, each.bags.contexts + first,
-                    min(<Py_ssize_t>BLOCK, each.n_bags - first),
-                )
-                self.n_blocks += 1
-        self.make_room()
-
-    cdef make_room(self):
-        cdef Kernel kernel = self.kernel
-        cdef Py_ssize_t n_words = min(self.most_words, kernel.n_words), groups = BLOCK
-        if self.how == ONE_BY_ONE:
-            groups = self.most_words // BATCH + 1
-        self.most_negatives = groups * kernel.model.negative
-        self.most_rows = n_words + min(BLOCK + self.most_negatives, kernel.n_contexts) + BLOCK * kernel.most_steps
-        self.most_moves = self.most_rows
+        self.workspace, self.slices = workspace, list(slices)
+        self.course.model = kernel.model
+        self.course.combining = workspace.combining
+        self.course.n_parts = workspace.seats
+        self.course.rates = Rates(rates[0], rates[1])
+        self.course.seed = seed
+        if kernel.model.negative:
+            self.course.noise = Noise(<const AliasSlot *>&workspace.noise[0, 0], workspace.noise.shape[0])
+        self.cut_into_blocks()
+        self.measure_rounds()
+        self.make_room_for_plans()
         if kernel.model.pieces.items:
-            self.most_moves += min(n_words * kernel.most_pieces, kernel.model.pieces.starts[kernel.n_words])
-        self.travels = <Travel *>self.workspace.kept("travels", kernel.n_rows * sizeof(Travel) // 4)
-        self.changes = <Changes *>allocated(self.keep, self.width * sizeof(Changes) // 4, True)
-        for lane in range(self.width):
-            self.changes[lane].rows = <float *>self.workspace.kept(("rows", lane), self.most_rows * kernel.model.stride)
-            self.changes[lane].moves = <Move *>self.workspace.kept(("moves", lane), self.most_moves * sizeof(Move) // 4)
-            self.changes[lane].n_parts = self.seats
+            self.make_room_for_subwords()
+
+    cdef cut_into_blocks(self):
+        cdef Py_ssize_t first, n_blocks = sum([(one.n_bags + BLOCK_BAGS - 1) // BLOCK_BAGS for one in self.slices])
+        cdef Bags *block = <Bags *>self.workspace.memory("blocks", n_blocks * sizeof(Bags))
+        self.losses = np.zeros(n_blocks)
+        cdef double[::1] losses = self.losses
+        self.course.blocks, self.course.losses = block, &losses[0]
+        self.course.n_blocks = n_blocks
+        self.course.n_rounds = (n_blocks + self.workspace.width - 1) // self.workspace.width
+        cdef Blocks each
+        for each in self.slices:
+            require(each.kernel is self.workspace.kernel, "bags")
+            for first in range(0, each.n_bags, BLOCK_BAGS):
+                block[0] = Bags(
+                    each.bags.words, each.bags.offsets + first, each.bags.contexts + first,
+                    min(<Py_ssize_t>BLOCK_BAGS, each.n_bags - first),
+                )
+                block += 1
+
+    cdef measure_rounds(self):
+        """Find the most that any round can need."""
+        cdef Kernel kernel = self.workspace.kernel
+        cdef int64_t round, number, words, places, ids, n_words, n_nodes, n_examples, n_negatives
+        cdef Bags bags
+        cdef int64_t n_drawn = 0
+        cdef int64_t *first_draws = <int64_t *>self.workspace.memory("draws", self.course.n_blocks * sizeof(int64_t))
+        self.course.first_draws = first_draws
+        for round in range(self.course.n_rounds):
+            words = places = ids = 0
+            number = round
+            while number < self.course.n_blocks:
+                bags = self.course.blocks[number]
+                n_words = bags.offsets[bags.n] - bags.offsets[0]
+                n_nodes = bags.n * kernel.most_steps
+                n_examples = n_words if self.course.combining == ONE_BY_ONE else bags.n
+                n_negatives = <int64_t>steps_for(n_examples, self.course.combining) * kernel.model.negative
+                first_draws[number] = n_drawn
+                n_drawn += n_negatives
+                words += n_words
+                places += min(n_words, kernel.n_words) + min(bags.n + n_negatives, kernel.n_contexts) + n_nodes
+                ids += most_ids(n_words, n_nodes, n_examples, n_negatives)
+                number += self.course.n_rounds
+            self.most_words = max(self.most_words, words)
+            self.most_places = max(self.most_places, places + 2)  # Place 0 is unused, and one is written ahead.
+            self.most_ids = max(self.most_ids, ids)
+        if self.most_ids >= 2**31:
+            raise MemoryError("A round of training is too large. Lower `negative`, `window` or `blocks`.")
+
+    cdef make_room_for_plans(self):
+        cdef Workspace workspace = self.workspace
+        cdef RoundPlan *plan
+        cdef int32_t i
+        self.course.copies = workspace.matrix("copies", self.most_places)
+        self.course.n_plans = min(PLANS_PER_SEAT * workspace.seats, self.course.n_rounds)
+        self.course.plans = <RoundPlan *>workspace.memory("plans", self.course.n_plans * sizeof(RoundPlan))
+        for i in range(self.course.n_plans):
+            plan = self.course.plans + i
+            plan.rows = <float **>workspace.memory(("rows", i), self.most_places * sizeof(float *))
+            plan.in_place = <float **>workspace.memory(("in place", i), self.most_places * sizeof(float *))
+            plan.contested = <Contested *>workspace.memory(("contested", i), self.most_places * sizeof(Contested))
+            plan.copies = <Copy *>workspace.memory(("copies", i), self.most_places * sizeof(Copy))
+            plan.ids = <int32_t *>workspace.memory(("ids", i), self.most_ids * sizeof(int32_t))
+
+    cdef make_room_for_subwords(self):
+        """The kernel's words become the pieces, and the rounds train a matrix of composed words instead."""
+        cdef Workspace workspace = self.workspace
+        cdef Kernel kernel = workspace.kernel
+        cdef Subwords *subwords = &self.course.subwords
+        cdef int64_t most_listed = min(PERIOD * self.most_words, kernel.n_words)
+        self.most_moves = min(most_listed * kernel.most_pieces, kernel.model.pieces.starts[kernel.n_words])
+        subwords.rows, subwords.locks, subwords.pieces = kernel.model.words, kernel.model.locks, kernel.model.pieces
+        subwords.travels = <Travel *>workspace.memory("travels", kernel.model.first_context * sizeof(Travel))
+        subwords.is_listed = <uint8_t *>workspace.memory("is listed", kernel.n_words)
+        subwords.words = <int32_t *>workspace.memory("words", (most_listed + 1) * sizeof(int32_t))
+        subwords.lengths = <float *>workspace.memory("lengths", most_listed * sizeof(float))
+        subwords.changes = workspace.matrix("changes", most_listed)
+        self.course.model.words = workspace.matrix("composed", kernel.n_words)
+        self.course.model.locks = NULL
 
     def work(self, int32_t seat, int32_t seats):
         """Do tasks until none is left. Each thread calls this, with its own `seat`."""
-        require(0 <= seat < seats == self.seats, "threads")
-        cdef Kernel kernel = self.kernel
-        cdef list keep = []
-        cdef Model model = kernel.for_thread(keep)
-        model.sharing = BATCH if self.how == ONE_BY_ONE else CBOW_SHARING
-        cdef Room room = Room(
-            <int32_t *>self.workspace.kept(("places", seat), kernel.n_rows), <int32_t *>allocated(keep, self.most_rows + 1),
-            <int32_t *>allocated(keep, self.most_words), <int32_t *>allocated(keep, BLOCK * kernel.most_steps),
-            <float *>allocated(keep, min(self.most_words, kernel.n_words) * model.stride * (kernel.most_pieces > 0)),
-            <float *>allocated(keep, 2 * BLOCK * model.stride), <Move *>allocated(keep, self.most_moves * sizeof(Move) // 4),
-            Work(<Pair *>allocated(keep, 2 * self.most_words), <int32_t *>allocated(keep, self.most_words), 0, 0, NULL),
+        cdef Workspace workspace = self.workspace
+        cdef Kernel kernel = workspace.kernel
+        require(0 <= seat < seats == workspace.seats, "threads")
+        cdef Py_ssize_t n_gradients = PAIRS_IN_STEP * (max(kernel.model.negative, kernel.most_steps) + LINE_FLOATS)
+        cdef Scratch scratch = Scratch(
+            latest=<int32_t *>workspace.memory(("latest", seat), kernel.n_rows * sizeof(int32_t)),
+            uses=<Use *>workspace.memory(("uses", seat), self.most_places * sizeof(Use)),
+            before=<int32_t *>workspace.memory(("before", seat), self.most_ids * sizeof(int32_t)),
+            pair_contexts=<int32_t *>workspace.memory(("pair contexts", seat), self.most_words * sizeof(int32_t)),
+            inputs=<float *>workspace.memory(("inputs", seat), PAIRS_IN_STEP * kernel.model.stride * sizeof(float)),
+            g=<float *>workspace.memory(("gradients", seat), n_gradients * sizeof(float)),
+            pulls=<float *>workspace.memory(("pulls", seat), self.most_places * sizeof(float)),
+            moves=<Move *>workspace.memory(("moves", seat), (self.most_moves + 1) * sizeof(Move)),
         )
-        room.work.negatives = <int32_t *>allocated(keep, self.most_negatives)
-        cdef Noise noise = kernel.noise_of(0) if model.negative else Noise(NULL, 0)
-        cdef double[::1] losses = self.losses
-        cdef int64_t task, number, at, block, n_rounds = (self.n_blocks + self.width - 1) // self.width
         with nogil:
-            while (task := turn_claim(&self.turns, n_rounds, self.width, seats, model.stop)) >= 0:
-                number, at = task // (self.width + seats), task % (self.width + seats)
-                block = at * n_rounds + number
-                if at >= self.width:
-                    apply_moves_in(
-                        kernel.variant, &model, self.changes, (self.n_blocks - number + n_rounds - 1) // n_rounds,
-                        at - self.width, self.travels,
-                    )
-                elif block < self.n_blocks:
-                    losses[block] = train_block_in(
-                        kernel.variant, &model, self.blocks[block], self.how, noise,
-                        rate_at(self.rates, number, n_rounds), random_stream(self.seed, block), &room, self.changes + at,
-                    )
-                turn_finish(&self.turns)
+            run_course_in(kernel.variant, &self.course, &scratch)

@@ -1,165 +1,112 @@
-/* A block of bags: CBOW, hierarchical softmax and subwords. Compiled once a variant.
+/* A step, in which some bags predict their outputs. Compiled once a variant.
  *
- * A block never writes to the model. It trains its own copy of each row that it meets, and lists the changes for
- * rounds.h. A word made of subwords is composed into one such row, and so is a bag under CBOW.
+ * Input i is the mean or the sum, h[i], of the rows of a bag's words, or the row of a single word. The outputs t[j] are
+ * rows that all the inputs share: negatives, or the nodes on a path. An input may also have a context of its own.
+ * With g[i][j] from logistic.h, all taken at the step's start,
+ *
+ *     each word of input i  +=  the sum over j of g[i][j] t[j]
+ *     t[j]                  +=  the sum over i of g[i][j] h[i]
+ *
+ * As in gensim, each word of a mean takes the whole change, and each word of a sum takes its share.
+ * predicting.h and tree.h find the g.
  */
 
-#define train_outputs NAMED(train_outputs)
-#define train_inputs NAMED(train_inputs)
-#define copy_rows NAMED(copy_rows)
-#define list_changes NAMED(list_changes)
+#define combine_tile NAMED(combine_tile)
+#define combine_inputs NAMED(combine_inputs)
+#define move_tile NAMED(move_tile)
+#define move_rows NAMED(move_rows)
 
-/* Each word of each bag predicts its context, down the tree and against negatives. */
-INLINE double train_outputs(const Model *own, Bags bags, Lists paths, float rate, uint64_t random, Work work) {
-    double loss = paths.items ? train_paths(own, bags, paths, rate) : 0.0;
-    if (!own->negative) return loss;
-    int64_t n = 0;
-    for (int32_t bag = 0; bag < bags.n; bag++)
-        for (int32_t i = bags.offsets[bag]; i < bags.offsets[bag + 1]; i++, n++)
-            work.pairs[n] = (Pair){bags.words[i], bags.contexts[bag]}, work.takers[n] = bags.words[i];
-    /* Neighbouring bags have the same words, so they should not have the same negatives too. */
-    for (int64_t i = 0; own->sharing < BATCH && i < n - n % TAKEN; i++)
-        work.takers[i] = work.pairs[i % TAKEN * (n / TAKEN) + i / TAKEN].word;
-    work.n_pairs = work.n_takers = n;
-    return loss + train_work(own, work, (Noise){0}, (Rates){rate, rate}, random);
+#ifndef SW2V_STEP
+#define SW2V_STEP
+typedef struct {
+    float *const *rows; /* By place. */
+    ptrdiff_t stride, size;
+    int32_t combining;
+
+    const int32_t *words;    /* Of the block. */
+    const Example *examples; /* One for each input. */
+    int32_t n_inputs;
+    float *inputs; /* h */
+    const int32_t *contexts; /* The inputs' own, or NULL. */
+    const int32_t *outputs;
+    int32_t n_outputs;
+
+    float *own_g; /* Of each input with its own context. */
+    float *g;     /* g[i][j] is at i * input_spacing + j * output_spacing. */
+    ptrdiff_t input_spacing, output_spacing;
+
+    Coming coming;
+} Step;
+
+/* The share of its input's change that each word of an example takes. */
+ALWAYS_INLINE float word_share(const Step *step, Example example) {
+    return step->combining == BY_SUM ? 1.0f / words_in(example) : 1.0f;
 }
+#endif
 
-/* Train on the bags' words, or under CBOW on a row for each bag. */
-INLINE double train_inputs(const Model *own, Bags bags, Lists paths, int how, float rate, uint64_t random,
-                           const Room *room) {
-    if (how == ONE_BY_ONE) return train_outputs(own, bags, paths, rate, random, room->work);
-    const ptrdiff_t stride = own->stride;
-    Model hidden = *own;
-    int32_t counting[BLOCK + 1];
-    for (int32_t i = 0; i <= bags.n; i++) counting[i] = i;
-    hidden.words = room->bag_rows;
-    for (int32_t bag = 0; bag < bags.n; bag++) {
-        int32_t n = bags.offsets[bag + 1] - bags.offsets[bag];
-        compose(own, bags.words + bags.offsets[bag], n, how == BY_MEAN ? 1.0f / n : 1.0f,
-                hidden.words + bag * stride, hidden.words + (BLOCK + bag) * stride);
-    }
-    double loss = train_outputs(&hidden, (Bags){counting, counting, bags.contexts, bags.n}, paths, rate, random, room->work);
-    /* As in gensim, each word of a mean takes the whole change, and each word of a sum takes its share. */
-    for (int32_t bag = 0; bag < bags.n; bag++) {
-        int32_t n = bags.offsets[bag + 1] - bags.offsets[bag];
-        spread(own, bags.words + bags.offsets[bag], n, how == BY_MEAN ? 1.0f : 1.0f / n,
-               hidden.words + bag * stride, hidden.words + (BLOCK + bag) * stride);
-    }
-    return loss;
-}
-
-/* Make the block's copies from number `first` up to `end`. The first `n_composed` are words with subwords. */
-INLINE void copy_rows(const Model *model, const Room *room, int32_t n_composed, int32_t first, int32_t end, float *copies) {
-    const ptrdiff_t stride = model->stride;
-    const int32_t *pieces = model->pieces.items, *keys = room->keys;
-    for (; first < n_composed; first++) {
-        const int64_t *own = model->pieces.starts + keys[first];
-        const int64_t *coming = model->pieces.starts + keys[first + 1 < n_composed ? first + 1 : first];
-        for (int64_t at = coming[0]; at < coming[1]; at++) FETCH_ROW(model->words + pieces[at] * stride, model, 0);
-        compose(model, pieces + own[0], own[1] - own[0], 1.0f / (own[1] - own[0]), copies + first * stride,
-                room->composed + first * stride);
-    }
-    for (int32_t i = first; i < end; i++) {
-        const float *row = row_at(model, keys[i]), *coming = row_at(model, keys[i + ROWS_AHEAD < end ? i + ROWS_AHEAD : i]);
-        float *to = copies + i * stride;
-        EACH_VECTOR(c, model) __builtin_prefetch(coming + c), store(to + c, load(row + c));
-    }
-}
-
-/* Turn the n copies into their changes, and list the moves. As in fastText, each piece takes its word's whole change. */
-INLINE void list_changes(const Model *model, const Room *room, int32_t n_composed, int32_t n, Changes *changes) {
-    const ptrdiff_t stride = model->stride;
-    int64_t n_moves = 0;
-    for (int32_t i = 0; i < n; i++) {
-        const int32_t key = room->keys[i];
-        const float *before = i < n_composed ? room->composed + i * stride : row_at(model, key);
-        float *row = changes->rows + i * stride;
-        vec squares = {0};
-        EACH_VECTOR(c, model) {
-            vec change = load(row + c) - load(before + c);
-            store(row + c, change), squares += change * change;
+INLINE void combine_tile(Span span, const Step *step, Coming *coming) {
+    *coming = step->coming;
+    for (int32_t i = 0; i < step->n_inputs; i++) {
+        const Example example = step->examples[i];
+        Tile sum;
+        if (i % 2 == 1) fetch_coming_tile(span, coming);
+        load_tile(span, sum, step->rows[step->words[example.first]]);
+        if (step->combining != ONE_BY_ONE) {
+            for (int32_t at = example.first + 1; at < example.end; at++)
+                add_to_tile(span, sum, 1.0f, step->rows[step->words[at]]);
+            if (step->combining == BY_MEAN) scale_tile(span, sum, 1.0f / words_in(example));
         }
-        const float length = sqrtf(sum_lanes(squares));
-        if (i >= n_composed) room->moves[n_moves++] = (Move){key, i, length};
-        else for (int64_t at = model->pieces.starts[key]; at < model->pieces.starts[key + 1]; at++)
-            room->moves[n_moves++] = (Move){model->pieces.items[at], i, length};
-        room->places[key] = 0;
+        store_tile(span, step->inputs + i * step->stride, sum);
     }
-    sort_moves(room->moves, n_moves, changes);
 }
 
-/* Train at most BLOCK bags, and return their loss. */
-ENTRY double NAMED(train_block)(const Model *shared, Bags bags, int how, Noise noise, float rate, uint64_t random,
-                                const Room *room, Changes *changes) {
-    const Model copy = *shared, *model = &copy;
-    Model own = copy;
-    own.words = own.contexts = own.nodes = changes->rows, own.locks = NULL;
-    int32_t offsets[BLOCK + 1] = {0}, contexts[BLOCK], n = 0, n_copied = 0;
-    int64_t path_starts[BLOCK + 1] = {0};
-    for (int32_t bag = 0; bag <= bags.n; bag++) offsets[bag] = bags.offsets[bag] - bags.offsets[0];
-    /* The rows that stream through the cache push the small tables out of it, so each look-up is announced. */
-    for (int32_t i = 0; i < offsets[bags.n]; i++) __builtin_prefetch(room->places + bags.words[bags.offsets[0] + i], 1);
-    for (int32_t bag = 0; model->negative && bag < bags.n; bag++)
-        __builtin_prefetch(room->places + model->first_context + bags.contexts[bag], 1);
-    for (int32_t i = 0; model->negative && i < 80; i++) __builtin_prefetch(noise.slots + random_below(random_at(random, i), noise.n), 0);
-    for (int32_t i = 0; i < offsets[bags.n]; i++) room->words[i] = place_of(room, bags.words[bags.offsets[0] + i], &n);
-    const int32_t n_composed = model->pieces.items ? n : 0;
-    for (int32_t bag = 0; model->negative && bag < bags.n; bag++)
-        contexts[bag] = place_of(room, model->first_context + bags.contexts[bag], &n);
-    for (int32_t bag = 0; model->nodes && bag < bags.n; bag++) __builtin_prefetch(model->paths.starts + bags.contexts[bag]);
-    for (int32_t bag = 0; model->nodes && bag < bags.n; bag++)
-        __builtin_prefetch(model->paths.items + model->paths.starts[bags.contexts[bag]]);
-    int32_t *steps = room->steps, n_steps = 0;
-    for (int32_t bag = 0; model->nodes && bag < bags.n; path_starts[++bag] = n_steps)
-        for (int64_t at = model->paths.starts[bags.contexts[bag]]; at < model->paths.starts[bags.contexts[bag] + 1]; at++)
-            __builtin_prefetch(room->places + model->first_node + ((steps[n_steps++] = model->paths.items[at]) >> 1), 1);
-    for (int32_t i = 0; i < n_steps; i++) steps[i] = 2 * place_of(room, model->first_node + (steps[i] >> 1), &n) + (steps[i] & 1);
-
-    double loss = 0;
-    for (int32_t first = 0; first < bags.n;) {
-        Bags some = {room->words, offsets + first, contexts + first, bags.n - first};
-        if (how != ONE_BY_ONE) some.n = cbow_run(some, rate);
-        const int64_t n_takers = how == ONE_BY_ONE ? offsets[bags.n] : some.n;
-        const int64_t n_negatives = (n_takers + own.sharing - 1) / own.sharing * own.negative;
-        int32_t *negatives = room->work.negatives;
-        for (int64_t i = 0; i < n_negatives; i++) {
-            negatives[i] = model->first_context + alias_draw(noise.slots, noise.n, random_next(&random));
-            __builtin_prefetch(room->places + negatives[i], 1);
-        }
-        for (int64_t i = 0; i < n_negatives; i++) negatives[i] = place_of(room, negatives[i], &n);
-        copy_rows(model, room, n_composed, n_copied, n, changes->rows);
-        const Lists paths = {path_starts + first, model->nodes ? room->steps : NULL};
-        loss += train_inputs(&own, some, paths, how, rate, random_next(&random), room);
-        first += some.n, n_copied = n;
-    }
-    list_changes(model, room, n_composed, n, changes);
-    return loss;
+/* Find h. */
+ENTRY void combine_inputs(Step *given) {
+    const Step step = *given; /* A local, which stores to the rows cannot alias. */
+    Coming coming = step.coming;
+    FOR_EACH_TILE(step.size, combine_tile, &step, &coming)
+    given->coming = coming;
 }
 
-/* Add one part's moves to the model, block after block. `travels` is all zeros before and after. */
-ENTRY void NAMED(apply_moves)(const Model *shared, const Changes *blocks, int32_t n_blocks, int32_t part, Travel *travels) {
-    const Model copy = *shared, *model = &copy;
-#define EACH_MOVE                                                         \
-    for (const Changes *block = blocks; block < blocks + n_blocks; block++) \
-        for (const Move *move = block->moves + block->starts[part], *end = block->moves + block->starts[part + 1]; move < end; move++)
-    EACH_MOVE {
-        Travel *travel = travels + move->row;
-        travel->total += move->length, travel->longest = move->length > travel->longest ? move->length : travel->longest;
+INLINE void move_tile(Span span, const Step *step, Coming *coming) {
+    float *const *rows = step->rows;
+    Tile tile;
+    *coming = step->coming;
+
+    /* The words go first, while the outputs are as they were. */
+    for (int32_t i = 0; i < step->n_inputs; i++) {
+        const Example example = step->examples[i];
+        const float *g = step->g + i * step->input_spacing;
+        if (i % 2 == 0) fetch_coming_tile(span, coming);
+        clear_tile(span, tile);
+        if (step->contexts) add_to_tile(span, tile, step->own_g[i], rows[step->contexts[i]]);
+        for (int32_t j = 0; j < step->n_outputs; j++)
+            add_to_tile(span, tile, g[j * step->output_spacing], rows[step->outputs[j]]);
+        if (step->combining == BY_SUM) scale_tile(span, tile, word_share(step, example));
+        for (int32_t at = example.first; at < example.end; at++)
+            add_to_row(span, rows[step->words[at]], 1.0f, tile);
     }
-    EACH_MOVE {
-        const Move *coming = move + ROWS_AHEAD < end ? move + ROWS_AHEAD : move;
-        const float *next_row = row_at(model, coming->row), *next_change = block->rows + coming->change * model->stride;
-        const Travel travel = travels[move->row];
-        const float limit = travel.longest > FURTHEST ? travel.longest : FURTHEST;
-        const float lock = model->locks && move->row < model->first_context ? model->locks[move->row] : 1.0f;
-        const float share = lock * limit / (travel.total > limit ? travel.total : limit);
-        const float *change = block->rows + move->change * model->stride;
-        float *row = row_at(model, move->row);
-        EACH_VECTOR(c, model) {
-            __builtin_prefetch(next_row + c, 1), __builtin_prefetch(next_change + c);
-            store(row + c, load(row + c) + share * load(change + c));
-        }
+
+    for (int32_t j = 0; j < step->n_outputs; j++) {
+        const float *g = step->g + j * step->output_spacing;
+        float *output = rows[step->outputs[j]];
+        if (j % 4 == 0) fetch_coming_tile(span, coming);
+        load_tile(span, tile, output);
+        for (int32_t i = 0; i < step->n_inputs; i++)
+            add_to_tile(span, tile, g[i * step->input_spacing], step->inputs + i * step->stride);
+        store_tile(span, output, tile);
     }
-    EACH_MOVE travels[move->row] = (Travel){0};
-#undef EACH_MOVE
+
+    for (int32_t i = 0; step->contexts && i < step->n_inputs; i++) {
+        load_tile(span, tile, step->inputs + i * step->stride);
+        add_to_row(span, rows[step->contexts[i]], step->own_g[i], tile);
+    }
+}
+
+/* Change the words, the outputs and the bags' own contexts by g. */
+ENTRY void move_rows(Step *given) {
+    const Step step = *given;
+    Coming coming = step.coming;
+    FOR_EACH_TILE(step.size, move_tile, &step, &coming)
+    given->coming = coming;
 }

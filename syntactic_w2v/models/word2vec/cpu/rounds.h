@@ -1,23 +1,27 @@
-/* Rounds of blocks, for the objectives whose examples share rows.
+/* Rounds of blocks, for the objectives whose examples share rows: CBOW, hierarchical softmax and subwords.
  *
- * In a round, a few blocks of bags from far apart train against the same frozen model, each by itself. Then each part
- * of the rows takes their changes, in the order of the blocks. No bit depends on which thread does what, or on how many
- * parts there are.
+ * In a round, a few blocks of bags from far apart train at once, each as if it were alone. The rows that they will meet
+ * are listed beforehand, in a plan. A row that only one block meets is trained where it is. Any other is contested: each
+ * block trains a copy of it, and the copies are merged when all blocks have finished. So no bit depends on which thread
+ * does what.
  *
- * The blocks each correct a frequent row as if they were alone, and together they would overshoot. So if the lengths of
- * a row's changes add up to more than FURTHEST, and than the longest of them, they are scaled down to that.
+ * This file has what the parts share. round_kernels.h puts them in order.
  */
 #ifndef SW2V_ROUNDS_H
 #define SW2V_ROUNDS_H
 #include "job.h"
+#include "turns.h"
 
-#define BLOCK 64 /* Bags. */
+#define BLOCK_BAGS 64
+
+/* Examples that train in one step and share their negatives. CBOW has a fifth of skip-gram's examples, and loses a
+ * point on analogies if 16 of them share. */
+#define BAGS_IN_STEP 4
+#define PAIRS_IN_STEP 16
+#define WORDS_DOWN_PATH 4 /* Words of a bag that go down its path in one step, under skip-gram. */
+
+#define PERIOD 8 /* Rounds between one composing of words from their subwords and the next. */
 #define FURTHEST 1.0f
-#define LARGEST_SPREAD 1.0 /* The rate, times the places that one word fills in the bags that CBOW trains at once. */
-#define ROWS_AHEAD 10
-
-/* CBOW has a fifth of skip-gram's examples, and loses a point on analogies if 16 of them share their negatives. */
-#define CBOW_SHARING FEW_TAKERS
 
 /* How a bag's words predict its context. */
 enum { ONE_BY_ONE, BY_MEAN, BY_SUM };
@@ -28,90 +32,142 @@ typedef struct {
     int32_t n;
 } Bags;
 
-/* How many of `bags` CBOW trains at once. A word takes the changes of all its bags together, so they end once a word
- * has come so often that those could overshoot. Words are counted modulo 512, which errs on the safe side. */
-static inline int32_t cbow_run(Bags bags, double rate) {
-    int32_t counts[512] = {0}, most = 0, n = 0;
-    for (; n < bags.n && most * rate <= LARGEST_SPREAD; n++)
-        for (int32_t i = bags.offsets[n]; i < bags.offsets[n + 1]; i++) {
-            int32_t count = ++counts[bags.words[i] & 511];
-            most = count > most ? count : most;
-        }
-    return n;
-}
-
-/* The rows of the three matrices are numbered through: the words', the contexts' and the nodes'. */
-ALWAYS_INLINE float *row_at(const Model *model, int32_t row) {
-    const int32_t matrix = (row >= model->first_context) + (row >= model->first_node);
-    float *const matrices[] = {model->words, model->contexts, model->nodes};
-    const int32_t firsts[] = {0, model->first_context, model->first_node};
-    return matrices[matrix] + (row - firsts[matrix]) * model->stride;
-}
-
-/* A row of the model is to take a block's row number `change`. */
 typedef struct {
-    int32_t row, change;
-    float length;
-} Move;
+    const float *from;
+    float *to;
+} Copy;
 
+/* Rows that will soon be needed, in that order. */
+typedef struct {
+    float *const *next, *const *end;
+} Coming;
+
+/* The words of a block from `first` up to `end`, which together predict a context. */
+typedef struct {
+    int32_t first, end;
+} Example;
+
+ALWAYS_INLINE int32_t words_in(Example example) { return example.end - example.first; }
+
+/* What one block does. It names each row by a place, which is an index into its round's `rows`. */
+typedef struct {
+    int32_t first_place, end_place;
+    Copy *copies; /* To be made before it trains. */
+    int32_t n_copies;
+    Coming in_place; /* The rows that it trains where they are. */
+    const int32_t *words; /* Those of all its bags. */
+
+    /* For hierarchical softmax. Bag i's path is nodes[path_starts[i]] up to nodes[path_starts[i + 1]]. */
+    const int32_t *path_starts, *nodes, *branches;
+
+    /* For negative sampling, in the order of training. An example is a bag under CBOW, and one word otherwise. */
+    const Example *examples;
+    int32_t n_examples;
+    const int32_t *targets; /* For each step, its examples' contexts and then its negatives. */
+} BlockPlan;
+
+/* A row of the model, and its copies, which are next to each other. */
+typedef struct {
+    float *row;
+    float lock;
+    int32_t first_copy, n_copies;
+} Contested;
+
+typedef struct {
+    BlockPlan blocks[MAX_BLOCKS];
+    float **rows; /* Where each place is trained: in the model, or in a copy. */
+    Contested *contested;
+    int32_t n_contested, n_copies;
+    int32_t *ids; /* The memory that the blocks' plans point into. */
+    Copy *copies;
+    float **in_place;
+} RoundPlan;
+
+ALWAYS_INLINE float larger(float a, float b) { return a > b ? a : b; }
+
+/* The lengths of the changes that a row is to take at once. */
 typedef struct {
     float total, longest;
 } Travel;
 
-/* What a block leaves for the round. Part p has moves[starts[p]] up to moves[starts[p + 1]]. */
+ALWAYS_INLINE void add_travel(Travel *travel, float length) {
+    travel->total += length;
+    travel->longest = larger(length, travel->longest);
+}
+
+/* The share of its changes that a row takes. Each corrects the row as if there were no other, so together they could
+ * overshoot. If their lengths add up to more than FURTHEST, and than the longest, they are scaled down to that. */
+ALWAYS_INLINE float share_of(Travel travel) {
+    const float limit = larger(travel.longest, FURTHEST);
+    return limit / larger(travel.total, limit);
+}
+
+/* The rows that words are composed from, and the words of the current period. See composing.h. */
 typedef struct {
     float *rows;
-    Move *moves;
-    int64_t starts[MAX_BLOCKS + 2];
-    int32_t n_parts;
-} Changes;
+    const float *locks;
+    Lists pieces;
+    Travel *travels; /* One for each of `rows`. All zeros between periods, and so is `is_listed`. */
+    uint8_t *is_listed;
+    int32_t *words, n_words;
+    float *changes; /* A row for each of `words`: its first value, and at the period's end its change. */
+    float *lengths; /* Of those changes. */
+} Subwords;
 
-/* The eight rows whose travels share a cache line are in one part. */
-ALWAYS_INLINE int32_t part_of(int32_t row, int32_t n_parts) {
-    return (int32_t)((((uint32_t)row / 8 * 0x9E3779B1u) >> 16) * n_parts >> 16);
-}
-
-static inline void sort_moves(const Move *moves, int64_t n, Changes *changes) {
-    const int32_t n_parts = changes->n_parts;
-    int64_t *starts = memset(changes->starts, 0, (n_parts + 2) * sizeof(int64_t));
-    for (int64_t i = 0; i < n; i++) starts[part_of(moves[i].row, n_parts) + 2]++;
-    for (int32_t part = 2; part <= n_parts; part++) starts[part] += starts[part - 1];
-    for (int64_t i = 0; i < n; i++) changes->moves[starts[part_of(moves[i].row, n_parts) + 1]++] = moves[i];
-}
-
-/* A thread's memory for a block. */
+/* All the rounds over some blocks. Round r has the blocks r, r + n_rounds, r + 2 n_rounds and so on. */
 typedef struct {
-    int32_t *places, *keys;    /* The number of each row's copy, from 1, and all 0 between blocks; and each copy's row. */
-    int32_t *words, *steps;    /* The bags' words and their paths, in the numbers of the copies. */
-    float *composed, *bag_rows; /* The first values of words with subwords; CBOW's rows, and then their first values. */
-    Move *moves;
-    Work work;
-} Room;
+    Model model; /* With subwords, its `words` are the composed ones. */
+    Subwords subwords;
+    Noise noise;
+    int32_t combining;
+    const Bags *blocks;
+    const int64_t *first_draws; /* For each block, how many negatives are drawn before its own. */
+    double *losses;
+    int64_t n_blocks, n_rounds;
+    Rates rates;
+    uint64_t seed;
+    RoundPlan *plans; /* For the next few rounds. */
+    int32_t n_plans, n_parts;
+    float *copies;
+    Turns turns;
+} Course;
 
-/* The number of this row's copy. If it is new to the block, it becomes copy `n`. */
-ALWAYS_INLINE int32_t place_of(const Room *room, int32_t key, int32_t *n) {
-    const int32_t place = room->places[key], is_new = !place;
-    room->keys[*n] = key, *n += is_new;
-    return (room->places[key] = place | (*n & -is_new)) - 1;
+static inline int32_t blocks_in_round(const Course *course, int64_t round) {
+    return (int32_t)((course->n_blocks - round + course->n_rounds - 1) / course->n_rounds);
 }
 
-/* Each round's tasks are its blocks and then its parts. All zeros at first. */
+static inline int64_t block_number(const Course *course, int64_t round, int64_t block) {
+    return round + block * course->n_rounds;
+}
+
+static inline int32_t steps_for(int32_t n_examples, int32_t combining) {
+    const int32_t most = combining == ONE_BY_ONE ? PAIRS_IN_STEP : BAGS_IN_STEP;
+    return (n_examples + most - 1) / most;
+}
+
+/* The examples are spread evenly over the steps. */
+ALWAYS_INLINE int32_t examples_in_step(int32_t n_examples, int32_t n_steps, int32_t step) {
+    return n_examples / n_steps + (step < n_examples % n_steps);
+}
+
+/* A place while its round is planned: its row, its block, and the place of that row in an earlier block, or 0. */
 typedef struct {
-    int64_t claimed, unused[15], finished;
-} Turns;
+    int32_t row, block, earlier;
+} Use;
 
-/* Take the next task, and wait for all of the phase before it. Returns -1 when none is left, or when `stop` is set. */
-static inline int64_t turn_claim(Turns *turns, int64_t n_rounds, int32_t n_blocks, int32_t n_parts, const int32_t *stop) {
-    const int64_t task = __atomic_fetch_add(&turns->claimed, 1, __ATOMIC_RELAXED), at = task % (n_blocks + n_parts);
-    if (task >= n_rounds * (n_blocks + n_parts)) return -1;
-    const int64_t phase = task - at + (at < n_blocks ? 0 : n_blocks);
-    for (int spins = 0; !stopped(stop); spins++) {
-        if (__atomic_load_n(&turns->finished, __ATOMIC_ACQUIRE) >= phase) return task;
-        if (spins > 2000) spins = 2000, sched_yield();
-    }
-    return -1;
-}
+/* A row of the subwords is to take change number `change`. */
+typedef struct {
+    int32_t row, change;
+} Move;
 
-static inline void turn_finish(Turns *turns) { __atomic_fetch_add(&turns->finished, 1, __ATOMIC_RELEASE); }
+/* A thread's own memory. */
+typedef struct {
+    int32_t *latest; /* For each row, its latest place in the round that is being planned. All zeros in between. */
+    Use *uses;
+    int32_t *before, *pair_contexts;/* Of the block that is being planned. */
+    float *inputs, *g;   /* Of a step. */
+    float *pulls;                   /* For each place, how hard a step pulls it. All zeros between steps. */
+    Move *moves;
+} Scratch;
 
 #endif
