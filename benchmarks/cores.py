@@ -43,18 +43,23 @@ class Pool:
 
     Attributes:
         tasks: The processor seconds of each.
-        locked_ticks: For each task, how often it was found holding Python's lock.
+        ticks, locked_ticks: How often each task was looked at, and how often it then held Python's lock.
         grids: The costs of each chunk's cells, if the pool trained.
     """
 
     tasks: list[float] = field(default_factory=list)
+    ticks: list[int] = field(default_factory=list)
     locked_ticks: list[int] = field(default_factory=list)
     grids: list[np.ndarray] = field(default_factory=list)
 
-    def least_seconds(self, n_cores: int, tick: float) -> float:
+    @property
+    def locked_seconds(self) -> float:
+        return sum(self.tasks) * sum(self.locked_ticks) / max(sum(self.ticks), 1)
+
+    def least_seconds(self, n_cores: int) -> float:
         work = sum(self.tasks)
         longest = work * share_on_path(self.grids) if self.grids else max(self.tasks, default=0)
-        return max(work / n_cores, longest, tick * sum(self.locked_ticks))
+        return max(work / n_cores, longest, self.locked_seconds)
 
 
 def share_on_path(grids: list[np.ndarray]) -> float:
@@ -70,7 +75,7 @@ def train(corpus: Corpus, name: str, workers: int) -> None:
 
 def bound(job: Callable[[], object]) -> dict[str, Any]:
     pools: dict[ThreadPoolExecutor, Pool] = defaultdict(Pool)
-    ticks, chunk, submit = compiled("lock_ticks.c"), backend.Chunk, ThreadPoolExecutor.submit
+    timer, chunk, submit = compiled("lock_ticks.c"), backend.Chunk, ThreadPoolExecutor.submit
 
     def watched_chunk(grid: Any, slices: list[Any], *more: Any) -> Any:
         costs = np.diff(sum(each.starts.astype(np.int64) for each in slices)).sum(axis=0)
@@ -78,9 +83,10 @@ def bound(job: Callable[[], object]) -> dict[str, Any]:
         return chunk(grid, slices, *more)
 
     def watched_task(pool: Pool, task: Callable[..., Any], *arguments: Any) -> Any:
-        start, locked = time.thread_time(), ticks.own_locked_ticks()
+        start, ticks, locked = time.thread_time(), timer.all_ticks(), timer.locked_ticks()
         result = task(*arguments)
-        pool.locked_ticks.append(ticks.own_locked_ticks() - locked)
+        pool.ticks.append(timer.all_ticks() - ticks)
+        pool.locked_ticks.append(timer.locked_ticks() - locked)
         pool.tasks.append(time.thread_time() - start)
         return result
 
@@ -92,21 +98,19 @@ def bound(job: Callable[[], object]) -> dict[str, Any]:
         patch.object(backend, "Chunk", watched_chunk),
         patch.object(ThreadPoolExecutor, "submit", watched_submit),
     ):
-        ticks.start_ticking()
+        timer.start_ticking()
         _, seconds = timed(job)
-        n_ticks = ticks.stop_ticking()
+        timer.stop_ticking()
     main, work = time.thread_time() - main, time.process_time() - process
-    tick = work / max(n_ticks, 1)
     # Besides the main thread's time, this has that of starting threads and of handing them their tasks.
     serial = work - sum(sum(pool.tasks) for pool in pools.values())
-    least = {n: serial + sum(pool.least_seconds(n, tick) for pool in pools.values()) for n in CORES}
+    least = {n: serial + sum(pool.least_seconds(n) for pool in pools.values()) for n in CORES}
     return {
         "seconds on two cores": seconds,
         "processor seconds": work,
         "serial seconds": serial,
         "of those, in the main thread": main,
-        "seconds under the lock in other threads": tick
-        * sum(sum(pool.locked_ticks) for pool in pools.values()),
+        "seconds under the lock in other threads": sum(pool.locked_seconds for pool in pools.values()),
         "cells over their critical path": 1
         / share_on_path([grid for pool in pools.values() for grid in pool.grids]),
         **{f"speed-up allowed on {n}": work / least[n] for n in CORES},

@@ -1,17 +1,19 @@
 /* For `cores`: at each tick of processor time, the thread that used it notes whether it holds Python's lock. */
 #include <signal.h>
-#include <stdatomic.h>
 #include <sys/time.h>
 
 int PyGILState_Check(void);
 
-static atomic_long all_ticks;
+typedef struct {
+    long all, locked;
+} Ticks;
+
 /* With this model, a thread's first use of the variable allocates nothing, which a signal handler must not do. */
-static _Thread_local volatile long locked_ticks __attribute__((tls_model("initial-exec")));
+static _Thread_local volatile Ticks ticks __attribute__((tls_model("initial-exec")));
 
 static void tick(int signal) {
-    all_ticks += 1;
-    locked_ticks += PyGILState_Check();
+    ticks.all += 1;
+    ticks.locked += PyGILState_Check();
 }
 
 static void set_timer(long microseconds) {
@@ -20,15 +22,12 @@ static void set_timer(long microseconds) {
 }
 
 void start_ticking(void) {
-    all_ticks = 0;
     sigaction(SIGPROF, &(struct sigaction){.sa_handler = tick, .sa_flags = SA_RESTART}, 0);
     set_timer(1000);
 }
 
-/* Returns the ticks of all threads since the start. */
-long stop_ticking(void) {
-    set_timer(0);
-    return all_ticks;
-}
+void stop_ticking(void) { set_timer(0); }
 
-long own_locked_ticks(void) { return locked_ticks; }
+/* Of the calling thread, so far. */
+long all_ticks(void) { return ticks.all; }
+long locked_ticks(void) { return ticks.locked; }

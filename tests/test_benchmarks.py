@@ -98,9 +98,10 @@ def test_the_critical_path_by_hand():
 
 
 def test_a_pool_is_bound_by_its_work_its_longest_task_its_lock_or_its_path():
-    pool = Pool(tasks=[1, 2, 5], locked_ticks=[10, 10, 40])
-    assert pool.least_seconds(1, tick=0.01) == 8
-    assert pool.least_seconds(16, tick=0.01) == 5
-    assert pool.least_seconds(16, tick=0.1) == pytest.approx(6)
+    pool = Pool(tasks=[1, 2, 5], ticks=[10, 20, 50], locked_ticks=[0, 5, 5])
+    assert pool.least_seconds(1) == 8
+    assert pool.least_seconds(16) == 5
     pool.grids.append(np.ones((4, 4)))
-    assert pool.least_seconds(16, tick=0.01) == 8 / 4
+    assert pool.least_seconds(16) == 8 / 4
+    pool.locked_ticks = [10, 10, 10]
+    assert pool.least_seconds(16) == 3

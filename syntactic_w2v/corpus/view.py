@@ -319,11 +319,10 @@ class CorpusView:
 
     def by_shard(self, runs: np.ndarray) -> Iterator[tuple[int, StoredShard, np.ndarray | slice]]:
         """Each shard that `runs` name, once, with its origin and the rows of `runs` that are its own."""
-        keys = runs[:, ORIGIN] << 32 | runs[:, SHARD]
-        if len(runs) == 1 or (len(runs) and (keys == keys[0]).all()):
+        if len(runs) == 1 or (len(runs) and (runs[:, : SHARD + 1] == runs[0, : SHARD + 1]).all()):
             yield int(runs[0, ORIGIN]), self._shard(runs[0]), slice(None)
         else:
-            for _, rows in grouped(keys):
+            for _, rows in grouped(runs[:, ORIGIN] << 32 | runs[:, SHARD]):
                 yield int(runs[rows[0], ORIGIN]), self._shard(runs[rows[0]]), rows
 
     def _shard(self, run: np.ndarray) -> StoredShard:
@@ -331,7 +330,7 @@ class CorpusView:
 
     def read_offsets(self, runs: np.ndarray) -> np.ndarray:
         """0, then where each sentence of these runs ends."""
-        if int((runs[:, WORD_STOP] - runs[:, WORD_START]).sum()) >= 2**31:
+        if _end_to_end(runs[:, WORD_START:])[1] >= 2**31:
             raise ValueError("A span holds fewer than 2**31 words. Cut the corpus with Corpus.bounds.")
         if len(runs) == 1:
             return self._shard(runs[0]).offsets[runs[0, START] : runs[0, STOP] + 1] - runs[0, WORD_START]
@@ -369,16 +368,14 @@ class CorpusView:
         self, name: str, runs: np.ndarray, ends: np.ndarray, ids: list[np.ndarray] | None = None
     ) -> np.ndarray:
         """For each run, this stretch of its shard's array. A copy, so that it keeps no file open."""
-        places = offsets_of(ends[:, 1] - ends[:, 0])
-        out = np.empty(places[-1], np.int32)
+        moves, size = _end_to_end(ends)
+        out = np.empty(size, np.int32)
         if not len(out):
             return out
         if name not in TABLE_OF:
             ids = None
         elif ids is None and self.whole is None:
             ids = self._table(TABLE_OF[name])[1]
-        moves = np.empty((len(runs), 3), np.int64)
-        moves[:, :2], moves[:, 2] = ends, places[:-1]
         for origin, shard, rows in self.by_shard(runs):
             shard.copy(name, moves[rows], None if ids is None else ids[origin], out)
         return out
@@ -449,3 +446,14 @@ def _tidied(origins: Sequence[Origin], runs: np.ndarray, lang: str | None) -> Co
     merged[:, [STOP, WORD_STOP]] = runs[np.append(apart, True)][:, [STOP, WORD_STOP]]
     used, merged[:, ORIGIN] = np.unique(merged[:, ORIGIN], return_inverse=True)
     return CorpusView([origins[number] for number in used.tolist()], merged, lang)
+
+
+def _end_to_end(ends: np.ndarray) -> tuple[np.ndarray, int]:
+    """Each (start, stop) with its place if all are put end to end, and their length together."""
+    if len(ends) == 1:  # As in most batches, whose threads wait for each other while any of them is in Python.
+        start, stop = ends[0].tolist()
+        return np.array([[start, stop, 0]], np.int64), stop - start
+    places = offsets_of(ends[:, 1] - ends[:, 0])
+    moves = np.empty((len(ends), 3), np.int64)
+    moves[:, :2], moves[:, 2] = ends, places[:-1]
+    return moves, int(places[-1])

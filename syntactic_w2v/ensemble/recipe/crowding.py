@@ -8,11 +8,12 @@ import numpy as np
 
 from ...native.arithmetic import one_blas_thread
 from ...tasks import in_threads
+from ._largest import keep_largest
 
 _NEIGHBOURS = 20
 # Neighbours are among the most frequent words, so that time grows only as the vocabulary.
 _CANDIDATES = 30_000
-_BLOCK = 128
+_BLOCK = 512  # The cosines of so many words with so many others stay in the cache.
 _CROWDED = 0.98  # The quantile of crowding from which a word gets nothing.
 _STRENGTH = 0.5
 _LARGEST_SHARE = 0.5
@@ -30,16 +31,21 @@ def with_isolation(unit: np.ndarray, workers: int) -> np.ndarray:
 
 def crowding(unit: np.ndarray, workers: int) -> np.ndarray:
     """Each row's mean cosine to its nearest others."""
+    unit = unit.astype(np.float32, copy=False)
     candidates = unit[:_CANDIDATES]
     count = min(_NEIGHBOURS, len(candidates) - 1)
     if not count:
         return np.zeros(len(unit), np.float32)
 
     def of_block(start: int) -> np.ndarray:
-        cosines = unit[start : start + _BLOCK] @ candidates.T
-        np.fill_diagonal(cosines[:, start:], -1)
-        cosines.partition(-count)
-        return cosines[:, -count:].mean(axis=1)
+        rows = unit[start : start + _BLOCK]
+        nearest = np.full((len(rows), count), -1, np.float32)
+        for first in range(0, len(candidates), _BLOCK):
+            cosines = rows @ candidates[first : first + _BLOCK].T
+            if first == start:
+                np.fill_diagonal(cosines, -1)
+            keep_largest(nearest, cosines)
+        return nearest.mean(axis=1)
 
     with one_blas_thread():
         return np.concatenate(list(in_threads(of_block, range(0, len(unit), _BLOCK), workers)))

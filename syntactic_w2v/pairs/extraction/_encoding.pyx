@@ -67,13 +67,15 @@ def states(const int32_t[::1] ids, const uint8_t[::1] present, const int32_t[:, 
     result = np.empty((width // 2, n), np.int32)
     cdef int32_t[:, ::1] out = result
     cdef const int32_t* rows = &table[0, 0]
+    cdef int32_t* word_states = &out[0, 0]
+    cdef int32_t* context_states = &out[width // 2 - 1, 0]
     cdef uint32_t numbers[BLOCK]
-    cdef int32_t found[2 * BLOCK]
     cdef int32_t drawn[BLOCK]
-    cdef Py_ssize_t side, size, start = 0
+    cdef int32_t found[4 * BLOCK]
+    cdef Py_ssize_t size, start = 0
     cdef uint32_t outside = 0
     cdef uint64_t bits
-    # In blocks, with a short loop for each step: the rows' cache misses overlap, and the rest is vectorised.
+    # In blocks, so that the rows come from memory while the random numbers are made.
     with nogil:
         while start < n:
             size = min(<Py_ssize_t>BLOCK, n - start)
@@ -86,12 +88,19 @@ def states(const int32_t[::1] ids, const uint8_t[::1] present, const int32_t[:, 
                 __builtin_prefetch(rows + width * numbers[2 * i])
                 __builtin_prefetch(rows + width * numbers[min(2 * i + 1, size - 1)])
                 bits = random_at(key, start + i)
-                drawn[2 * i], drawn[2 * i + 1] = bits & 0x7FFFFFFF, bits >> 33
-            for side in range(width // 2):
+                drawn[2 * i] = bits & 0x7FFFFFFF
+                drawn[2 * i + 1] = bits >> 33
+            if width == 2:
                 for i in range(size):
-                    memcpy(&found[2 * i], rows + width * numbers[i] + 2 * side, 2 * sizeof(int32_t))
+                    memcpy(&found[2 * i], rows + 2 * numbers[i], 2 * sizeof(int32_t))
                 for i in range(size):
-                    out[side, start + i] = masked(&found[2 * i], drawn[i])
+                    word_states[start + i] = masked(&found[2 * i], drawn[i])
+            else:
+                for i in range(size):
+                    memcpy(&found[4 * i], rows + 4 * numbers[i], 4 * sizeof(int32_t))
+                for i in range(size):
+                    word_states[start + i] = masked(&found[4 * i], drawn[i])
+                    context_states[start + i] = masked(&found[4 * i + 2], drawn[i])
             start += size
     return result
 
@@ -201,12 +210,18 @@ cdef Py_ssize_t append(
     int32_t[:, ::1] out,
     Py_ssize_t count,
 ) noexcept nogil:
+    cdef int32_t* word_ids = &out[0, 0]
+    cdef int32_t* context_ids = &out[1, 0]
+    cdef int32_t* places = &out[2, 0]
     cdef Py_ssize_t i
     cdef int32_t word, context, place
     for i in range(n):
         place = contexts[i]
-        word, context = word_states[words[i]], context_states[place]
-        out[0, count], out[1, count], out[2, count] = word, context, place
+        word = word_states[words[i]]
+        context = context_states[place]
+        word_ids[count] = word
+        context_ids[count] = context
+        places[count] = place
         count += (word | context) >= 0
     return count
 
@@ -252,14 +267,16 @@ cdef inline size_t slot_in(uint32_t region, uint32_t label, uint32_t probe) noex
 
 
 def fill_slots(const int64_t[::1] codes, const int64_t[::1] ids, Py_ssize_t n_slots):
-    cdef Py_ssize_t i
-    same_length(codes.shape[0], (ids,))
+    cdef Py_ssize_t i, ahead, n = codes.shape[0]
+    same_length(n, (ids,))
     result = np.full((n_slots, 2), -1, np.int32)
     cdef int32_t[:, ::1] slots = result
     cdef uint32_t probe
     cdef size_t at
     with nogil:
-        for i in range(codes.shape[0]):
+        for i in range(n):
+            ahead = min(i + AHEAD, n - 1)
+            __builtin_prefetch(&slots[slot_in(<uint32_t>codes[ahead], codes[ahead] >> 32, 0), 0])
             for probe in range(n_slots):
                 at = slot_in(<uint32_t>codes[i], codes[i] >> 32, probe)
                 within(<int32_t>at, n_slots)

@@ -7,7 +7,7 @@ import operator
 import threading
 from collections.abc import Iterable, Iterator, Sequence
 from functools import reduce
-from itertools import accumulate, chain, repeat
+from itertools import accumulate, chain, count, repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -37,6 +37,10 @@ def _numbered(labels: dict[str, int], names: Iterable[str]) -> NDArray[np.int32]
 
 def _relabelled(codes: NDArray[np.int64], label_numbers: NDArray[np.int32]) -> NDArray[np.int64]:
     return label_numbers.astype(np.int64) << 32 | codes & _TYPE
+
+
+def _have_underscores(strings: Iterable[str]) -> NDArray[np.bool_]:
+    return np.fromiter(map(operator.contains, strings, repeat("_")), bool)
 
 
 class LabelledCodes:
@@ -167,16 +171,18 @@ class LabelledTable:
 
         `known_codes` has a code for each key, or -1, with `known_labels` numbered in order. It saves reading most keys.
         """
-        found = LabelledCodes()
-        found.label_numbers(list(known_labels))
-        underscores = np.fromiter(map(str.count, keys, repeat("_")), np.int32, len(keys))
+        numbers = dict(zip(known_labels, count()))
         known_codes = np.full(len(keys), -1, np.int64) if known_codes is None else known_codes
-        is_settled = (known_codes >= 0) & (underscores == 1) & (len(lexicons) == 1)
+        is_settled = (known_codes >= 0) & (len(lexicons) == 1)
+        if is_settled.any():
+            codes_known = known_codes[is_settled]
+            in_label = _have_underscores(numbers)[codes_known >> 32]
+            is_settled[is_settled] = ~(in_label | _have_underscores(lexicons[0].keys)[codes_known & _TYPE])
         codes, ids = [known_codes[is_settled]], [np.flatnonzero(is_settled)]
-        unread = np.flatnonzero(~is_settled & (underscores > 0)).tolist()
-        cuts = {position: keys[position].find("_") for position in unread}
+        unread = np.flatnonzero(~is_settled).tolist()
+        cuts = {position: cut for position in unread if (cut := keys[position].find("_")) >= 0}
         while cuts:
-            labels = found.label_numbers([keys[position][:cut] for position, cut in cuts.items()])
+            labels = _numbered(numbers, [keys[position][:cut] for position, cut in cuts.items()])
             tokens = [keys[position][cut + 1 :] for position, cut in cuts.items()]
             for lexicon, first in zip(lexicons, first_types(lexicons), strict=True):
                 types = lexicon.find(tokens)
@@ -189,7 +195,7 @@ class LabelledTable:
                 if "_" in token
             }
         n_types = sum(len(lexicon.keys) for lexicon in lexicons)
-        return cls(found.labels, np.concatenate(codes), np.concatenate(ids), n_types)
+        return cls(numbers, np.concatenate(codes), np.concatenate(ids), n_types)
 
     def renumbered(self, new_ids: NDArray[np.int64]) -> "LabelledTable":
         """Without the contexts whose new id is -1."""
