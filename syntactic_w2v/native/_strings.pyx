@@ -4,6 +4,7 @@ A dictionary does the same, but waits for memory twice at each string. These loo
 """
 
 from cpython.list cimport PyList_GetItem
+from cpython.unicode cimport PyUnicode_Tailmatch
 from libc.stdint cimport int32_t, int64_t, uint32_t
 
 import numpy as np
@@ -21,6 +22,17 @@ cdef struct Slot:
     int32_t number
 
 
+cdef list as_list(items):
+    return items if type(items) is list else list(items)
+
+
+cdef inline in_turn(list items, Py_ssize_t i, Py_ssize_t n):
+    """`items[i]`, for a loop that goes on to `n`."""
+    if i + AHEAD < n:
+        __builtin_prefetch(PyList_GetItem(items, i + AHEAD))
+    return <object>PyList_GetItem(items, i)
+
+
 cdef class StringIndex:
     cdef readonly list strings
     cdef readonly object numbers
@@ -28,7 +40,8 @@ cdef class StringIndex:
     cdef Slot* slots
     cdef uint32_t mask
 
-    def __cinit__(self, list strings not None):
+    def __cinit__(self, strings):
+        strings = as_list(strings)
         cdef int bits = (2 * len(strings)).bit_length()  # At most half of the slots are filled.
         if bits > MOST_BITS:
             raise OverflowError("There are more than a billion strings.")
@@ -42,8 +55,8 @@ cdef class StringIndex:
     def __reduce__(self):
         return StringIndex, (self.strings,)
 
-    def find(self, list strings not None):
-        return self.look_up(strings, False)
+    def find(self, strings):
+        return self.look_up(as_list(strings), False)
 
     cdef look_up(self, list strings, bint add):
         cdef const uint32_t[::1] hashes = hashes_of(strings)
@@ -54,8 +67,7 @@ cdef class StringIndex:
         for i in range(n):
             if i + AHEAD < n:
                 __builtin_prefetch(&self.slots[hashes[i + AHEAD] & self.mask])
-                __builtin_prefetch(PyList_GetItem(strings, i + AHEAD))
-            string = <object>PyList_GetItem(strings, i)
+            string = in_turn(strings, i, n)
             slot = self.slot_of(string, hashes[i])
             if add and slot.number == EMPTY and string is not None:
                 slot.hash = hashes[i]
@@ -81,13 +93,12 @@ cdef hashes_of(list strings):
     result = np.empty(n, np.uint32)
     cdef uint32_t[::1] hashes = result
     for i in range(n):
-        if i + AHEAD < n:
-            __builtin_prefetch(PyList_GetItem(strings, i + AHEAD))
-        hashes[i] = <uint32_t>hash(<object>PyList_GetItem(strings, i))
+        hashes[i] = <uint32_t>hash(in_turn(strings, i, n))
     return result
 
 
-def take(list strings not None, positions):
+def take(sequence, positions):
+    cdef list strings = as_list(sequence)
     cdef const int64_t[::1] wanted = np.ascontiguousarray(positions, np.int64)
     cdef Py_ssize_t i, n = wanted.shape[0]
     cdef list taken = []
@@ -96,3 +107,21 @@ def take(list strings not None, positions):
             __builtin_prefetch(PyList_GetItem(strings, wanted[i + AHEAD]))
         taken.append(<object>PyList_GetItem(strings, wanted[i]))
     return taken
+
+
+def are_strings(sequence):
+    cdef list items = as_list(sequence)
+    cdef Py_ssize_t i, n = len(items)
+    for i in range(n):
+        if not isinstance(in_turn(items, i, n), str):
+            return False
+    return True
+
+
+def any_starts_with(sequence, str prefix not None):
+    cdef list strings = as_list(sequence)
+    cdef Py_ssize_t i, n = len(strings), length = len(prefix)
+    for i in range(n):
+        if PyUnicode_Tailmatch(in_turn(strings, i, n), prefix, 0, length, -1):
+            return True
+    return False

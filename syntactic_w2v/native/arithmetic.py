@@ -6,6 +6,7 @@ blocks of rows that are cut by the matrix alone, and their results are used in o
 
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
+from itertools import chain
 from typing import TypeVar
 
 from threadpoolctl import threadpool_limits
@@ -15,6 +16,7 @@ from ..tasks import in_threads
 T = TypeVar("T")
 
 _BLOCK_ROWS = 2048
+_BLOCKS_A_TASK = 8  # At most. Handing a task to a thread takes about as long as reading a block.
 
 
 def one_blas_thread() -> AbstractContextManager[object]:
@@ -30,7 +32,10 @@ def blocks(n_rows: int) -> list[slice]:
 def map_blocks(work: Callable[[slice], T], n_rows: int, workers: int) -> Iterator[T]:
     """What `work` gives for each of the `blocks`, in order."""
     runs = blocks(n_rows)
-    return in_threads(work, runs, max(min(workers, len(runs)), 1))
+    step = min(max(len(runs) // (2 * workers), 1), _BLOCKS_A_TASK)
+    tasks = [runs[start : start + step] for start in range(0, len(runs), step)]
+    done = in_threads(lambda task: list(map(work, task)), tasks, min(workers, len(tasks) or 1))
+    return chain.from_iterable(done)
 
 
 def for_blocks(work: Callable[[slice], None], n_rows: int, workers: int) -> None:

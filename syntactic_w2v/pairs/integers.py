@@ -1,10 +1,11 @@
 """Integers as tokens. A corpus holds only strings, so an integer is spelled there with a mark before its digits."""
 
 import re
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+
+from ..native._strings import any_starts_with, are_strings
 
 Key = str | int
 
@@ -23,14 +24,6 @@ def key_of(spelling: str) -> Key:
     return int(found[1]) if (found := _INTEGER.fullmatch(spelling)) else spelling
 
 
-def are_strings(tokens: Sequence[Any]) -> bool:
-    try:
-        "".join(tokens)  # Several times as fast as a test of each token.
-    except TypeError:
-        return False
-    return True
-
-
 def spellings_of(tokens: list[Any]) -> list[str]:
     """Each token's spelling. A list of strings is not copied."""
     return tokens if are_strings(tokens) else list(map(spelling_of, tokens))
@@ -38,4 +31,4 @@ def spellings_of(tokens: list[Any]) -> list[str]:
 
 def keys_of(spellings: list[str]) -> list[Any]:
     """The inverse of `spellings_of`."""
-    return list(map(key_of, spellings)) if _MARK in "".join(spellings) else spellings
+    return list(map(key_of, spellings)) if any_starts_with(spellings, _MARK) else spellings

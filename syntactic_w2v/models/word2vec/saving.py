@@ -10,7 +10,7 @@ import numpy as np
 from gensim.models import KeyedVectors, Word2Vec
 
 from ...errors import FormatError, OptionWarning, OutputWarning, warn
-from ...pairs.integers import are_strings
+from ...native._strings import are_strings
 from ...storage import Format, load_archive, save_archive
 from ...storage.archive import MapMode, PathOrFile, Stored, is_allowed_pickle, is_path, name_of, read_pickle
 from .embeddings import COLUMNS, Embeddings, ngrams_of, vocabulary_of

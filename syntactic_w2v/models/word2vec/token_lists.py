@@ -14,7 +14,8 @@ from ...corpus import Corpus, open_corpus
 from ...corpus.opening import check_sentences
 from ...corpus.sentence import Sentence, column_values
 from ...errors import InputWarning, warn
-from ...pairs.integers import are_strings, spelling_of
+from ...native._strings import are_strings
+from ...pairs.integers import spelling_of
 
 logger = logging.getLogger(__name__)
 

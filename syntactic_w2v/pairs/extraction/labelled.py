@@ -152,7 +152,8 @@ class LabelledTable:
         self._labels, self._codes, self._ids = labels, codes, ids
         types = codes & _TYPE
         counts = np.bincount(types, minlength=n_types + 1)
-        used = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
+        used = np.flatnonzero(counts)
+        used = used[np.argsort(-counts[used], kind="stable")]
         sizes = 1 << np.ceil(np.log2(2.5 * counts[used])).astype(np.int64)
         self.regions = np.full(n_types + 1, -1, np.int32)
         self.regions[used] = np.cumsum(sizes) - sizes // 2
