@@ -11,7 +11,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
-from threadpoolctl import threadpool_limits
 
 from ..corpus import Corpus, CorpusLike, open_corpus
 from ..evaluation.items import ItemScores
@@ -20,6 +19,7 @@ from ..evaluation.space import Space, dense, find_words, warn_of_no_coverage
 from ..evaluation.tables import Row, Tabular
 from ..extras import import_extra
 from ..keys import lower_key
+from ..native.arithmetic import one_blas_thread
 from ..vectors.interface import WordVectors
 
 TASKS = ("upos", "feats", "deprel")
@@ -273,7 +273,7 @@ def evaluate_probes(
     if (rows < 0).all():
         warn_of_no_coverage("the treebank", space.keys, probes.words, rows)
     folds = np.array([zlib.crc32(word.encode(errors="replace")) % _FOLDS for word in probes.words])
-    with threadpool_limits(1):  # BLAS's last bits depend on its number of threads.
+    with one_blas_thread():
         inputs = _inputs(space, rows)
         outcomes = {
             task: _cross_validated(inputs, np.array(labels), np.where(rows < 0, -1, folds))

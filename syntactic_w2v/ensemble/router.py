@@ -10,9 +10,9 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy import optimize, special
-from threadpoolctl import threadpool_limits
 
 from ..evaluation.solving import OFFSET, Matched, Queries, nearest
+from ..native.arithmetic import one_blas_thread
 from .members import Members
 
 _CANDIDATES = 20
@@ -116,7 +116,7 @@ class _Problem:
         """The coefficients for each member: a row for each feature, and last the intercepts."""
         design = np.column_stack([features, np.ones(len(features))])
         start = np.zeros(design.shape[1] * self.scores.shape[2])
-        with threadpool_limits(1):
+        with one_blas_thread():
             found = optimize.minimize(self.loss, start, args=(design,), jac=True, method="L-BFGS-B")
         return found.x.reshape(design.shape[1], -1)
 

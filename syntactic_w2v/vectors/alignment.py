@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 from gensim.models import KeyedVectors
-from threadpoolctl import threadpool_limits
 
 from ..errors import CoverageWarning, warn
 from ..lookup import find_rows
 from ..models.keyed import keyed_vectors
+from ..native.arithmetic import one_blas_thread
 from .interface import WordVectors, dense_rows, word_counts
 
 _BLOCK = 16_384
@@ -60,7 +60,7 @@ def align(
             CoverageWarning,
         )
     blocks = (anchors[start : start + _BLOCK] for start in range(0, len(anchors), _BLOCK))
-    with threadpool_limits(1):  # LAPACK's last bits depend on its number of threads.
+    with one_blas_thread():
         product = sum(_unit(source, block[:, 0]).T @ _unit(target, block[:, 1]) for block in blocks)
         left, _, right = np.linalg.svd(product, full_matrices=False)
         rotated = source.vectors @ (left @ right).astype(np.float32)

@@ -104,9 +104,13 @@ def test_words_that_stand_together_are_pushed_apart_if_they_are_alike():
     assert pushes(pairs, vectors, pairs.counts(), 100) == pytest.approx(0.8 * 16 / 5 * expected, abs=1e-6)
 
 
-def test_the_bits_depend_on_the_seed_and_not_on_the_workers(treebank, vectors):
-    for workers in (1, None):
-        assert np.array_equal(train_recipe(treebank, 40, workers=workers).vectors, vectors.vectors)
+def test_the_bits_depend_on_the_seed_and_not_on_the_workers(treebank, vectors, monkeypatch):
+    # Small blocks give the threads something to share, and change only the rounding.
+    monkeypatch.setattr("syntactic_w2v.native.arithmetic._BLOCK_ROWS", 50)
+    monkeypatch.setattr("syntactic_w2v.ensemble.recipe.annotations._BATCH_WORDS", 3000)
+    one, three = (train_recipe(treebank, 40, workers=workers).vectors for workers in (1, 3))
+    assert np.array_equal(one, three)
+    assert np.allclose(one, vectors.vectors, atol=1e-4)
     assert not np.allclose(train_recipe(treebank, 40, seed=2).vectors, vectors.vectors)
 
 
@@ -419,6 +423,7 @@ def test_a_word_far_from_the_others_gives_more_of_its_length_to_the_last_dimensi
 @pytest.mark.parametrize("candidates", [300, 200])
 def test_crowding_is_the_mean_cosine_of_gensims_twenty_neighbours(monkeypatch, candidates):
     monkeypatch.setattr("syntactic_w2v.ensemble.recipe.crowding._CANDIDATES", candidates)
+    monkeypatch.setattr("syntactic_w2v.ensemble.recipe.crowding._BLOCK", 70)
     vectors = KeyedVectors(8)
     vectors.add_vectors([f"w{row}" for row in range(300)], np.random.default_rng(0).normal(size=(300, 8)))
     expected = [

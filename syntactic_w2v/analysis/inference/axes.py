@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
-from threadpoolctl import threadpool_limits
 
 from ...arguments import one_of, whole_number
 from ...corpus import Corpus, CorpusLike, open_corpus
@@ -15,6 +14,7 @@ from ...errors import CoverageWarning, warn
 from ...evaluation.associations import Words, two_lists
 from ...evaluation.tables import Row, Table
 from ...models.options import chosen_seed
+from ...native.arithmetic import one_blas_thread
 from ...storage import Format
 from ...storage.archive import Stored
 from ..lookup.index import WordFinder
@@ -272,7 +272,7 @@ def axis(
         uses = uses.where(groups.of_document[uses.document] >= 0)
         if not len(uses.document):
             raise ValueError(f"No use of {word!r} has both a known context and a group. Leave it out.")
-        with threadpool_limits(1):  # BLAS's last bits depend on its number of threads.
+        with one_blas_thread():
             rows += [
                 (word, *row) for row in places_by_group(uses, groups.of_document, landmarks.centre, direction)
             ]

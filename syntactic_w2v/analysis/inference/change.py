@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 import numpy as np
 from gensim.models import KeyedVectors
 from numpy.typing import NDArray
-from threadpoolctl import threadpool_limits
 
 from ...contexts.registry import ContextLike
 from ...corpus import Corpus, CorpusLike, open_corpus
@@ -14,6 +13,7 @@ from ...corpus.opening import is_stored
 from ...errors import CoverageWarning, warn
 from ...evaluation.tables import Table
 from ...models.options import chosen_seed
+from ...native.arithmetic import one_blas_thread
 from ...progress import progress_bar
 from ...storage import StrPath
 from ...tasks import in_threads, thread_count
@@ -114,7 +114,7 @@ def compared(
 ) -> CorpusComparison:
     """The comparison itself, once the model is trained."""
     reader = sources.reader
-    with threadpool_limits(1):  # BLAS's last bits depend on its number of threads.
+    with one_blas_thread():
         words = _Words(reader, sources.wv, design)
         apart = words.distances(words.is_on)
         scale = scales(apart.agreement)

@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 from gensim.models import KeyedVectors
-from threadpoolctl import threadpool_limits
 
 from ...contexts.registry import ContextLike
 from ...corpus import Corpus, CorpusLike, open_corpus
 from ...errors import CoverageWarning, warn
 from ...models.catalogue import pair_options_of
 from ...models.options import chosen_seed
+from ...native.arithmetic import one_blas_thread
 from ..lookup.index import WordFinder
 from .breaks import Breaks
 from .dated_uses import DatedUses
@@ -102,7 +102,7 @@ def dated(
     """The timeline itself, once the model is trained."""
     settings, least = record.settings, 2 * max(reader.finder.options.min_counts[0], 1)
     keys = np.array(wv.index_to_key, object)[wv.expandos["count"] >= least]
-    with threadpool_limits(1):  # BLAS's last bits depend on its number of threads.
+    with one_blas_thread():
         uses = DatedUses(reader, keys.tolist(), design, periods)
         is_ranked = (uses.counts.sum(axis=1) >= least) & (np.count_nonzero(uses.counts, axis=1) > 1)
         breaks, apart, gain, evidence, p = uses.measured(is_ranked, settings["seed"])

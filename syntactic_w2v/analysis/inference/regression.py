@@ -4,12 +4,12 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from threadpoolctl import threadpool_limits
 
 from ...arguments import whole_number
 from ...corpus import CorpusLike, open_corpus
 from ...errors import CoverageWarning, warn
 from ...models.options import chosen_seed
+from ...native.arithmetic import one_blas_thread
 from ..lookup.index import WordFinder
 from .clustered import ClusteredFit
 from .effects import EmbeddingRegression, Sample, Terms
@@ -98,7 +98,7 @@ def embedding_regression(
             "words, or choose a finer unit."
         )
     covariates = Covariates(read, fields.iloc[units.row[uses.document]].reset_index(drop=True))
-    with threadpool_limits(1):  # BLAS's last bits depend on its number of threads.
+    with one_blas_thread():
         coefficients, figures = fitted(covariates.matrix, uses, shuffles, seed)
     names, compares = np.array([(each.name, each.compares) for each in covariates.columns], object).T
     terms = Terms._make([names, *figures.T, compares])

@@ -9,13 +9,13 @@ from html import escape
 from typing import Any, ClassVar, NamedTuple, Self, TypeVar, cast
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from ...arguments import whole_number
 from ...corpus import Corpus, open_corpus
 from ...evaluation.tables import Table, Tabular, printable
 from ...models.catalogue import pair_options_of
 from ...models.keyed import keyed_vectors
+from ...native.arithmetic import one_blas_thread
 from ...release import release
 from ...storage import Format, StrPath, load_archive, save_archive, write_text
 from ...storage.archive import Stored
@@ -236,7 +236,7 @@ class Result(Tabular):
         if key not in self._answers:
             if self._reader is None:
                 return cast(Answer, self._from_saved(question))
-            with threadpool_limits(1):  # BLAS's last bits depend on its number of threads.
+            with one_blas_thread():
                 self._answers[key] = compute(self._reader)
         return cast(Answer, self._answers[key])
 

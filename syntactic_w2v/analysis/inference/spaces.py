@@ -10,7 +10,6 @@ from typing import Any, NamedTuple
 import numpy as np
 from gensim.models import KeyedVectors
 from numpy.typing import ArrayLike
-from threadpoolctl import threadpool_limits
 
 from ...corpus import Corpus
 from ...ensemble.members import normalized
@@ -19,6 +18,7 @@ from ...evaluation.associations import dense_vectors
 from ...lookup import find_rows
 from ...models.catalogue import pair_options_of
 from ...models.keyed import keyed_vectors
+from ...native.arithmetic import one_blas_thread
 from ...pairs import PairOptions
 from ...pairs.options import RunningKeywords
 from ..lookup.index import WordFinder
@@ -107,7 +107,7 @@ class Space(NamedTuple):
             reader = UseReader(units, spelling, context_vectors(known))
             key = units.text.fingerprint, str(spelling.settings), hashlib.sha256(known.vectors).digest()
             return reader, _kept.get(key, lambda: (reader.vectors, _landmarks(reader, words)))[1]
-        with threadpool_limits(1):  # BLAS's last bits depend on its number of threads.
+        with one_blas_thread():
             contexts = keyed_vectors(known.index_to_key, None, known.vectors @ self.transform.T)
         directions = normalized(known.vectors[: len(words)].copy())
         landmarks = Landmarks(words, directions, np.zeros(known.vector_size, np.float32))

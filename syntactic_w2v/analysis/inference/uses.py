@@ -13,7 +13,6 @@ import numpy as np
 from gensim.models import KeyedVectors
 from numpy.typing import NDArray
 from scipy import sparse
-from threadpoolctl import threadpool_limits
 
 from ...contexts.context import terms_of
 from ...corpus import Corpus
@@ -24,6 +23,7 @@ from ...models.catalogue import pair_options_of
 from ...models.keyed import keyed_vectors, rows_of
 from ...models.word2vec import SyntacticWord2Vec
 from ...native._codes import Codes
+from ...native.arithmetic import one_blas_thread
 from ...pairs import PairOptions, make_pairs
 from ...progress import progress_bar
 from ...tasks import in_threads, thread_count
@@ -68,7 +68,7 @@ def context_vectors(vectors: KeyedVectors) -> KeyedVectors:
     counts = vectors.expandos["count"]
     centred = normalized(np.array(vectors.vectors, np.float32))
     centred -= centred.mean(axis=0)
-    with threadpool_limits(1):  # BLAS's last bits depend on its number of threads.
+    with one_blas_thread():
         axes = np.linalg.eigh(centred.T @ centred)[1][:, -_DIMENSIONS:]
         directions = normalized(centred @ axes)
     weights = _HALF_WEIGHT / (_HALF_WEIGHT + counts / counts.sum())

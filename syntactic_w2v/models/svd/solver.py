@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 from scipy.sparse.linalg import LinearOperator, svds
-from threadpoolctl import threadpool_limits
 
+from ...native.arithmetic import one_blas_thread
 from ...native.threads import Threads, start_threads
 from ...progress import progress_bar
 from ...tasks import result_of
@@ -35,7 +35,7 @@ def largest_triplets(matrix: csr_array, k: int, seed: int, workers: int, progres
     """The `k` largest triplets, or fewer if the rank is less. Each left vector's largest element is positive."""
     # The solver has a thread of its own, since PROPACK cannot pass a KeyboardInterrupt on from its callbacks.
     with (
-        threadpool_limits(1, "blas"),
+        one_blas_thread(),
         progress_bar("SVD", None, "products", progress) as bar,
         start_threads(workers) as multipliers,
         start_threads(1) as solver,

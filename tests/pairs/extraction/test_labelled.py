@@ -20,12 +20,22 @@ def counts_of(contexts):
 def test_a_tally_gives_first_occurrences_in_whatever_order_the_tasks_end(seed, least):
     random = np.random.default_rng(seed)
     tasks = [
-        list(zip(random.choice(list("abcde"), size).tolist(), random.integers(40, size=size).tolist(), strict=True))
+        list(
+            zip(
+                random.choice(list("abcde"), size).tolist(),
+                random.integers(40, size=size).tolist(),
+                strict=True,
+            )
+        )
         for size in (0, 1, 300, 20, 300, 100)
     ]
     tally = LabelledTally()
     with ThreadPoolExecutor(3) as pool:
-        list(pool.map(lambda task: tally.add(counts_of(tasks[task]), 10**9 * task), random.permutation(6).tolist()))
+        list(
+            pool.map(
+                lambda task: tally.add(counts_of(tasks[task]), 10**9 * task), random.permutation(6).tolist()
+            )
+        )
     every = [context for task in tasks for context in task]
     expected = counts_of([context for context in every if every.count(context) >= least])
     found = tally.at_least(least)
