@@ -32,6 +32,7 @@ FILE = click.Path(exists=True, dir_okay=False)
 @click.option("--stanford", help="The folder of Stanford GloVe's built programs.")
 @click.option("--wcluster", help="The built program of percyliang/brown-cluster.")
 @click.option("--brown-clustering", help="A Python that has PyPI's brown-clustering.")
+@click.option("--other-python", help="The command of a Python that has another build of this library.")
 def main(data: str | None, out: Path, small: bool, only: tuple[str, ...], **given: str | None) -> None:
     """Run the benchmarks on DATA, a CoNLL-U file, folder or glob. What lacks a peer or an input is skipped."""
     if small == (data is not None):

@@ -52,6 +52,12 @@ SUITE = {
     "gpu": Benchmark("gpu", small="--sections speed --seeds 1", peers=("full_w2v",)),
     "roofline": Benchmark("roofline", small="--small"),
     "cores": Benchmark("cores", small="--jobs window"),
+    "builds": Benchmark(
+        "builds",
+        lambda inputs: [inputs.corpus, shlex.quote(sys.executable), inputs.given["other_python"]],
+        small="--jobs CBOW --rounds 1",
+        needs=("other_python",),
+    ),
     "memory": Benchmark("memory", lambda inputs: [inputs.conllu]),
     "recipe": Benchmark("recipe", small="--seeds 1 --only recipe"),
     "reading": Benchmark("reading", lambda inputs: [inputs.first_file], small="--repeats 1"),

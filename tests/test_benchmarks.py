@@ -14,6 +14,7 @@ from benchmarks.suite import SUITE
 from tests.conftest import ROOT
 
 NEED_A_PEER = {
+    "builds",
     "cleaning",
     "brown-first-file",
     "parsing-spacy",
