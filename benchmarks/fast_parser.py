@@ -11,6 +11,7 @@ TEXT is a folder of JSON Lines, with a page in each `text`.
 
 import json
 import random
+import re
 import runpy
 import statistics
 import tempfile
@@ -248,7 +249,8 @@ def treebanks(files, scorer, udpipe, udpipe_tokenizer, udpipe_parser):
             return {name: round(100 * score.f1, 1) for name, score in table.items()}
 
         for train, test in zip(files[::2], files[1::2], strict=True):
-            parser, seconds = timed(partial(FastParser, train, workers=WORKERS))
+            code = re.match("[a-z]{2,3}(?=_)", train.name)  # As in zh_gsd-ud-train.conllu.
+            parser, seconds = timed(partial(FastParser, train, lang=code and code[0], workers=WORKERS))
             Corpus.from_text(paragraphs := raw_text(test), pipeline=parser).to_conllu(found)
             figures[test.name] = {"training words": parser.n_words, "seconds to learn": round(seconds, 1)}
             figures[test.name]["FastParser"] = scored(test)
