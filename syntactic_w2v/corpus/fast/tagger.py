@@ -14,6 +14,7 @@ from .strings import Keys, StringColumn, Strings, numbered
 
 DESIGN = Design(
     [
+        Template("form", (0,), 1),
         Template("lower", (0,), 1),
         Template("lower", (-1, 1), 4),
         Template("lower", (-2, 2), 15),
@@ -30,8 +31,11 @@ DESIGN = Design(
         Template("label", (-3, -2, -1)),
     ],
     epochs=5,
-    rate=0.7,
-    first_square=10,
+    rate=0.6,
+    output_rate=0.005,
+    dropout=0.07,
+    choice_count=100,
+    first_square=20,
 )
 
 
