@@ -12,7 +12,7 @@ from ..corpus.parsing import read_summary
 from ..corpus.parsing.options import LOADERS, ParseOptions
 from ..corpus.parsing.reading import DOCUMENT_UNITS, FOLDER_SUFFIXES, OTHER_SUFFIXES, TABLE_SUFFIXES
 from ..corpus.parsing.run import FAST_SHARD_SIZE, SHARD_SIZE
-from ..corpus.parsing.teaching import SAMPLE_WORDS
+from ..corpus.parsing.sampling import SAMPLE_WORDS
 from ..errors import SummaryWarning
 from ..storage.streams import plain_suffix
 from .notices import counts_table
@@ -23,10 +23,16 @@ class _ParseCommand(click.Command):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         """`--fast` takes what follows only if that is a number, and so may stand before a path."""
         filled = [
-            f"--fast={SAMPLE_WORDS}" if word == "--fast" and not after.replace("_", "").isdigit() else word
+            "--fast=default" if word == "--fast" and not after.replace("_", "").isdigit() else word
             for word, after in zip(args, [*args[1:], ""], strict=False)
         ]
         return super().parse_args(ctx, filled)
+
+
+def _fast_option(context: click.Context, option: click.Parameter, value: str | None) -> bool | int:
+    if value is None:
+        return False
+    return True if value == "default" else click.INT.convert(value, option, context)
 
 
 @click.command("parse", cls=_ParseCommand, short_help="Parse raw text or a table into a corpus.")
@@ -41,7 +47,7 @@ class _ParseCommand(click.Command):
 )
 @click.option(
     "--fast",
-    type=int,
+    callback=_fast_option,
     metavar="[WORDS]",
     help=f"Let the parser read only a sample, of {SAMPLE_WORDS:,} words by default, and teach a fast one.",
 )
@@ -98,7 +104,6 @@ def command(
     if text is not None and field is not None:
         raise click.UsageError("Give --text to keep the other columns, or --field not to, but not both.")
     options["parser"] = None if options["parser"] == "none" else options["parser"]
-    options["fast"] = False if options["fast"] is None else options["fast"]
     options["pipeline"] = options["pipeline"] and FastParser.load(options["pipeline"])
     with warnings.catch_warnings(action="ignore", category=SummaryWarning):
         if text is not None or _are_tables(paths):

@@ -111,9 +111,13 @@ class Strings:
         ids, firsts = number_ranges(self.codes, self.starts, self.stops)
         return StringColumn(self[firsts].packed(), ids)
 
-    def split(self) -> tuple["Strings", np.ndarray]:
-        """The chunks between blanks, in a text with one space after each, and where each string's chunks start."""
-        *chunks, offsets = split_at(self.codes, self.starts, self.stops, alphabet().is_blank)
+    def split(self, is_gap: np.ndarray | None = None) -> tuple["Strings", np.ndarray]:
+        """The chunks between blanks, in a text with one space after each, and where each string's chunks start.
+
+        `is_gap`, a table like those of `Alphabet`, names other characters to split at.
+        """
+        is_gap = alphabet().is_blank if is_gap is None else is_gap.view(np.uint8)
+        *chunks, offsets = split_at(self.codes, self.starts, self.stops, is_gap)
         return Strings(*chunks), offsets
 
     def n_visible(self) -> np.ndarray:

@@ -16,7 +16,7 @@ from ..fast.parser import MOST_WORDS
 from .parser import Parser, is_instance
 from .spacy_parser import SpacyParser, load_spacy, load_tokenizer
 from .stanza_parser import StanzaParser, load_stanza
-from .teaching import SAMPLE_WORDS, FastAdapter
+from .teaching import FastAdapter
 
 if TYPE_CHECKING:
     import spacy
@@ -105,9 +105,9 @@ class ParseOptions:
         if self.parser == "spacy" and self.package is not None and self.model_dir is not None:
             raise ValueError("For spaCy, give either an installed package or a model_dir.")
         if isinstance(self.fast, bool | np.bool_):
-            self.sample_words = SAMPLE_WORDS if self.fast else 0
+            self.fast = bool(self.fast)
         else:  # Tokens outnumber the words between spaces.
-            self.sample_words = whole_number("fast, as the sample's words,", self.fast, 1000, MOST_WORDS // 2)
+            self.fast = whole_number("fast, as the sample's words,", self.fast, 1000, MOST_WORDS // 2)
         if self.fast and self.parser is None:
             raise ValueError(
                 'fast needs a parser to learn from. Leave it out, or pass parser="stanza" or parser="spacy".'

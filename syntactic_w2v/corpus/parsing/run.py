@@ -17,6 +17,7 @@ from ...errors import InputWarning, OptionWarning, PerformanceWarning, SummaryWa
 from ...progress import progress_bar
 from ...storage import StrPath, TemporaryFolder
 from ...storage.streams import check_encoding
+from ...tasks import thread_count
 from ..inputs import find_inputs
 from ..opening import check_lang
 from ..provenance import ProvenanceRecorder
@@ -36,10 +37,11 @@ from .reading import (
     read_files,
     read_texts,
 )
+from .sampling import EVEN_SAMPLE_WORDS, SAMPLE_WORDS, choose_sample, draw_evenly
 from .shards import Paragraph, TextShard, cut_shards, paragraphs_of
 from .spool import Spool
 from .tables import TableLike, TableReader
-from .teaching import FastAdapter, choose_sample, poor_agreement, teach
+from .teaching import FastAdapter, poor_agreement, teach
 from .workers import ParserPool
 
 SHARD_SIZE, FAST_SHARD_SIZE = 100_000, 2_000_000  # characters, by default
@@ -121,7 +123,7 @@ class _ParseRun:
                     "was typed. To clean it, give another out. To keep it so, pass clean=False (--no-clean).",
                     OptionWarning,
                 )
-            store, summary = self._fast(checkpoint) if self._options.sample_words else self._plain(checkpoint)
+            store, summary = self._fast(checkpoint) if self._options.fast else self._plain(checkpoint)
         if summary.n_split:
             warn(
                 f"Sentences split for being too long: {summary.n_split:,} (max_sentence_length is "
@@ -152,14 +154,14 @@ class _ParseRun:
         with TemporaryFolder(checkpoint.folder) as scratch:
             spool = Spool(scratch.path / "text")
             paragraphs = spool.keep(self._measured(self._paragraphs(checkpoint), "Reading"))
-            sample = choose_sample((paragraph.text for paragraph in paragraphs), options.sample_words)
+            n_words, sample = self._sample(checkpoint, (paragraph.text for paragraph in paragraphs))
             pool = ParserPool(options, checkpoint.folder, self._given)
             size = options.shard_size or SHARD_SIZE
             settings = self._settings(pool, size)
             if sample is None:
                 checkpoint.begin(settings)
             else:
-                checkpoint.begin({**settings, "fast": options.sample_words, SAMPLE: digest(sample)})
+                checkpoint.begin({**settings, "fast": n_words, SAMPLE: digest(sample)})
                 if not checkpoint.is_finished:
                     pool = self._taught(checkpoint, pool, sample, size)
                 if checkpoint.agreement and (problem := poor_agreement(checkpoint.agreement)):
@@ -167,6 +169,15 @@ class _ParseRun:
                 size = options.shard_size or FAST_SHARD_SIZE
             self._parse(pool, checkpoint, cut_shards(spool, size), self._total)
         return self._finish(checkpoint, pool)
+
+    def _sample(self, checkpoint: ParseCheckpoint, texts: Iterable[str]) -> tuple[int, list[str] | None]:
+        """The sample's size, and its texts. Work with a record of version 2 goes on with the sample that it had."""
+        fast = self._options.fast
+        if checkpoint.predates_cleaning:
+            n_words = EVEN_SAMPLE_WORDS if fast is True else fast
+            return n_words, draw_evenly(texts, n_words)
+        n_words = SAMPLE_WORDS if fast is True else fast
+        return n_words, choose_sample(texts, n_words, thread_count(self._options.workers))
 
     def _taught(
         self, checkpoint: ParseCheckpoint, teacher: ParserPool, sample: list[str], size: int

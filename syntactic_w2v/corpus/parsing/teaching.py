@@ -1,9 +1,7 @@
 """`fast=True`: a teacher parses a sample of the text, and a `FastParser` that learns from it parses the rest."""
 
-import heapq
 import math
-import zlib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -13,9 +11,8 @@ from ..blocks import Block, tables_of, without_groups
 from ..fast import Agreement, FastParser, Parse
 from ..view import CorpusView
 from .parser import ParserInfo
+from .sampling import held_out_words
 
-SAMPLE_WORDS = 700_000
-_HELD_OUT_WORDS = 20_000  # or a tenth of a smaller sample
 _POOR = {"tokens": 0.98, "sentences": 0.8, "heads": 0.75}
 
 
@@ -58,40 +55,12 @@ class FastAdapter:
         return _interleaved(parses) if len(known) else parses[0]
 
 
-def choose_sample(texts: Iterable[str], n_words: int) -> list[str] | None:
-    """Different texts with about `n_words` words, drawn evenly and in no order. None if there are no more words.
-
-    Those with the least hashes are kept. That takes one pass, and what is repeated, such as a footer, is neither
-    parsed twice nor both learned from and held out.
-    """
-    heap: list[tuple[int, str, int]] = []  # The greatest hash is on top.
-    chosen: set[str] = set()
-    total = held = 0
-    for text in texts:
-        if total <= n_words:
-            total += _count_words(text)
-        key = -zlib.crc32(text.encode())
-        is_full = held >= n_words and len(heap) > 1
-        if (is_full and key < heap[0][0]) or text in chosen:
-            continue
-        chosen.add(text)
-        heapq.heappush(heap, (key, text, size := _count_words(text)))
-        held += size
-        while len(heap) > 2 and held - heap[0][2] >= n_words:
-            _, dropped, size = heapq.heappop(heap)
-            chosen.remove(dropped)
-            held -= size
-    if total <= n_words or len(heap) < 2:
-        return None
-    return [text for _, text, _ in sorted(heap, reverse=True)]
-
-
 def teach(
     sample: CorpusView, path: Path | None, workers: int | None, progress: bool | None
 ) -> tuple[FastParser, Agreement]:
     """The parser that `sample` teaches, kept at `path`, and its agreement on the documents held out."""
     bounds = sample.documents.bounds
-    wanted = sample.n_words - min(_HELD_OUT_WORDS, sample.n_words // 10)
+    wanted = sample.n_words - held_out_words(sample.n_words)
     first = np.clip(sample.words_before(bounds).searchsorted(wanted), 1, len(bounds) - 2)
     cut = bounds[first : first + 1]
     if path is not None and path.exists():
@@ -112,12 +81,6 @@ def poor_agreement(agreement: Mapping[str, float]) -> str | None:
         f"The fast parser agrees with its teacher on only {' and '.join(poor)}, in sentences that it did not learn "
         "from. Check the language, give fast a larger number of words, or leave fast out."
     )
-
-
-def _count_words(text: str) -> int:
-    """By the spaces, or as two characters each in a script that has few."""
-    spaced = 1 + text.count(" ") + text.count("\n") + text.count("\t")
-    return spaced if len(text) < 20 * spaced or text.isascii() else len(text) // 2
 
 
 def _stored_parse(corpus: CorpusView, documents: np.ndarray) -> Parse:

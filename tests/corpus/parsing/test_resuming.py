@@ -1,5 +1,6 @@
 import json
 import shutil
+import zlib
 
 import pytest
 
@@ -184,26 +185,34 @@ def test_a_run_that_finished_nothing_leaves_nothing(parse, out):
     assert not out.exists()
 
 
-def test_an_unfinished_run_of_version_1_goes_on(out, monkeypatch):
+def saved_run(name, out, monkeypatch):
+    """Copy a saved run to `out`. Gives the pipeline that began it, and the list of the texts that it is given."""
     import spacy
 
-    seen = []
+    seen, parse = [], SpacyParser.parse
+    monkeypatch.setattr(
+        SpacyParser, "parse", lambda self, texts, n: seen.extend(texts) or parse(self, texts, n)
+    )
 
     @spacy.Language.component("chain", assigns=["token.dep"])
     def chain(doc):
-        seen.append(doc.text)
         for token in doc:
             token.head, token.dep_ = doc[max(token.i - 1, 0)], "dep" if token.i else "ROOT"
         return doc
 
     nlp = spacy.blank("en")
     nlp.add_pipe("chain")
-    shutil.copytree(SAVED / "parsing-unfinished-1", out)
+    shutil.copytree(SAVED / name, out)
     saved = json.loads((out / ".parts/parsing.json").read_text())["settings"]
     parser = SpacyParser(nlp, False)
     if parser.info.identity["parser"] != saved["parser"]:  # The sample outlives releases of spaCy.
         parser.info.identity.update(parser=saved["parser"], model=saved["model"])
         monkeypatch.setattr("syntactic_w2v.corpus.parsing.options.SpacyParser", lambda *_, **__: parser)
+    return nlp, seen
+
+
+def test_an_unfinished_run_of_version_1_goes_on(out, monkeypatch):
+    nlp, seen = saved_run("parsing-unfinished-1", out, monkeypatch)
     texts = ["Pilots  land\nplanes.\n\nCafé owners don't.", "", "Rivers flow.", "Horses run, too."]
     corpus = Corpus.from_text(texts, pipeline=nlp, out=out, shard_size=1, workers=1)
     assert seen == ["Café owners don't.", "Horses run, too."]
@@ -214,6 +223,20 @@ def test_an_unfinished_run_of_version_1_goes_on(out, monkeypatch):
         "Horses run , too .",
     ]
     assert read_summary(out) == Summary(n_documents=3, n_sentences=4, n_words=17, n_split=0)
+
+
+def test_a_fast_run_of_version_2_goes_on_with_the_sample_and_the_default_size_that_it_had(out, monkeypatch):
+    nlp, seen = saved_run("parsing-unfinished-fast-2", out, monkeypatch)
+    monkeypatch.setattr("syntactic_w2v.corpus.parsing.run.EVEN_SAMPLE_WORDS", 1000)
+    texts = [f"Pilot {number} lands a plane." for number in range(300)]
+    for fast in True, 1000:
+        corpus = Corpus.from_text(
+            texts, pipeline=nlp, fast=fast, clean=False, out=out, shard_size=3000, workers=1
+        )
+        assert forms_of(corpus) == [text.replace(".", " .").split() for text in texts]
+    least_hashes = sorted(texts, key=lambda text: zlib.crc32(text.encode()))[:200]
+    assert 0 < len(seen) < 100
+    assert seen == least_hashes[-len(seen) :]
 
 
 def test_a_record_of_version_1_opens():

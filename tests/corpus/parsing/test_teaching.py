@@ -4,15 +4,13 @@ from itertools import pairwise
 
 import pytest
 from click.testing import CliRunner
-from hypothesis import given
-from hypothesis import strategies as st
 
 from syntactic_w2v import Corpus, FastParser
 from syntactic_w2v.cli import main
 from syntactic_w2v.corpus.parsing import checkpoint, read_summary
 from syntactic_w2v.corpus.parsing.run import Forecast
+from syntactic_w2v.corpus.parsing.sampling import choose_sample
 from syntactic_w2v.corpus.parsing.spacy_parser import SpacyParser
-from syntactic_w2v.corpus.parsing.teaching import choose_sample
 from tests.conftest import ROOT
 from tests.corpus.parsing.grammar import make_texts, make_trees
 from tests.corpus.parsing.views import conllu_of, contents, finished_shards, forms_of, words_of
@@ -240,28 +238,6 @@ def test_a_record_of_version_2_opens():
         0,
         1,
     )
-
-
-@given(
-    st.lists(st.text("ab ", min_size=1, max_size=9).map(lambda text: f"x{text}x"), max_size=30),
-    st.integers(1, 20),
-)
-def test_a_sample_is_of_different_texts_and_ignores_their_order(texts, n_words):
-    def size(texts):
-        return sum(text.count(" ") + 1 for text in texts)
-
-    sample = choose_sample(texts, n_words)
-    assert sample == choose_sample(texts[::-1], n_words)
-    assert (sample is None) == (size(texts) <= n_words or len(set(texts)) < 2)
-    if sample:
-        assert len(sample) == len(set(sample) & set(texts)) >= 2
-        assert size(sample) >= min(n_words, size(set(texts)))
-        assert len(sample) == 2 or size(sample[:-1]) < n_words
-
-
-def test_a_script_without_spaces_is_sampled_by_its_characters():
-    texts = [f"{number}" + "雨" * 97 for number in range(100, 200)]
-    assert len(choose_sample(texts, 1000)) == 20
 
 
 def forecast(left, finishing):
