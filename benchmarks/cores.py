@@ -66,11 +66,10 @@ def share_on_path(grids: list[np.ndarray]) -> float:
     return sum(map(critical_path, grids)) / sum(each.sum() for each in grids)
 
 
-def train(corpus: Corpus, name: str, workers: int) -> None:
+def train(corpus: Corpus, name: str, workers: int) -> object:
     if name.startswith("blend"):
-        train_recipe(corpus, workers=workers, recipe=name)
-    else:
-        SyntacticWord2Vec(corpus, context=name, **OURS | {"workers": workers})
+        return train_recipe(corpus, workers=workers, recipe=name)
+    return SyntacticWord2Vec(corpus, context=name, **OURS | {"workers": workers})
 
 
 def bound(job: Callable[[], object]) -> dict[str, Any]:
@@ -99,7 +98,7 @@ def bound(job: Callable[[], object]) -> dict[str, Any]:
         patch.object(ThreadPoolExecutor, "submit", watched_submit),
     ):
         timer.start_ticking()
-        _, seconds = timed(job)
+        _kept, seconds = timed(job)  # Freeing the model is no part of training it.
         timer.stop_ticking()
     main, work = time.thread_time() - main, time.process_time() - process
     # Besides the main thread's time, this has that of starting threads and of handing them their tasks.
