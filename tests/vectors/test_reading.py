@@ -105,7 +105,7 @@ def test_sparse_vectors(tmp_path):
         pytest.param(saved(np.save, np.eye(2)), "bare array", id="npy"),
         pytest.param(saved(np.savez, np.eye(2)), "needs the arrays `words` and `vectors`", id="npz"),
         pytest.param(zipped({"a.txt": "", "b.txt": ""}), "zip of a.txt, b.txt. Unzip it", id="zip of two"),
-        pytest.param(zipped({"a.txt": "cat 1\ndog\n"}), "vectors/a.txt:2: Expected", id="in a zip"),
+        pytest.param(zipped({"a.txt": "cat 1\ndog\n"}), r"vectors[/\\]a.txt:2: Expected", id="in a zip"),
         pytest.param(zipped({"a.txt": "cat 1\n"})[:40], "damaged", id="cut zip"),
     ],
 )

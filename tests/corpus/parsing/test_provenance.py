@@ -103,7 +103,7 @@ def test_a_fault_in_a_zip_or_tar_is_named(read, from_table, folder, tmp_path):
         with pytest.raises(InputError, match=r"cut\.tar.*Check that it is whole"):
             read(tmp_path / "cut.tar")
     (folder / "c.txt").write_bytes(b"Go.\n\xff")
-    with pytest.raises(InputError, match=r"bad\.zip/c\.txt:2: .*--encoding"):
+    with pytest.raises(InputError, match=r"bad\.zip[/\\]c\.txt:2: .*--encoding"):
         read(shutil.make_archive(tmp_path / "bad", "zip", folder))
     (tmp_path / "rows").mkdir()
     (tmp_path / "rows" / "a.csv").write_text("text\nGo.\n")
