@@ -12,7 +12,7 @@ from syntactic_w2v import Pairs
 from syntactic_w2v.corpus import open_corpus
 from syntactic_w2v.models.word2vec.backend import noise_masses
 from syntactic_w2v.models.word2vec.cpu._kernel import Chunk, Grid, Kernel
-from syntactic_w2v.models.word2vec.cpu.backend import noise_tables
+from syntactic_w2v.models.word2vec.cpu.backend import noise_tables, taker_weights
 from syntactic_w2v.native._tables import WIDEST_VARIANT, balanced_groups
 from syntactic_w2v.native.blocks import default_blocks, default_chunk_size
 from syntactic_w2v.native.rows import padded_zeros
@@ -53,7 +53,8 @@ def kernel_figures(pairs: Pairs, size: int, arithmetic: float, bandwidth: float)
     sides = source.words, source.contexts
     shape = source.contexts.weights.sum(), *(len(side.keys) for side in sides)
     blocks, stream = default_blocks(*shape), source.stream(Sampling(*sides, 1e-3, 1, SLICE_SIZE))
-    rows, columns = (balanced_groups(side.weights * side.keep_probabilities(1e-3), blocks) for side in sides)
+    kept = [side.weights * side.keep_probabilities(1e-3) for side in sides]
+    rows, columns = (balanced_groups(each, blocks) for each in kept)
     column_noise, noise, noise_starts = noise_tables(noise_masses(sides[1].weights, 0.75), columns, blocks)
     words, contexts = (padded_zeros(n_rows, size) for n_rows in shape[1:])
     words[:, :size] = random.uniform(-1 / size, 1 / size, (len(words), size))
@@ -70,7 +71,7 @@ def kernel_figures(pairs: Pairs, size: int, arithmetic: float, bandwidth: float)
         paths=None,
         stop=np.zeros(1, np.int32),
     )
-    grid = Grid(kernel, rows, columns, column_noise)
+    grid = Grid(kernel, rows, columns, column_noise, taker_weights(kept[0], NEGATIVE))
     n_slices = max(1, default_chunk_size(*shape, blocks) // SLICE_SIZE)
     parts = random.permutation(stream.n_slices)[:n_slices].tolist()
     buckets = [grid.bucket(*stream.pairs(0, part), part) for part in parts]
@@ -81,9 +82,11 @@ def kernel_figures(pairs: Pairs, size: int, arithmetic: float, bandwidth: float)
         return lambda seat: chunk.work(seat, THREADS) or share
 
     rate = best_rate(prepare)
-    # Each decision is a dot product and two updates. A pair reads and writes its word, its context, its word again
-    # as a taker, and its share of the negatives.
-    useful, moved = rate * 3 * (1 + NEGATIVE) * size, rate * 2 * (3 + NEGATIVE / 16) * words.strides[0]
+    takers = sum(int(part.starts[1, -1]) for part in buckets) / (share * THREADS)  # For each pair.
+    # Each decision is a dot product and two updates. A pair reads and writes its word and its context, and a taker
+    # its word and its share of the negatives.
+    useful = rate * 3 * (1 + takers * NEGATIVE) * size
+    moved = rate * 2 * (2 + takers * (1 + NEGATIVE / 16)) * words.strides[0]
     return {
         "million pairs a second": rate / 1e6,
         "share of the multiply-add peak": useful / arithmetic,

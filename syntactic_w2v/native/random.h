@@ -35,4 +35,15 @@ static inline int32_t alias_draw(const AliasSlot *slots, uint32_t n, uint64_t bi
     return slot->outcome[(uint32_t)bits >= slot->threshold];
 }
 
+/* The slots can also be laid end to end round a circle of 2^64 places. Places that are RANDOM_STEP apart, which is the
+ * circle over the golden ratio, cover it evenly. From a random start each is a fair draw, and together they give every
+ * outcome nearly its expected count, which independent draws do not. */
+static inline uint32_t slot_at(uint32_t n, uint64_t place) { return (uint32_t)(((unsigned __int128)place * n) >> 64); }
+
+static inline int32_t alias_at(const AliasSlot *slots, uint32_t n, uint64_t place) {
+    const AliasSlot *slot = slots + slot_at(n, place);
+    const uint32_t within = (uint32_t)((place * n) >> 32);
+    return slot->outcome[within >= slot->threshold];
+}
+
 #endif

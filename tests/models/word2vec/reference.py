@@ -11,16 +11,33 @@ def slope(margin):
     return np.where(margin < -6, 6 / np.maximum(-margin, 6), expit(-margin))
 
 
-def step(matrices, words, contexts, negatives, rate):
-    """The loss and the changes of the CPU's step, in which no row is pulled by more than a limit."""
-    words, contexts, vectors, loss, g = gradients(matrices, words, contexts, negatives)
-    pulls, limit = rate * abs(g), max(rate, 0.4)
-    heaviest = np.maximum(np.bincount(words, pulls)[words], np.bincount(contexts, pulls)[contexts])
-    g = rate * g * limit / np.maximum(heaviest, limit)
+def steps(matrices, words, contexts, negatives, rate):
+    """The loss and the changes of a cell's step of pairs, followed by its step of the same words as takers."""
+    inputs, outputs = (matrices[name].astype(float) for name in ("words", "contexts"))
+
+    margins = np.vecdot(inputs[words], outputs[contexts])
+    loss = np.logaddexp(0, -margins).sum()
+    for word, context, g in zip(words, contexts, damped(words, contexts, margins, rate), strict=True):
+        inputs[word], outputs[context] = (
+            inputs[word] + g * outputs[context],
+            outputs[context] + g * inputs[word],
+        )
+
+    takers, negatives = np.repeat(words, len(negatives)), np.tile(negatives, len(words))
+    margins = -np.vecdot(inputs[takers], outputs[negatives])
+    loss += np.logaddexp(0, -margins).sum()
+    g = -damped(takers, negatives, margins, rate)[:, None]
     return loss, {
-        "words": summed(matrices["words"], words, g[:, None] * vectors[1]),
-        "contexts": summed(matrices["contexts"], contexts, g[:, None] * vectors[0]),
+        "words": inputs + summed(inputs, takers, g * outputs[negatives]) - matrices["words"],
+        "contexts": outputs + summed(outputs, negatives, g * inputs[takers]) - matrices["contexts"],
     }
+
+
+def damped(words, contexts, margins, rate):
+    """The size of each decision's step, such that no row is pulled by more than a limit."""
+    pulls, limit = rate * slope(margins), max(rate, 0.4)
+    heaviest = np.maximum(np.bincount(words, pulls)[words], np.bincount(contexts, pulls)[contexts])
+    return pulls * limit / np.maximum(heaviest, limit)
 
 
 def gradients(matrices, words, contexts, negatives):

@@ -8,14 +8,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from syntactic_w2v.models.word2vec._huffman import huffman_paths
+from syntactic_w2v.models.word2vec.cpu.backend import taker_weights
 from syntactic_w2v.native._tables import alias_table, balanced_groups
 from tests.models.word2vec import reference
 from tests.models.word2vec.trial import N_CONTEXTS, N_WORDS, Trial, single
 
 
-@pytest.mark.parametrize("size", [1, 3, 8, 16, 17, 32, 100, 301])
+@pytest.mark.parametrize("size", [1, 3, 8, 16, 17, 32, 44, 100, 301])
 @pytest.mark.parametrize("negative", [1, 5, 12])
-def test_a_batch_shares_its_negatives_and_follows_the_gradient(variant, size, negative):
+def test_a_step_shares_its_negatives_and_follows_the_gradient(variant, size, negative):
     trial = Trial(variant, size, negative=negative, masses=np.r_[np.zeros(16), np.ones(3000)])
     loss = trial.on_schedule(range(13), range(13), 1e-3)
     drawn = 16 + np.flatnonzero((trial.now()["contexts"] != trial.start["contexts"])[16:].any(1))
@@ -28,23 +29,24 @@ def test_a_batch_shares_its_negatives_and_follows_the_gradient(variant, size, ne
 @pytest.mark.parametrize("size", [5, 40, 100])
 @pytest.mark.parametrize(("rate", "scale"), [(0.01, 1), (0.075, 1), (0.2, 8), (2.0, 1)])
 @pytest.mark.parametrize("n_rows", [1, 3, 30])
-def test_a_step_starts_from_the_rows_as_they_were_and_damps_those_that_fill_it(
-    variant, size, rate, scale, n_rows
-):
+def test_a_step_takes_its_gradients_first_and_damps_the_rows_that_fill_it(variant, size, rate, scale, n_rows):
     trial = Trial(variant, size)
     trial.padded["words"] *= scale
     trial.start = trial.now()
-    words, contexts = trial.random.integers(n_rows, size=(2, 16))
+    words, contexts = trial.random.integers(
+        n_rows, size=(2, 15)
+    )  # Fewer than fill a step, so their order is kept.
     loss = trial.on_schedule(words, contexts, rate)
-    trial.check(loss, reference.step(trial.start, words, contexts, [0] * 5, rate), 3e-3)
+    trial.check(loss, reference.steps(trial.start, words, contexts, [0] * 5, rate), 3e-3)
 
 
 def test_a_burst_moves_its_word_no_further_than_the_limit(variant):
     trial = Trial(variant, 4, negative=1)
     trial.padded["words"][:], trial.padded["contexts"][:2, :4] = 0, [[0, 0, 0, 0], [1, 0, 0, 0]]
     trial.on_schedule([7] * 16, [1] * 16, 0.1)
-    # 16 pairs and 16 negatives each pull by 0.1 / 2, which makes 1.6 where 0.4 is allowed.
-    assert trial.padded["words"][7, 0] == pytest.approx(16 * 0.05 * 0.4 / 1.6, rel=1e-4)
+    # 16 pairs each pull by 0.1 / 2, which makes 0.8 where 0.4 is allowed. The word moves 0.025 at a time towards a
+    # context that it draws on in turn, so the two grow as sinh and cosh do. The negative is zeros, and adds nothing.
+    assert trial.padded["words"][7, 0] == pytest.approx((1.025**16 - 0.975**16) / 2, rel=1e-4)
 
 
 @given(
@@ -78,9 +80,45 @@ def test_the_loss_is_exact_over_many_pairs_and_for_saturated_ones(variant, scale
     assert trial.on_schedule(words, contexts, 0.0) == pytest.approx(expected, rel=1e-5)
 
 
-def test_a_nan_reaches_the_loss(variant):
+def test_a_frequent_word_takes_a_quarter_of_its_negatives_at_four_times_the_weight(variant):
+    trial = Trial(variant, 20, negative=1, blocks=3)
+    trial.padded["contexts"][1] = 0  # So each pair loses log 2, and the rest of the loss counts the takers.
+    dots = trial.start["words"][:2].astype(float) @ trial.start["contexts"][0]
+    light, heavy = np.logaddexp(0, dots)
+    losses = [trial.on_schedule([0, 1] * 2000, [1] * 4000, 0.0, seed, weights=[1, 4]) for seed in range(40)]
+    n_takers = (np.array(losses) - 4000 * np.log(2) - 2000 * light) / (4 * heavy)
+    np.testing.assert_allclose(n_takers, n_takers.round(), atol=0.05)
+    # Each count is binomial, with a mean of 500 and a standard deviation of 19.
+    assert n_takers.mean() == pytest.approx(500, abs=10)
+    assert 10 < n_takers.std() < 30
+
+
+def test_thinned_takers_follow_the_same_gradient(variant):
+    trial = Trial(variant, 20, blocks=3)
+    loss = trial.on_schedule([0, 1, 2] * 2000, [3, 4, 5] * 2000, 5e-6, weights=[4, 1, 4])
+    once, changes = reference.changes(
+        trial.start, single([0, 1, 2], [3, 4, 5]), 2000 * 5e-6, negatives=[0] * 5
+    )
+    trial.check(loss, (2000 * once, changes), 0.12)  # Three standard deviations of a word's number of takers.
+
+
+@pytest.mark.parametrize(
+    ("word_pairs", "negative", "expected"),
+    [
+        ([5000, 20_000, 9000, 3999] + [1000] * 100, 5, [4, 4, 4, 1] + [1] * 100),
+        ([5000, 20_000, 9000, 3999] + [1000] * 100, 1, [1, 4, 1, 1] + [1] * 100),
+        ([1e6, 4e6, 3e6, 2e6], 5, [1, 4, 1, 1]),  # With the next word, they would be more than half.
+        ([1e6], 5, [1]),
+    ],
+)
+def test_only_words_with_plenty_of_negatives_are_thinned(word_pairs, negative, expected):
+    assert taker_weights(np.array(word_pairs, float), negative).tolist() == expected
+
+
+@pytest.mark.parametrize("context", [3, 0], ids=["in a pair", "in a negative"])
+def test_a_nan_reaches_the_loss(variant, context):
     trial = Trial(variant, 10)
-    trial.padded["contexts"][3, 2] = np.nan
+    trial.padded["contexts"][context, 2] = np.nan
     assert np.isnan(trial.on_schedule([1, 2], [3, 4], 0.01))
 
 
@@ -92,7 +130,8 @@ def test_negatives_follow_the_noise_whatever_the_own_context_is():
         trial.on_schedule(np.zeros(800), np.zeros(800), 1e-6, seed)
     # Each draw moves its context by rate * sigmoid(0) * word.
     draws = -trial.now()["contexts"][1:, 0] / (1e-6 * 0.5 * 1e-3)
-    np.testing.assert_allclose(draws / (300 * 800 * 5), masses[1:] / masses.sum(), atol=0.004)
+    assert draws.sum() == pytest.approx(300 * 800 * 5, rel=0.02)
+    np.testing.assert_allclose(draws / draws.sum(), masses[1:] / masses.sum(), atol=0.001)
 
 
 def test_ids_outside_the_matrices_are_refused():

@@ -55,8 +55,9 @@ class Trial:
     def now(self):
         return {name: matrix[:, : self.size].copy() for name, matrix in self.padded.items()}
 
-    def on_schedule(self, words, contexts, rate, seed=1):
-        grid = Grid(self.kernel, self.rows, self.columns, self.noise[0])
+    def on_schedule(self, words, contexts, rate, seed=1, weights=1):
+        weights = np.resize(np.uint8(weights), N_WORDS)
+        grid = Grid(self.kernel, self.rows, self.columns, self.noise[0], weights)
         halves = zip(
             *(np.array_split(np.asarray(side, np.int32), 2) for side in (words, contexts)), strict=True
         )

@@ -5,12 +5,10 @@ from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
 
 
 cdef extern from "models/word2vec/cpu/job.h" nogil:
-    enum: BATCH, MAX_BLOCKS
+    enum: MAX_BLOCKS
 
     ctypedef struct AliasSlot:
         pass
-    ctypedef struct Pair:
-        int32_t word, context
     ctypedef struct Lists:
         const int64_t *starts
         const int32_t *items
@@ -20,21 +18,15 @@ cdef extern from "models/word2vec/cpu/job.h" nogil:
         float *nodes
         const float *locks
         ptrdiff_t stride, size
-        int32_t negative, sharing
+        int32_t negative
         Lists paths, pieces
         const int32_t *stop
-        float *spare
         int32_t first_context, first_node
     ctypedef struct Noise:
         const AliasSlot *slots
         uint32_t n
     ctypedef struct Rates:
         double first, last
-    ctypedef struct Work:
-        Pair *pairs
-        int32_t *takers
-        int64_t n_pairs, n_takers
-        int32_t *negatives
 
     int stopped(const int32_t *stop)
     uint64_t random_stream(uint64_t seed, uint64_t index)
@@ -56,4 +48,3 @@ cdef class Kernel:
     cdef tuple arrays  # Keeps alive what the structs point into.
 
     cdef Noise noise_of(self, int group) noexcept nogil
-    cdef Model for_thread(self, list keep) except *

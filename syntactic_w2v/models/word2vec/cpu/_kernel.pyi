@@ -30,6 +30,7 @@ class Grid:
         rows: NDArray[np.uint8],
         columns: NDArray[np.uint8],
         column_noise: NDArray[np.uint32],
+        weights: NDArray[np.uint8],
     ) -> None: ...
     def bucket(self, words: NDArray[np.int32], contexts: NDArray[np.int32], seed: int) -> Buckets: ...
 

@@ -2,7 +2,7 @@
 
 cimport cython
 from libc.stddef cimport ptrdiff_t
-from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 from libc.stdlib cimport free, malloc
 
 import numpy as np
@@ -21,9 +21,18 @@ cdef extern from * nogil:
         pass
     ctypedef struct Cell:
         int32_t row, column, round, seat, seats
+    ctypedef struct Pair:
+        pass
+    ctypedef struct Work:
+        Pair *pairs
+        int32_t *takers
+        int64_t n_pairs, n_takers
+        const uint8_t *weights
+        float *spare
     ctypedef struct Groups:
         const uint8_t *rows
         const uint8_t *columns
+        const uint8_t *weights
         Noise column_noise
         int32_t blocks
     ctypedef struct Bucketed:
@@ -34,11 +43,12 @@ cdef extern from * nogil:
 
     int widest_variant()
     void bucket_pairs(Groups groups, const int32_t *words, const int32_t *contexts, ptrdiff_t n, uint64_t random,
-                      int32_t *scratch, Bucketed bucketed)
+                      int32_t *takers, uint16_t *cells, Bucketed bucketed)
     void collect_work(const Bucketed *slices, int64_t n_slices, int32_t cell, Work *work)
     int schedule_claim(Schedule *schedule, int32_t blocks, const int32_t *stop, Cell *cell)
     void schedule_finish(Schedule *schedule, const Cell *cell)
-    double train_work_in(int variant, const Model *model, Work work, Noise noise, Rates rates, uint64_t random)
+    double train_work_in(int variant, const Model *model, Work work, Noise noise, uint64_t *place, Rates rates,
+                         uint64_t random)
 
 
 cdef int require(bint condition, str what) except -1:
@@ -95,7 +105,7 @@ cdef class Kernel:
         self.variant, self.n_words = variant, words.shape[0]
         self.arrays = words, contexts, nodes, locks, paths, pieces, stop
         self.model.words, self.model.stride, self.model.size = &words[0, 0], stride, size
-        self.model.negative, self.model.sharing, self.model.stop = negative, BATCH, &stop[0]
+        self.model.negative, self.model.stop = negative, &stop[0]
         if locks is not None:
             require(locks.shape[0] == words.shape[0], "locks")
             self.model.locks = &locks[0]
@@ -122,15 +132,6 @@ cdef class Kernel:
         cdef int64_t start = self.noise_starts[group]
         return Noise(<const AliasSlot *>&self.noise[0, 0] + start, self.noise_starts[group + 1] - start)
 
-    cdef Model for_thread(self, list keep) except *:
-        cdef Model model = self.model
-        model.spare = <float *>allocated(keep, model.stride, True)
-        return model
-
-
-cdef Work work_for(list keep, Py_ssize_t n_pairs, Py_ssize_t n_takers) except *:
-    return Work(<Pair *>allocated(keep, 2 * n_pairs), <int32_t *>allocated(keep, n_takers), 0, 0, NULL)
-
 
 cdef object reused(list spare, Py_ssize_t size):
     """An array of at least `size`, from `spare` if it has one. Fresh pages would cost as much as the sorting."""
@@ -140,7 +141,7 @@ cdef object reused(list spare, Py_ssize_t size):
 
 @cython.final
 cdef class Buckets:
-    """A slice's pairs sorted by cell, and their words again, sorted by the cell where each takes its negatives."""
+    """A slice's pairs sorted by cell, and its takers, sorted by the cell where each takes its negatives."""
 
     cdef readonly Py_ssize_t n_pairs
     cdef readonly object starts
@@ -155,7 +156,10 @@ cdef class Buckets:
 
 @cython.final
 cdef class Grid:
-    """The P x P cells: each word's row, each context's column, and an alias table of the columns' noise."""
+    """The P x P cells: each word's row, each context's column, and an alias table of the columns' noise.
+
+    `weights` says how many of a word's pairs one taker stands for.
+    """
 
     cdef Kernel kernel
     cdef Groups groups
@@ -163,15 +167,17 @@ cdef class Grid:
     cdef list spare, spare_scratch
 
     def __init__(self, Kernel kernel not None, const uint8_t[::1] rows not None, const uint8_t[::1] columns not None,
-                 column_noise):
+                 column_noise, const uint8_t[::1] weights not None):
         require(kernel.model.negative > 0 and not kernel.model.pieces.items, "outputs")
         blocks = kernel.noise_starts.shape[0] - 1
         require(rows.shape[0] == kernel.n_words and columns.shape[0] == kernel.n_contexts, "groups")
         require(max(np.max(rows), np.max(columns)) < blocks <= MAX_BLOCKS, "groups")
         require(column_noise.shape[1] == 3 and np.diff(kernel.noise_starts)[column_noise[:, 1:]].min() > 0, "noise")
+        require(weights.shape[0] == kernel.n_words and np.isin(weights, (1, 4)).all(), "weights")
         cdef const uint32_t[:, ::1] slots = column_noise
-        self.groups = Groups(&rows[0], &columns[0], Noise(<const AliasSlot *>&slots[0, 0], slots.shape[0]), blocks)
-        self.kernel, self.arrays, self.spare, self.spare_scratch = kernel, (rows, columns, slots), [], []
+        cdef Noise noise = Noise(<const AliasSlot *>&slots[0, 0], slots.shape[0])
+        self.groups = Groups(&rows[0], &columns[0], &weights[0], noise, blocks)
+        self.kernel, self.arrays, self.spare, self.spare_scratch = kernel, (rows, columns, weights, slots), [], []
 
     def bucket(self, const int32_t[::1] words not None, const int32_t[::1] contexts not None, uint64_t seed):
         cdef Py_ssize_t n = words.shape[0]
@@ -181,12 +187,14 @@ cdef class Grid:
         cdef Buckets buckets = Buckets()
         buckets.n_pairs, buckets.memory = n, reused(self.spare, 3 * n)
         buckets.grid, buckets.starts = self, np.zeros((2, self.groups.blocks * self.groups.blocks + 1), np.int32)
-        spare = reused(self.spare_scratch, n)
+        spare = reused(self.spare_scratch, n + n // 2 + 1)
         cdef int32_t[::1] memory = buckets.memory, scratch = spare
         cdef int32_t[:, ::1] starts = buckets.starts
         buckets.bucketed = Bucketed(<Pair *>&memory[0], &memory[2 * n], &starts[0, 0], &starts[1, 0])
         with nogil:
-            bucket_pairs(self.groups, &words[0], &contexts[0], n, seed, &scratch[0], buckets.bucketed)
+            bucket_pairs(
+                self.groups, &words[0], &contexts[0], n, seed, &scratch[0], <uint16_t *>&scratch[n], buckets.bucketed
+            )
         self.spare_scratch.append(spare)
         return buckets
 
@@ -203,6 +211,7 @@ cdef class Chunk:
     cdef Schedule schedule
     cdef Rates rates
     cdef uint64_t seed
+    cdef uint64_t[::1] places  # How far each column's draws of negatives have come.
 
     def __cinit__(self, Grid grid not None, list buckets not None, tuple rates, uint64_t seed):
         self.grid, self.buckets, self.n_slices = grid, list(buckets), len(buckets)
@@ -213,6 +222,7 @@ cdef class Chunk:
         cdef Buckets each
         blocks = grid.groups.blocks
         starts, self.losses = np.zeros((2, blocks * blocks + 1), np.int64), np.zeros(blocks * blocks)
+        self.places = np.array([random_stream(seed, blocks * blocks + column) for column in range(blocks)], np.uint64)
         for i, each in enumerate(buckets):
             require(each.grid is grid, "cells")
             self.slices[i] = each.bucketed
@@ -225,8 +235,11 @@ cdef class Chunk:
         require(0 <= seat < seats <= MAX_BLOCKS, "threads")
         cdef Kernel kernel = self.grid.kernel
         cdef list keep = []
-        cdef Model model = kernel.for_thread(keep)
-        cdef Work work = work_for(keep, self.most_pairs, self.most_takers)
+        cdef const Model *model = &kernel.model
+        cdef Work work = Work(
+            pairs=<Pair *>allocated(keep, 2 * self.most_pairs), takers=<int32_t *>allocated(keep, self.most_takers),
+            n_pairs=0, n_takers=0, weights=self.grid.groups.weights, spare=<float *>allocated(keep, model.stride, True),
+        )
         cdef double[::1] losses = self.losses
         cdef int32_t index, blocks = self.grid.groups.blocks
         cdef Cell cell = Cell(0, 0, 0, seat, seats)
@@ -235,7 +248,7 @@ cdef class Chunk:
                 index = cell.row * blocks + cell.column
                 collect_work(self.slices, self.n_slices, index, &work)
                 losses[index] = train_work_in(
-                    kernel.variant, &model, work, kernel.noise_of(cell.column),
+                    kernel.variant, model, work, kernel.noise_of(cell.column), &self.places[cell.column],
                     Rates(rate_at(self.rates, cell.round, blocks), rate_at(self.rates, cell.round + 1, blocks)),
                     random_stream(self.seed, index),
                 )

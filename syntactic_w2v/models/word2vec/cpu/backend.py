@@ -26,13 +26,14 @@ from .matrices import Matrices
 
 # A slice is the job that one thread takes: with gensim's batch_words of 10,000 it has 250,000 pairs.
 _PAIRS_PER_BATCH_WORD = 25
+_PLENTY_OF_NEGATIVES = 20_000  # For one word in an epoch.
 _ORDER, _SLICE, _CHUNK = range(3)  # Names of the random streams of an epoch.
 
 
 class CpuBackend:
     """A `Backend` whose `name` is the instruction set."""
 
-    version = 3
+    version = 4
 
     def __init__(self, settings: Settings, embeddings: Embeddings, pairs: Pairs, chunks_ahead: int) -> None:
         assert settings.chunk_size is not None
@@ -46,9 +47,10 @@ class CpuBackend:
         )
         self.n_slices, self.has_positions = self.stream.n_slices, pairs.corpus is not None
         side = self.blocks if settings.on_grid else 1
-        self.rows, self.columns = (
-            balanced_groups(each.weights * each.keep_probabilities(settings.sample), side) for each in sides
-        )
+        kept = [each.weights * each.keep_probabilities(settings.sample) for each in sides]
+        self.rows, self.columns = (balanced_groups(each, side) for each in kept)
+        # The model's counts may be of far more data than this epoch has.
+        self.word_pairs = kept[0] / max(1, kept[0].sum() / (self.n_slices * slice_size))
         masses = noise_masses(contexts.weights, settings.ns_exponent)
         self.column_noise, self.noise, self.noise_starts = noise_tables(masses, self.columns, side)
         self.paths = huffman_paths(contexts.weights) if settings.hs else None
@@ -76,7 +78,8 @@ class CpuBackend:
                 stop=self.threads.stop,
             )
             if settings.on_grid:
-                self.grid = Grid(self.kernel, self.rows, self.columns, self.column_noise)
+                weights = taker_weights(self.word_pairs, settings.negative)
+                self.grid = Grid(self.kernel, self.rows, self.columns, self.column_noise, weights)
             else:
                 self.workspace = Workspace(self.kernel, self._combining, self.blocks, self._seats)
             yield
@@ -138,6 +141,19 @@ class CpuBackend:
         for run in range(count):
             if places := range(max(self.n_slices * run // count, start), self.n_slices * (run + 1) // count):
                 yield places
+
+
+def taker_weights(word_pairs: NDArray[np.float64], negative: int) -> NDArray[np.uint8]:
+    """How many of each word's pairs one taker stands for, given how many pairs it has in an epoch.
+
+    The most frequent words meet far more negatives than they need, so they take a quarter as many, and each counts
+    four times. That adds noise to the contexts too, so it stops at the words that make half of the pairs.
+    """
+    plentiful = np.flatnonzero(word_pairs * negative >= _PLENTY_OF_NEGATIVES)
+    ranked = plentiful[np.argsort(-word_pairs[plentiful], kind="stable")]
+    weights = np.ones(len(word_pairs), np.uint8)
+    weights[ranked[np.cumsum(word_pairs[ranked]) <= word_pairs.sum() / 2]] = 4
+    return weights
 
 
 def noise_tables(

@@ -1,55 +1,72 @@
-/* The limit on how far a row moves in one step. Compiled once a variant.
+/* The limit on how far a row moves in one step, and the user's locks. Compiled once a variant.
  *
  * A step's gradients are all taken at its start. A row that occurs in it many times, as a frequent word does, or a rare
  * one in a burst, would take them all at once and overshoot, where one after another they would soon have saturated.
- * A row's pull is the sum of its |g|. If that is above the limit, all its g are scaled down to that sum, those that
- * attract and those that repel alike, so the optimum stays where it is. The limit is LARGEST_PULL, or the rate if that
- * is higher, so that a lone decision is never damped.
+ * A row's pull is the sum of its |g|, and its share is min(1, limit / pull). Each g is multiplied by the smaller share
+ * of its two rows. The limit is LARGEST_PULL, or the rate if that is higher, so that a lone decision is never damped.
+ * As the rate falls, so do the pulls, and training ends undamped.
  */
 
-#define sum_lanes NAMED(sum_lanes)
-#define row_shares NAMED(row_shares)
+#define pull_limit NAMED(pull_limit)
+#define could_overshoot NAMED(could_overshoot)
 #define least NAMED(least)
-#define damp NAMED(damp)
+#define find_shares NAMED(find_shares)
+#define damp_attraction NAMED(damp_attraction)
+#define damp_repulsion NAMED(damp_repulsion)
+#define with_locks NAMED(with_locks)
 
-INLINE float sum_lanes(vec lanes) {
-    vec halves[LANES / 2] = {add_neighbours(lanes, lanes)};
-    return finish_sums(halves)[0];
-}
+INLINE float pull_limit(float rate) { return rate > LARGEST_PULL ? rate : LARGEST_PULL; }
+
+/* Whether the limit would be passed if all of a step's pulls were on one row. */
+INLINE int could_overshoot(vec pulls, float rate) { return lane_total(pulls) > pull_limit(rate); }
 
 INLINE vec least(vec a, vec b) { return choose(a < b, a, b); }
 
-/* Replace the pulls of a matrix's BATCH + n places by the share that each may keep. */
-INLINE void row_shares(float *const *paired, float *const *others, const int n, float limit, float pulls[2 * BATCH]) {
-    enum { VECTORS = 2 * BATCH / LANES };
-    _Alignas(64) int32_t rows[2 * BATCH] = {0};
-    for (int i = 0; i < BATCH; i++) rows[i] = (int32_t)((uintptr_t)paired[i] / (4 * LINE_FLOATS));
-    for (int i = 0; i < n; i++) rows[BATCH + i] = (int32_t)((uintptr_t)others[i] / (4 * LINE_FLOATS));
-    const int width = (BATCH + n + LANES - 1) / LANES;
-    vec sums[VECTORS] = {{0}};
-    for (int i = 0; i < BATCH + n; i++)
-        ACROSS(v) sums[v] += (vec)((((const ivec *)rows)[v] == rows[i]) & (ivec)splat(pulls[i]));
-    ACROSS(v) store(pulls + v * LANES, limit / choose(sums[v] > limit, sums[v], splat(limit)));
+/* The share of the row in each of a side's first n places, from the pull at each place. */
+INLINE void find_shares(const Side *side, const int n, const float *pulls, float rate, float *shares) {
+    const vec limit = splat(pull_limit(rate));
+    UNROLLED for (int first = 0; first < n; first += LANES) {
+        const ivec ids = *(const ivec *)(side->ids + first);
+        vec total = {0};
+        UNROLLED for (int i = 0; i < n; i++) total += choose(ids == side->ids[i], splat(pulls[i]), (vec){0});
+        store(shares + first, limit / choose(total > limit, total, limit));
+    }
 }
 
-/* Scale each g, laid out as in batch.h, by the smaller share of its two rows. */
-ENTRY void damp(const Batch *batch, float limit, float g[SHARED + 1][BATCH]) {
-    _Alignas(64) float words[2 * BATCH], contexts[2 * BATCH];
-    vec on_negatives[SHARED] = {{0}};
-    for (int i = 0; i < BATCH; i += LANES) {
-        vec on_pairs = absolute(load(g[SHARED] + i)), on_takers = {0};
+ENTRY void damp_attraction(const Attraction *step, float rate, float g[STEP]) {
+    _Alignas(64) float of_words[STEP], of_contexts[STEP];
+    find_shares(&step->words, STEP, g, rate, of_words);
+    find_shares(&step->contexts, STEP, g, rate, of_contexts);
+    for (int i = 0; i < STEP; i += LANES) store(g + i, load(g + i) * least(load(of_words + i), load(of_contexts + i)));
+}
+
+/* g[j * STEP + i], which is never positive, is for negative j and taker i. */
+ENTRY void damp_repulsion(const Repulsion *step, float rate, float g[SHARED * STEP]) {
+    _Alignas(64) float on_takers[STEP], on_negatives[SHARED], of_takers[STEP], of_negatives[STEP];
+    vec by_negative[SHARED] = {{0}};
+    for (int i = 0; i < STEP; i += LANES) {
+        vec by_taker = {0};
         UNROLLED for (int j = 0; j < SHARED; j++) {
-            vec size = absolute(load(g[j] + i));
-            on_takers += size, on_negatives[j] += size;
+            by_taker -= load(g + j * STEP + i);
+            by_negative[j] -= load(g + j * STEP + i);
         }
-        store(words + i, on_pairs), store(contexts + i, on_pairs), store(words + BATCH + i, on_takers);
+        store(on_takers + i, by_taker);
     }
-    UNROLLED for (int j = 0; j < SHARED; j++) contexts[BATCH + j] = sum_lanes(on_negatives[j]);
-    row_shares(batch->words, batch->takers, BATCH, limit, words);
-    row_shares(batch->contexts, batch->negatives, SHARED, limit, contexts);
-    for (int i = 0; i < BATCH; i += LANES) {
-        store(g[SHARED] + i, load(g[SHARED] + i) * least(load(words + i), load(contexts + i)));
+    UNROLLED for (int j = 0; j < SHARED; j++) on_negatives[j] = lane_total(by_negative[j]);
+
+    find_shares(&step->takers, STEP, on_takers, rate, of_takers);
+    find_shares(&step->negatives, SHARED, on_negatives, rate, of_negatives);
+    for (int i = 0; i < STEP; i += LANES)
         UNROLLED for (int j = 0; j < SHARED; j++)
-            store(g[j] + i, load(g[j] + i) * least(load(words + BATCH + i), splat(contexts[BATCH + j])));
+            store(g + j * STEP + i, load(g + j * STEP + i) * least(load(of_takers + i), splat(of_negatives[j])));
+}
+
+/* The words' own g, from `n_lines` lines of STEP: `g` itself if nothing is locked, and otherwise `locked`. */
+INLINE const float *with_locks(const Model *model, const Side *words, int n_lines, const float *g, float *locked) {
+    if (!model->locks) return g;
+    for (int i = 0; i < STEP; i++) {
+        const float lock = words->ids[i] < 0 ? 0.0f : model->locks[words->ids[i]];
+        for (int line = 0; line < n_lines; line++) locked[line * STEP + i] = lock * g[line * STEP + i];
     }
+    return locked;
 }

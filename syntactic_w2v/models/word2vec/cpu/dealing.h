@@ -1,80 +1,92 @@
-/* Dealing pairs, takers and negatives into batches. */
+/* Dealing a cell's pairs, takers and negatives into steps. */
 #ifndef SW2V_DEALING_H
 #define SW2V_DEALING_H
 
-#include "job.h"
+#include "steps.h"
 
-#define DRAWN 80
-
-/* Negatives are drawn many at a time, so that their misses in the alias table overlap. */
 typedef struct {
-    int32_t contexts[DRAWN], next;
-    Noise noise;
-    uint64_t random;
-    const int32_t *given;
-} Negatives;
+    int32_t word, context;
+} Pair;
 
-static inline void deal_negatives(const Model *model, Negatives *negatives, int n, Batch *batch) {
-    if (!negatives->given && negatives->next + n > DRAWN) {
-        uint64_t random = negatives->random;
-        for (int j = 0; j < DRAWN; j++)
-            negatives->contexts[j] = alias_draw(negatives->noise.slots, negatives->noise.n, random_next(&random));
-        negatives->random = random, negatives->next = 0;
-    }
-    const int32_t *drawn = (negatives->given ? negatives->given : negatives->contexts) + negatives->next;
-    for (int j = 0; j < SHARED; j++)
-        batch->negatives[j] = j < n ? model->contexts + drawn[j] * model->stride : model->spare;
-    negatives->next += batch->n_negatives = n;
-}
+/* What a thread trains in one cell. A taker's weight is weights[its word]. */
+typedef struct {
+    Pair *pairs;
+    int32_t *takers;
+    int64_t n_pairs, n_takers;
+    const uint8_t *weights;
+    float *spare; /* The thread's own row of zeros. */
+} Work;
 
 /* A walk over a list in runs of four items, in strides of about its length over the golden ratio. It meets each run
  * once, and any few in a row are spread over the whole list. That does the work of a shuffle for almost nothing.
- * Items that do not fill a batch are left for last. */
+ * Items that do not fill a step are left for last. */
 #define TAKEN 4
 typedef struct {
-    int64_t length, stride, at, left;
-    int64_t width, n_batches, credit; /* A batch has `width` items, a multiple of TAKEN. */
+    int64_t length, stride, at; /* In items. The length is that of the whole steps. */
+    int64_t left;
 } Walk;
 
 static inline int64_t common_divisor(int64_t a, int64_t b) { return b ? common_divisor(b, a % b) : a; }
 
-static inline Walk start_walk(int64_t n, int64_t width, uint64_t random) {
-    int64_t runs = (n - n % width) / TAKEN;
+static inline Walk start_walk(int64_t n, uint64_t random) {
+    const int64_t runs = (n - n % STEP) / TAKEN;
     int64_t stride = (int64_t)(runs * 0.6180339887498949);
     while (runs && common_divisor(runs, stride) != 1) stride++; /* It stops by runs - 1. */
-    return (Walk){TAKEN * runs, TAKEN * stride, TAKEN * (int64_t)random_below(random, (uint32_t)runs), n,
-                  width, (n + width - 1) / width, 0};
+    const int64_t start = random_below(random, (uint32_t)runs);
+    return (Walk){.length = TAKEN * runs, .stride = TAKEN * stride, .at = TAKEN * start, .left = n};
 }
 
-/* Copy the items that the next of n_steps takes, if the walk's batches are spread evenly over the steps.
- * Returns how many. */
-ALWAYS_INLINE int take_due(Walk *walk, int64_t n_steps, const void *list, size_t size, void *taken) {
-    if ((walk->credit += walk->n_batches) < n_steps) return 0;
-    int n = (int)(walk->left < walk->width ? walk->left : walk->width);
-    walk->credit -= n_steps, walk->left -= n;
-    if (n < walk->width) memcpy(taken, (const char *)list + walk->length * size, n * size);
-    else for (int i = 0; i < n; i += TAKEN) {
+/* Copy the next step's items, of `size` bytes each. Those that the list lacks get ids of -1. */
+ALWAYS_INLINE void take_step(Walk *walk, const void *list, size_t size, void *taken) {
+    if (walk->left < STEP) {
+        memset(taken, -1, STEP * size);
+        memcpy(taken, (const char *)list + walk->length * size, walk->left * size);
+        walk->left = 0;
+        return;
+    }
+    UNROLLED for (int i = 0; i < STEP; i += TAKEN) {
         memcpy((char *)taken + i * size, (const char *)list + walk->at * size, TAKEN * size);
-        int64_t beyond = walk->at + (walk->stride - walk->length);
+        const int64_t beyond = walk->at + walk->stride - walk->length;
         walk->at = beyond < 0 ? walk->at + walk->stride : beyond;
     }
-    return n;
+    walk->left -= STEP;
 }
 
-/* Point n places at the rows that every `step`th of `ids` names, and the other places at the spare row. */
-ALWAYS_INLINE void point_at(const Model *model, float *matrix, const int32_t *ids, int step, int n, float **rows) {
-    if (n == BATCH) UNROLLED for (int i = 0; i < BATCH; i++) rows[i] = matrix + ids[step * i] * model->stride;
-    else for (int i = 0; i < BATCH; i++) rows[i] = i < n ? matrix + ids[step * i] * model->stride : model->spare;
+/* Find the rows of a side's first n ids. Only the last of them need be looked at to know that all are filled. */
+ALWAYS_INLINE void point_at(Side *side, const int n, float *matrix, uint32_t stride, float *spare) {
+    if (side->ids[n - 1] >= 0)
+        for (int i = 0; i < n; i++) side->rows[i] = matrix + (uint64_t)(uint32_t)side->ids[i] * stride;
+    else
+        for (int i = 0; i < n; i++) side->rows[i] = side->ids[i] < 0 ? spare : matrix + (uint64_t)side->ids[i] * stride;
 }
 
-ALWAYS_INLINE void deal_pairs(const Model *model, const int32_t *pairs, int n, Batch *batch) {
-    point_at(model, model->words, pairs, 2, batch->n_pairs = n, batch->words);
-    point_at(model, model->contexts, pairs + 1, 2, n, batch->contexts);
-    for (int i = 0; model->locks && i < n; i++) batch->word_locks[i] = model->locks[pairs[2 * i]];
+ALWAYS_INLINE void deal_pairs(const Model *model, const Work *work, Walk *walk, Attraction *step) {
+    Pair pairs[STEP];
+    take_step(walk, work->pairs, sizeof(Pair), pairs);
+    for (int i = 0; i < STEP; i++) {
+        step->words.ids[i] = pairs[i].word;
+        step->contexts.ids[i] = pairs[i].context;
+    }
+    point_at(&step->words, STEP, model->words, (uint32_t)model->stride, work->spare);
+    point_at(&step->contexts, STEP, model->contexts, (uint32_t)model->stride, work->spare);
 }
 
-ALWAYS_INLINE void deal_takers(const Model *model, const int32_t *takers, int n, Batch *batch) {
-    point_at(model, model->words, takers, 1, batch->n_takers = n, batch->takers);
-    for (int i = 0; model->locks && i < n; i++) batch->taker_locks[i] = model->locks[takers[i]];
+ALWAYS_INLINE void deal_takers(const Model *model, const Work *work, Walk *walk, Repulsion *step) {
+    take_step(walk, work->takers, sizeof(int32_t), step->takers.ids);
+    point_at(&step->takers, STEP, model->words, (uint32_t)model->stride, work->spare);
+    for (int i = 0; i < STEP; i++) step->weights[i] = work->weights[step->takers.ids[i] < 0 ? 0 : step->takers.ids[i]];
 }
+
+/* Give a step n negatives, which is at most SHARED, and start to fetch the slots of the next step's. */
+ALWAYS_INLINE void deal_negatives(const Model *model, const Work *work, Noise noise, uint64_t *place, int n,
+                                  Repulsion *step) {
+    UNROLLED for (int j = 0; j < SHARED; j++) {
+        const uint64_t own = *place + j * RANDOM_STEP;
+        step->negatives.ids[j] = j < n ? alias_at(noise.slots, noise.n, own) : -1;
+        __builtin_prefetch(noise.slots + slot_at(noise.n, own + n * RANDOM_STEP));
+    }
+    *place += n * RANDOM_STEP;
+    point_at(&step->negatives, SHARED, model->contexts, (uint32_t)model->stride, work->spare);
+}
+
 #endif

@@ -10,17 +10,9 @@
 
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
 
-#define BATCH 16 /* Words that train together and share their negatives. */
-#define FEW_TAKERS 4 /* A step with no more has code of its own. */
-#define SHARED 5 /* Negatives that are held in registers at once. */
-
 /* What keeps training stable: see logistic.h and damping.h. */
 #define FAR_WRONG 6.0f
 #define LARGEST_PULL 0.4f
-
-typedef struct {
-    int32_t word, context;
-} Pair;
 
 /* List i is items[starts[i]] up to items[starts[i + 1]]. */
 typedef struct {
@@ -32,11 +24,10 @@ typedef struct {
     float *words, *contexts, *nodes; /* Padded matrices; `nodes` are those of the Huffman tree. */
     const float *locks;              /* A factor on the updates of each row of `words`, or NULL. */
     ptrdiff_t stride, size;          /* Floats in a row, with and without its padding. */
-    int32_t negative, sharing; /* Negatives for each taker, and takers that share them. */
+    int32_t negative;                /* Negatives for each example. */
     Lists paths;  /* Each context's steps down the tree: 2 * node + the branch taken. */
     Lists pieces; /* With subwords, the rows whose mean is each word. */
     const int32_t *stop;
-    float *spare;      /* The thread's own row of zeros, which fills the empty places of a batch. */
     int32_t first_context, first_node; /* See row_at in rounds.h. */
 } Model;
 
@@ -54,21 +45,5 @@ typedef struct {
 static inline double rate_at(Rates rates, int64_t done, int64_t all) {
     return rates.first + (rates.last - rates.first) * done / all;
 }
-
-/* Pairs, whose two rows attract each other, and takers: words that are repelled by negatives. */
-typedef struct {
-    Pair *pairs;
-    int32_t *takers;
-    int64_t n_pairs, n_takers;
-    int32_t *negatives; /* Those to use, in order, or NULL to draw them. */
-} Work;
-
-/* The rows of one step, which has pairs, takers or both. */
-enum { PAIRS = 1, TAKERS = 2 };
-typedef struct {
-    float *words[BATCH], *contexts[BATCH], *takers[BATCH], *negatives[SHARED];
-    float word_locks[BATCH], taker_locks[BATCH];
-    int n_pairs, n_takers, n_negatives;
-} Batch;
 
 #endif

@@ -1,15 +1,24 @@
-/* Everything that is compiled once a variant, each part after those that it uses. */
-#include "job.h"
+/* What a cell compiles once a variant, each part after those that it uses. */
+#include "steps.h"
 
-#define EACH_VECTOR(c, model) for (ptrdiff_t c = 0, c##_end = (model)->size; c < c##_end; c += LANES)
-#define ACROSS(v) UNROLLED for (int v = 0; v < width; v++)
-#define FETCH_ROW(row, model, to_write) \
-    for (ptrdiff_t c = 0; c < (model)->size; c += LINE_FLOATS) __builtin_prefetch((row) + c, to_write)
+#define filled NAMED(filled)
+#define fetch_vectors NAMED(fetch_vectors)
+
+#define LINE_VECTORS (LINE_FLOATS / LANES)
+
+/* Which of a side's places from `first` on hold a row. */
+INLINE ivec filled(const Side *side, int first) { return *(const ivec *)(side->ids + first) >= 0; }
+
+INLINE void fetch_vectors(const float *from, const int n) {
+    UNROLLED for (int v = 0; v < n; v += LINE_VECTORS) __builtin_prefetch(from + v * LANES);
+}
 
 #include "logistic.h"
 
 #include "damping.h"
 
-#include "batch.h"
+#include "attracting.h"
+
+#include "repelling.h"
 
 #include "sampling.h"

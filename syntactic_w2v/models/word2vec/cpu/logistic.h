@@ -12,6 +12,7 @@
 #define no_loss NAMED(no_loss)
 #define total_loss NAMED(total_loss)
 #define settle_loss NAMED(settle_loss)
+#define add_repeated_loss NAMED(add_repeated_loss)
 #define lanes_below NAMED(lanes_below)
 #define gradients NAMED(gradients)
 
@@ -42,6 +43,14 @@ INLINE void settle_loss(Loss *loss) {
     loss->exponent += (product >> 23) - 127;
     loss->product = (vec)((product & 0x007FFFFF) | 0x3F800000);
     if (++loss->batches == 64) total_loss(loss); /* Into float64, before float32 loses digits. */
+}
+
+/* Add each lane of `once`, which is the loss of a few calls of `gradients`, 1 or 4 times. That counts as four
+ * times as many calls. */
+INLINE void add_repeated_loss(Loss *loss, const Loss *once, vec times) {
+    const vec squared = once->product * once->product;
+    loss->product *= choose(times > 1.0f, squared * squared, once->product);
+    loss->twice_excess += times * once->twice_excess;
 }
 
 INLINE ivec lanes_below(int n) {

@@ -1,38 +1,45 @@
-/* Negative sampling on a list of pairs and takers. Compiled once a variant. */
+/* Negative sampling on a cell's pairs and takers. Compiled once a variant. */
 #include "dealing.h"
 
 #define train_work NAMED(train_work)
 
-/* Train the pairs and the takers, interleaved in proportion, and return their loss. Each batch is dealt one step
- * before it trains, which gives its rows time to arrive. */
-ENTRY double train_work(const Model *shared, Work work, Noise noise, Rates rates, uint64_t random) {
-    const Model copy = *shared, *model = &copy; /* A local, which stores to the batches cannot alias. */
-    Walk pairs = start_walk(work.n_pairs, BATCH, random_next(&random));
-    Walk takers = start_walk(work.n_takers, model->sharing, random_next(&random));
-    int64_t n_steps = pairs.n_batches > takers.n_batches ? pairs.n_batches : takers.n_batches;
-    Negatives negatives = {.next = work.negatives ? 0 : DRAWN, .noise = noise, .random = random, .given = work.negatives};
-    Batch batches[2] = {{.n_pairs = 0}}, *now = NULL, *next = batches;
+/* Train the pairs and the takers, interleaved in proportion, and return their loss.
+ *
+ * Each step is dealt before the last one of its kind trains, which gives its rows time to arrive. `place` is where the
+ * draws of negatives have come to in this column (see alias_at), and is moved on. */
+ENTRY double train_work(const Model *model, Work work, Noise noise, uint64_t *place, Rates rates, uint64_t random) {
+    Walk pairs = start_walk(work.n_pairs, random_next(&random));
+    Walk takers = start_walk(work.n_takers, random_next(&random));
+    _Alignas(64) Attraction attractions[2];
+    _Alignas(64) Repulsion repulsions[2] = {0};
+    Attraction *attraction = NULL;
+    Repulsion *repulsion = NULL;
+    uint64_t own_place = *place;
     Loss loss = no_loss();
-    float rate = 0.0f;
-    pairs.credit = takers.credit = n_steps / 2;
-    int32_t pair_ids[2 * BATCH], taker_ids[BATCH];
-    int n_pairs = take_due(&pairs, n_steps, work.pairs, sizeof(Pair), pair_ids);
-    int n_takers = take_due(&takers, n_steps, work.takers, sizeof(int32_t), taker_ids);
-    for (int64_t step = 0; step < n_steps && !stopped(model->stop); step++) {
-        deal_pairs(model, pair_ids, n_pairs, next);
-        deal_takers(model, taker_ids, n_takers, next);
-        /* The ids are read a step ahead again, since the lists are too long to stay in the first cache. */
-        n_pairs = take_due(&pairs, n_steps, work.pairs, sizeof(Pair), pair_ids);
-        n_takers = take_due(&takers, n_steps, work.takers, sizeof(int32_t), taker_ids);
-        for (int32_t left = next->n_takers ? model->negative : 0;;) {
-            deal_negatives(model, &negatives, left < SHARED ? left : SHARED, next);
-            if (now) train_batch(model, now, next, rate, &loss);
-            now = next, next = batches + (now == batches), rate = (float)rate_at(rates, step, n_steps);
-            if ((left -= SHARED) <= 0) break;
-            *next = *now; /* The same takers meet further negatives. */
-            deal_pairs(model, pair_ids, 0, next);
+    const double fall = (rates.last - rates.first) / (work.n_pairs + work.n_takers + 1);
+    float rate = (float)rates.first;
+
+    while ((pairs.left || takers.left) && !stopped(model->stop)) {
+        rate = (float)(rates.last - fall * (pairs.left + takers.left + 1));
+        const int pairs_are_behind = pairs.left * work.n_takers >= takers.left * work.n_pairs;
+        if (pairs.left && pairs_are_behind) {
+            Attraction *next = attractions + (attraction == attractions);
+            deal_pairs(model, &work, &pairs, next);
+            if (attraction) attract(model, attraction, next, rate, &loss);
+            attraction = next;
+            continue;
+        }
+        for (int32_t left = model->negative; left > 0; left -= SHARED) {
+            Repulsion *next = repulsions + (repulsion == repulsions);
+            if (left == model->negative) deal_takers(model, &work, &takers, next);
+            else *next = *repulsion; /* The same takers meet further negatives. */
+            deal_negatives(model, &work, noise, &own_place, left < SHARED ? left : SHARED, next);
+            if (repulsion) repel(model, repulsion, next, rate, &loss);
+            repulsion = next;
         }
     }
-    if (now) train_batch(model, now, now, rate, &loss);
+    if (attraction) attract(model, attraction, attraction, rate, &loss);
+    if (repulsion) repel(model, repulsion, repulsion, rate, &loss);
+    *place = own_place;
     return total_loss(&loss);
 }
