@@ -112,9 +112,8 @@ def concatenate(
 
     with one_blas_thread():
         if reduce:
-            axes = _leading_axes(
-                sum(map_blocks(gram, len(scale), workers), np.zeros((width, width))), size, whitening
-            )
+            whole_gram = sum(map_blocks(gram, len(scale), workers), np.zeros((width, width)))
+            axes = _leading_axes(whole_gram, size, whitening)
         for_blocks(project, len(rows), workers)
     return vectors
 

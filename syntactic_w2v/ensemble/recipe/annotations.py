@@ -16,6 +16,8 @@ from ...native._strings import StringIndex
 from ...pairs import PairOptions
 from ...tasks import in_threads
 
+_Counts = dict[str, sparse.csr_array]  # For each column of the corpus, the words by its strings.
+
 _BATCH_WORDS = 500_000
 _TAGS = ("xpos", "feats")
 _MOST_TAGS = 100  # Czech has over a thousand, and each is a dense column.
@@ -39,11 +41,22 @@ def _numbers(keys: Iterable[Any], index: Mapping[str, int]) -> np.ndarray:
     return np.fromiter(map(index.get, keys, repeat(-1)), np.int64)
 
 
-def _counted(rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int]) -> sparse.csr_array:
-    """How often each row occurs with each column. Most cells repeat, so they are hashed before SciPy sorts them."""
-    cells = Codes()
-    counts = np.bincount(cells.add(rows << 32 | columns))
-    return sparse.csr_array((counts, (cells.codes >> 32, cells.codes & 0xFFFFFFFF)), shape)
+def _counted(
+    batch: Batch, rows: np.ndarray, kept: np.ndarray, shapes: Mapping[str, tuple[int, int]]
+) -> _Counts:
+    """How often the `kept` words of each row have each string. Most cells repeat, so hashing spares SciPy's sort."""
+    positions, counts = np.flatnonzero(kept), {}
+    row_codes = rows.take(positions) << 32
+    for column, shape in shapes.items():
+        cells = Codes()
+        values = np.bincount(cells.add(row_codes | batch.column(column).ids.take(positions)))
+        counts[column] = sparse.csr_array((values, (cells.codes >> 32, cells.codes & 0xFFFFFFFF)), shape)
+    return counts
+
+
+def _add(totals: _Counts, counts: _Counts) -> None:
+    for column, part in counts.items():
+        totals[column] += part
 
 
 class Annotations:
@@ -77,31 +90,23 @@ class Annotations:
         if self._inflected:
             spellings = StringIndex(token.rule.lowered(tables.form.names))
             lemma_spellings = spellings.find(token.rule.lowered(tables.lemma.names))
+        shapes = {column: total.shape for column, total in self._counts.items()}
+        inflected_shapes = {column: shapes[column] for column in self._inflected}
 
-        def count(bounds: tuple[int, int]) -> list[sparse.csr_array]:
-            """One batch's part of each of the counts, and then of each of the inflected counts."""
+        def count(bounds: tuple[int, int]) -> tuple[_Counts, _Counts]:
             batch = read(*bounds)
             rows = row_of.take(batch.column(token.column).ids)
-            kept = np.flatnonzero((rows >= 0) & batch.present)
-            rows, ids = (
-                rows.take(kept),
-                {column: batch.column(column).ids.take(kept) for column in self._counts},
-            )
-            parts = [_counted(rows, ids[column], total.shape) for column, total in self._counts.items()]
-            if self._inflected:
-                differs = spellings.numbers.take(batch.form.ids) != lemma_spellings.take(batch.lemma.ids)
-                some = np.flatnonzero(differs.take(kept))
-                parts += [
-                    _counted(rows[some], ids[column][some], total.shape)
-                    for column, total in self._inflected.items()
-                ]
-            return parts
+            kept = (rows >= 0) & batch.present
+            counts = _counted(batch, rows, kept, shapes)
+            if not inflected_shapes:
+                return counts, {}
+            differs = spellings.numbers.take(batch.form.ids) != lemma_spellings.take(batch.lemma.ids)
+            return counts, _counted(batch, rows, kept & differs, inflected_shapes)
 
         batches = pairwise(corpus.bounds(_BATCH_WORDS).tolist() if self._counts else [])
-        places = [(totals, column) for totals in (self._counts, self._inflected) for column in totals]
-        for parts in in_threads(count, batches, workers):
-            for (totals, column), part in zip(places, parts, strict=True):
-                totals[column] += part
+        for counts, inflected in in_threads(count, batches, workers):
+            _add(self._counts, counts)
+            _add(self._inflected, inflected)
 
     def lemmas(self, index: Mapping[str, int]) -> sparse.csr_array:
         """Words by the lemmas of `index`: the share of the word's occurrences that have the lemma."""
@@ -162,13 +167,11 @@ class Annotations:
         self, column: str, targets: list[list[int]], width: int, part: sparse.csr_array | None = None
     ) -> sparse.csr_array:
         """Each word's distribution over the column's strings, or a `part` of it, with each sent to its `targets`."""
-        counts = self._counts[column]
         starts = np.cumsum([0, *map(len, targets)])
         columns = np.array([target for each in targets for target in each], np.int64)
         sending = sparse.csr_array((np.ones(len(columns)), columns, starts), (len(targets), width))
-        return (self._per_occurrence(column) @ (counts if part is None else part) @ sending).astype(
-            np.float32
-        )
+        shares = self._per_occurrence(column) @ (self._counts[column] if part is None else part)
+        return (shares @ sending).astype(np.float32)
 
     def _per_occurrence(self, column: str) -> sparse.dia_array:
         """Turns each word's counts into shares."""
@@ -178,7 +181,6 @@ class Annotations:
 def _largest_columns(counts: sparse.csr_array) -> np.ndarray:
     """`counts.argmax(axis=1)`, which SciPy finds by a loop in Python."""
     width = counts.shape[1]
-    ranks = sparse.csr_array(
-        (counts.data * width - counts.indices, counts.indices, counts.indptr), counts.shape
-    )
+    ranks = counts.copy()
+    ranks.data = counts.data * width - counts.indices  # Of equal counts, the first column ranks highest.
     return -ranks.max(axis=1).toarray().ravel() % width

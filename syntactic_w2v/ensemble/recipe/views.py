@@ -159,9 +159,8 @@ class Views:
         self.matrices["wide"] = whole(self._by_form(of_lemmas(_WIDE).combined_vectors()))
         self.matrices["narrow"] = whole(self._by_form(narrow := of_lemmas(_NARROW).combined_vectors()))
         if last is not None:
-            narrow.vectors = _START_LENGTH * normalized(
-                narrow.vectors - narrow.vectors.mean(axis=0), self.workers
-            )
+            offsets = narrow.vectors - narrow.vectors.mean(axis=0)
+            narrow.vectors = _START_LENGTH * normalized(offsets, self.workers)
             found = self._by_form(of_lemmas(last, pretrained=None if last is _BRIEF else narrow).wv)
             found = self.whitened([(found, 1)], found.shape[1], self.importance)
             trust = self.annotations.share_outside(_NOT_BY_SYNTAX)
@@ -188,9 +187,8 @@ class Views:
         return self.unit(vectors.vectors[rows] * (rows >= 0)[:, None])
 
     def _by_form(self, vectors: KeyedVectors) -> np.ndarray:
-        return self.unit(
-            self.lemma_shares(vectors.key_to_index) @ normalized(vectors.vectors.copy(), self.workers)
-        )
+        lemmas = normalized(vectors.vectors.copy(), self.workers)
+        return self.unit(self.lemma_shares(vectors.key_to_index) @ lemmas)
 
 
 def _scaled(matrix: np.ndarray, trust: np.ndarray) -> np.ndarray:

@@ -212,9 +212,8 @@ def _count_pairs(
 
     def tally(first_sentence: int, sums: _Sums) -> _Sums:
         content, arrays = sums
-        labelled.add(
-            LabelledCounts(content["labels"], arrays.pop("codes"), arrays.pop("counts")), first_sentence
-        )
+        found = LabelledCounts(content["labels"], arrays.pop("codes"), arrays.pop("counts"))
+        labelled.add(found, first_sentence)
         return sums
 
     if cached and cached.exists():
@@ -244,10 +243,8 @@ def _sum_pairs(encoder: Encoder, find_labelled: bool, arcs_folder: Path | None, 
             check_wanted()
             totals.batches.append(0.0)
             reader.in_pieces(start, stop, count)
-    codes = totals.labelled.codes.codes
-    return totals.sums(
-        LabelledCounts(list(totals.labelled.labels), codes, totals.labelled_counts[: len(codes)])
-    )
+    labels, codes = list(totals.labelled.labels), totals.labelled.codes.codes
+    return totals.sums(LabelledCounts(labels, codes, totals.labelled_counts[: len(codes)]))
 
 
 def _run(

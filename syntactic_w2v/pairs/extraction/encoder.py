@@ -55,8 +55,9 @@ class CorpusKeys:
         self, word_weights: NDArray[np.float64], context_weights: NDArray[np.float64]
     ) -> "CorpusKeys":
         """With only the keys that have some weight, most frequent first."""
-        words, _ = _narrowed(self.words, word_weights)
-        contexts, order = _narrowed(self.contexts, context_weights)
+        order = _order(self.contexts, context_weights)
+        words = replace(self.words, weights=word_weights).take(_order(self.words, word_weights))
+        contexts = replace(self.contexts, weights=context_weights).take(order)
         new_ids = np.full(len(self.contexts), -1)
         new_ids[order] = np.arange(len(order))
         labelled = self.labelled and self.labelled.renumbered(new_ids)
@@ -64,10 +65,10 @@ class CorpusKeys:
         return replace(self, words=words, contexts=contexts, labelled=labelled, labels=labels)
 
 
-def _narrowed(vocabulary: Vocabulary, weights: NDArray[np.float64]) -> tuple[Vocabulary, NDArray[np.intp]]:
+def _order(vocabulary: Vocabulary, weights: NDArray[np.float64]) -> NDArray[np.intp]:
+    """The ids that have some weight, most frequent first."""
     used = np.flatnonzero(weights)
-    order = used[np.argsort(-vocabulary.counts[used], kind="stable")]
-    return replace(vocabulary, weights=weights).take(order), order
+    return used[np.argsort(-vocabulary.counts[used], kind="stable")]
 
 
 class EncodedPairs(NamedTuple):
