@@ -52,13 +52,13 @@ ENTRY void move_pairs(ptrdiff_t size, const Attraction *step, const Attraction *
         const float on_context = context_g[i];
         ptrdiff_t column = 0;
         for (; column + LINE_FLOATS - LANES < size; column += LINE_FLOATS) {
-            __builtin_prefetch(next_word + column);
-            __builtin_prefetch(next_context + column);
+            __builtin_prefetch(next_word + column, 1);
+            __builtin_prefetch(next_context + column, 1);
             move_pair_vectors(LINE_VECTORS, word + column, context + column, on_word, on_context);
         }
         for (; column < size; column += LANES) {
-            __builtin_prefetch(next_word + column);
-            __builtin_prefetch(next_context + column);
+            __builtin_prefetch(next_word + column, 1);
+            __builtin_prefetch(next_context + column, 1);
             move_pair_vectors(1, word + column, context + column, on_word, on_context);
         }
     }

@@ -26,7 +26,9 @@ from .matrices import Matrices
 
 # A slice is the job that one thread takes: with gensim's batch_words of 10,000 it has 250,000 pairs.
 _PAIRS_PER_BATCH_WORD = 25
-_PLENTY_OF_NEGATIVES = 20_000  # For one word in an epoch.
+# A word is thinned from this many pairs in an epoch, over the square of `negative`: 10,000 at 5, and 1,111 at 15.
+# With more negatives there are more to spare, and each pushes less.
+_PLENTY = 250_000
 _ORDER, _SLICE, _CHUNK = range(3)  # Names of the random streams of an epoch.
 
 
@@ -149,7 +151,7 @@ def taker_weights(word_pairs: NDArray[np.float64], negative: int) -> NDArray[np.
     The most frequent words meet far more negatives than they need, so they take a quarter as many, and each counts
     four times. That adds noise to the contexts too, so it stops at the words that make half of the pairs.
     """
-    plentiful = np.flatnonzero(word_pairs * negative >= _PLENTY_OF_NEGATIVES)
+    plentiful = np.flatnonzero(word_pairs >= _PLENTY / negative**2)
     ranked = plentiful[np.argsort(-word_pairs[plentiful], kind="stable")]
     weights = np.ones(len(word_pairs), np.uint8)
     weights[ranked[np.cumsum(word_pairs[ranked]) <= word_pairs.sum() / 2]] = 4
