@@ -19,7 +19,7 @@
 #define repel NAMED(repel)
 
 #define TILE (REGISTERS / 8)
-#define TAKERS_MOVED 2 /* Their sums are independent, which hides the latency of a chain of SHARED additions. */
+#define TAKERS_MOVED (4 / TILE) /* That makes four independent sums, which hide the latency of their additions. */
 
 /* Each negative's dot products with the takers, as the halves that finish_sums takes. */
 INLINE void taker_dots(ptrdiff_t size, const Repulsion *step, vec halves[SHARED][STEP / 2]) {
