@@ -3,8 +3,9 @@
 import numpy as np
 
 from cpython.unicode cimport PyUnicode_DecodeUTF8
-from libc.math cimport powl
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
+from libc.stdio cimport snprintf
+from libc.stdlib cimport strtod
 from libc.string cimport memcpy
 
 from ..corpus._buffers cimport Table, Text, free_table, string_id
@@ -265,7 +266,7 @@ cdef inline bint is_digit(uint8_t byte) noexcept nogil:
 
 
 cdef double number(Text text) noexcept nogil:
-    """A decimal number with no sign, or -1. Unlike strtod, this ignores the locale. Exact up to 15 digits."""
+    """A decimal number with no sign, or -1. It is read alike in any locale, and exactly up to 19 digits."""
     cdef const uint8_t* at = text.start
     cdef const uint8_t* end = at + text.size
     cdef uint64_t digits = 0
@@ -288,10 +289,13 @@ cdef double number(Text text) noexcept nogil:
     if at < end or not any_digit:
         return -1
     cdef double scale = 1
+    cdef char spelled[48]
     if digits == 0:
         return 0
     if digits > 1ULL << 53 or not -22 <= exponent <= 22:
-        return <double>(digits * powl(10, exponent))
+        # Spelled without a decimal point, which is all that a locale changes.
+        snprintf(spelled, sizeof(spelled), "%llue%lld", <unsigned long long>digits, <long long>exponent)
+        return strtod(spelled, NULL)
     for written in range(exponent if exponent > 0 else -exponent):
         scale *= 10
     return digits * scale if exponent > 0 else digits / scale

@@ -1,4 +1,5 @@
 import errno
+import re
 import tempfile
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
@@ -94,6 +95,6 @@ def test_a_full_disk_names_the_folder_and_leaves_nothing(spilling, monkeypatch):
 
     pairs = Pairs.from_arrays(np.arange(10_000) % 50, np.arange(10_000) % 7)
     monkeypatch.setattr(Path, "open", full)
-    with pytest.raises(OSError, match=f"Cannot write temporary counts to {spilling}.*TMPDIR"):
+    with pytest.raises(OSError, match=f"Cannot write temporary counts to {re.escape(str(spilling))}.*TMPDIR"):
         pairs.counts()
     assert not list(spilling.iterdir())

@@ -163,7 +163,7 @@ def test_more_keys_than_the_readers_cache_holds(file):
 def test_counts_are_read_as_python_reads_them(tmp_path_factory, counts):
     path = tmp_path_factory.getbasetemp() / "counts.pairs"
     path.write_text("".join(f"a b {count!r}\n" for count in counts))
-    assert [row[2] for row in rows_of(Pairs.from_file(path))] == pytest.approx(counts, rel=3e-16, abs=0)
+    assert [row[2] for row in rows_of(Pairs.from_file(path))] == counts
 
 
 FAULTS = {
