@@ -1,10 +1,9 @@
 """What a parser said of each word, summed over the corpus."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import pairwise, repeat
-from typing import Any
+from itertools import pairwise
 
 import numpy as np
 from scipy import sparse
@@ -28,7 +27,7 @@ def lemma_token(token: str | None) -> str:
     return "|".join(["lemma", *(token or "").split("|")[1:]])
 
 
-def sent_to(keys: Iterable[str | None], index: Mapping[str, int]) -> sparse.csr_array:
+def sent_to(keys: Sequence[str | None], index: Mapping[str, int]) -> sparse.csr_array:
     """A row for each key, with a 1 in the column that `index` gives it, if any."""
     columns = _numbers(keys, index)
     known = np.flatnonzero(columns >= 0)
@@ -37,8 +36,9 @@ def sent_to(keys: Iterable[str | None], index: Mapping[str, int]) -> sparse.csr_
     )
 
 
-def _numbers(keys: Iterable[Any], index: Mapping[str, int]) -> np.ndarray:
-    return np.fromiter(map(index.get, keys, repeat(-1)), np.int64)
+def _numbers(keys: Sequence[str | None], index: Mapping[str, int]) -> np.ndarray:
+    """What `index` gives each key, or -1."""
+    return np.array([*index.values(), -1], np.int64)[StringIndex(list(index)).find(keys)]
 
 
 def _counted(

@@ -7,7 +7,6 @@ from typing import Any, Literal, Unpack
 
 import numpy as np
 from gensim.models import KeyedVectors
-from scipy.linalg import orthogonal_procrustes
 
 from ...arguments import one_of, whole_number
 from ...contexts import Context, get_context
@@ -17,7 +16,7 @@ from ...models.catalogue import pair_options_of
 from ...models.keyed import keyed_vectors
 from ...models.options import chosen_seed
 from ...models.word2vec import SyntacticWord2Vec
-from ...native.arithmetic import one_blas_thread
+from ...native.arithmetic import for_blocks, map_blocks, one_blas_thread
 from ...pairs import KEY_OPTIONS, NoPairsError, PairOptions, make_pairs
 from ...pairs.options import KeyKeywords
 from ...tasks import thread_count
@@ -181,8 +180,20 @@ def _meaning(views: Views, size: int) -> np.ndarray:
     if names.max() < 0.5:
         return common
     own = _fused(views, _NAME_WEIGHTS, size, importance * (names[core] + 0.1))
-    own = own @ orthogonal_procrustes(own[core] * importance[:, None], common[core])[0].astype(np.float32)
-    return normalized(common + names[:, None] * (own - common), views.workers)
+
+    def products(block: slice) -> np.ndarray:
+        return (own[core][block].T * importance[block]) @ common[core][block]
+
+    def blend(block: slice) -> None:
+        common[block] += names[block, None] * (own[block] @ rotation - common[block])
+
+    # The rotation that brings the names' vectors closest to the common ones (orthogonal Procrustes).
+    left, _, right = np.linalg.svd(
+        sum(map_blocks(products, len(importance), views.workers), np.zeros((size, size)))
+    )
+    rotation = (left @ right).astype(np.float32)
+    for_blocks(blend, len(common), views.workers)
+    return normalized(common, views.workers)
 
 
 def _contrasted(views: Views, meaning: np.ndarray) -> np.ndarray:
