@@ -8,6 +8,7 @@ and in handing the lock over, so a real machine stays below it.
 """
 
 import argparse
+import threading
 import time
 from collections import defaultdict
 from collections.abc import Callable
@@ -74,6 +75,7 @@ def train(corpus: Corpus, name: str, workers: int) -> object:
 
 def bound(job: Callable[[], object]) -> dict[str, Any]:
     pools: dict[ThreadPoolExecutor, Pool] = defaultdict(Pool)
+    own = threading.local()
     timer, chunk, submit = compiled("lock_ticks.c"), backend.Chunk, ThreadPoolExecutor.submit
 
     def watched_chunk(grid: Any, slices: list[Any], *more: Any) -> Any:
@@ -82,11 +84,14 @@ def bound(job: Callable[[], object]) -> dict[str, Any]:
         return chunk(grid, slices, *more)
 
     def watched_task(pool: Pool, task: Callable[..., Any], *arguments: Any) -> Any:
-        start, ticks, locked = time.thread_time(), timer.all_ticks(), timer.locked_ticks()
+        """A task is charged with all that its thread has done since the one before, such as fetching it."""
         result = task(*arguments)
-        pool.ticks.append(timer.all_ticks() - ticks)
-        pool.locked_ticks.append(timer.locked_ticks() - locked)
-        pool.tasks.append(time.thread_time() - start)
+        readings = time.thread_time(), timer.all_ticks(), timer.locked_ticks()
+        before, own.readings = getattr(own, "readings", (0, 0, 0)), readings
+        for column, now, then in zip(
+            (pool.tasks, pool.ticks, pool.locked_ticks), readings, before, strict=True
+        ):
+            column.append(now - then)
         return result
 
     def watched_submit(executor: ThreadPoolExecutor, *call: Any) -> Future[Any]:
@@ -100,15 +105,12 @@ def bound(job: Callable[[], object]) -> dict[str, Any]:
         timer.start_ticking()
         _kept, seconds = timed(job)  # Freeing the model is no part of training it.
         timer.stop_ticking()
-    main, work = time.thread_time() - main, time.process_time() - process
-    # Besides the main thread's time, this has that of starting threads and of handing them their tasks.
-    serial = work - sum(sum(pool.tasks) for pool in pools.values())
+    serial, work = time.thread_time() - main, time.process_time() - process
     least = {n: serial + sum(pool.least_seconds(n) for pool in pools.values()) for n in CORES}
     return {
         "seconds on two cores": seconds,
         "processor seconds": work,
         "serial seconds": serial,
-        "of those, in the main thread": main,
         "seconds under the lock in other threads": sum(pool.locked_seconds for pool in pools.values()),
         "cells over their critical path": 1
         / share_on_path([grid for pool in pools.values() for grid in pool.grids]),
