@@ -1,10 +1,12 @@
 """Runs the Python in the README and the docs: each page's blocks in order, in an empty folder."""
 
+import multiprocessing
 import re
 import shutil
 import subprocess
 import sys
 from collections import Counter
+from concurrent.futures import ProcessPoolExecutor
 
 import pandas as pd
 import pytest
@@ -18,6 +20,31 @@ BLOCK = re.compile(r"^```python\n(.*?)^```", re.DOTALL | re.MULTILINE)
 PAGES = [
     page for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))] if BLOCK.search(page.read_text())
 ]
+LIBRARIES = ["gensim", "pandas", "matplotlib.pyplot", "sklearn.linear_model"]
+AS_A_SCRIPT = """
+import os, runpy, tempfile
+os.chdir(folder)
+tempfile.tempdir = temporary
+runpy.run_path(script, run_name="__main__")
+"""
+
+
+def run_in_new_python(script):
+    run = subprocess.run(
+        [sys.executable, script], cwd=script.parent, capture_output=True, text=True, check=False
+    )
+    assert run.returncode == 0, run.stderr
+
+
+def run_in_fork(script):
+    """From a process that has imported only the `LIBRARIES`, which would take most of each page's time."""
+    context = multiprocessing.get_context("forkserver")
+    context.set_forkserver_preload(LIBRARIES)
+    temporary = script.parent / ".temporary"  # A fork ends without cleaning up.
+    temporary.mkdir()
+    names = {"script": str(script), "folder": str(script.parent), "temporary": str(temporary)}
+    with ProcessPoolExecutor(1, context) as fresh:
+        fresh.submit(exec, AS_A_SCRIPT, names).result()
 
 
 def save_stand_in_for_the_speeches(folder):
@@ -48,5 +75,5 @@ def test_the_code_on_the_page_runs(page, tmp_path, request):
         save_stand_in_for_the_speeches(tmp_path)
     script = tmp_path / "page.py"
     script.write_text(code)
-    run = subprocess.run([sys.executable, script], cwd=tmp_path, capture_output=True, text=True, check=False)
-    assert run.returncode == 0, run.stderr
+    starts_processes = '"articles/"' in code or "__main__" in code
+    (run_in_new_python if starts_processes or sys.platform != "linux" else run_in_fork)(script)
