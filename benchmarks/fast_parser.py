@@ -15,8 +15,10 @@ import re
 import runpy
 import statistics
 import tempfile
+from collections import defaultdict
 from concurrent.futures import ProcessPoolExecutor
 from functools import cache, partial
+from itertools import chain
 from multiprocessing import get_context
 from pathlib import Path
 
@@ -26,6 +28,7 @@ import numpy as np
 from benchmarks.measure import report, timed
 from benchmarks.plain_text import lower_cased_sentences
 from syntactic_w2v import Corpus, FastParser
+from syntactic_w2v.corpus.parsing.sampling import SAMPLE_WORDS, choose_sample, draw_evenly
 from syntactic_w2v.storage import read_lines
 
 WORKERS = 2
@@ -52,6 +55,10 @@ def drawn(pages, n_chunks):
     return paragraphs[
         : np.searchsorted(np.cumsum([each.count(" ") + 1 for each in paragraphs]), n_chunks) + 1
     ]
+
+
+def teacher_options(model):
+    return {"parser": "spacy", "model_dir" if Path(model).is_dir() else "package": model, "workers": WORKERS}
 
 
 @cache
@@ -118,13 +125,9 @@ def speed(text, model, out, sample):
 
     with tempfile.TemporaryDirectory() as name:
         scratch, seconds = Path(name), {}
-        options = {
-            "model_dir" if Path(model).is_dir() else "package": model,
-            "out": out or scratch / "taught",
-        }
         corpus, seconds["fast=True"] = timed(
             lambda: Corpus.from_text_files(
-                text, parser="spacy", fast=sample or True, workers=WORKERS, **options
+                text, fast=sample or True, out=out or scratch / "taught", **teacher_options(model)
             )
         )
         ours, seconds["recipe"] = timed(lambda: train_recipe(corpus, workers=WORKERS))
@@ -143,24 +146,38 @@ def speed(text, model, out, sample):
     )
 
 
+def agreement_by_type(parser, truth):
+    """On the teacher's own tokens, with each different noun, verb, adjective and adverb counting once."""
+    sentences = [[word.form for word in sentence] for sentence in truth]
+    found = Corpus.from_text([sentences], pipeline=parser, pretokenized=True, clean=False)
+    uses = defaultdict(list)
+    for true, guessed in zip(chain(*truth), chain(*found), strict=True):
+        if true.upos in ("NOUN", "VERB", "ADJ", "ADV"):
+            tags = (true.upos, true.xpos, true.feats) == (guessed.upos, guessed.xpos, guessed.feats)
+            uses[true.form.lower()].append((tags, true.lemma == guessed.lemma, true.head == guessed.head))
+    means = np.mean([np.mean(each, axis=0) for each in uses.values()], axis=0).round(4).tolist()
+    return dict(zip(["full tags by type", "lemmas by type", "heads by type"], means, strict=True))
+
+
 @main.command()
 @click.argument("text", type=FOLDER)
 @spacy_option
-@click.option("--sizes", default="300000,500000,700000,1000000")
+@click.option(
+    "--chosen", multiple=True, default=[SAMPLE_WORDS], help="The words of a sample like fast=True's."
+)
+@click.option("--even", multiple=True, default=[700_000], help="The words of a random sample.")
 @click.option("--held-out", default=100_000, help="Words, from every twentieth page.")
-def samples(text, model, sizes, held_out):
-    """Agreement with spaCy on held-out pages, for samples of several sizes."""
-    pages, sizes = read_pages(text), [int(size) for size in sizes.split(",")]
-    parse = partial(Corpus.from_text, pipeline=loaded(model), workers=WORKERS)
+def samples(text, model, chosen, even, held_out):
+    """Agreement with spaCy on held-out pages, for samples that cover the words and for random ones."""
+    pages, parse = read_pages(text), partial(Corpus.from_text, **teacher_options(model))
     truth = parse(drawn(pages[::20], held_out))
-    pool = parse(drawn([page for number, page in enumerate(pages) if number % 20], 0.87 * max(sizes)))
+    paragraphs = [paragraph for number, page in enumerate(pages) if number % 20 for paragraph in page]
     figures = {"held-out words": truth.n_words}
-    for size in sizes:
-        sample = pool.select(np.cumsum(pool.document_sizes) <= size)
-        parser, seconds = timed(partial(FastParser, sample, workers=WORKERS))
-        figures[str(sample.n_words)] = {"seconds to learn": round(seconds, 1)} | rounded(
-            parser.agreement(truth)
-        )
+    for name, choose, sizes in ("chosen", choose_sample, chosen), ("even", draw_evenly, even):
+        for size in sizes:
+            parser, seconds = timed(partial(FastParser, parse(choose(paragraphs, size)), workers=WORKERS))
+            agreement = rounded(parser.agreement(truth)) | agreement_by_type(parser, truth)
+            figures[f"{name} {size}"] = {"seconds to learn": round(seconds, 1)} | agreement
     report(figures)
 
 
