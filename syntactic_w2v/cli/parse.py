@@ -91,7 +91,7 @@ def _fast_option(context: click.Context, option: click.Parameter, value: str | N
 @click.option(
     "--workers", type=int, help="How many parse at once.  [default: as cores and memory allow; 1 on a GPU]"
 )
-@click.option("--threads", default=ParseOptions.threads, help="PyTorch's threads in each worker.")
+@click.option("--threads", default=ParseOptions.threads, help="Threads for arithmetic in each worker.")
 @click.option("--progress/--no-progress", default=None, help="Show a progress bar.  [default: in a terminal]")
 @scheduler_option
 def command(
