@@ -29,7 +29,7 @@ class _ParseCommand(click.Command):
         return super().parse_args(ctx, filled)
 
 
-def _fast_option(context: click.Context, option: click.Parameter, value: str | None) -> bool | int:
+def _fast_option(context: click.Context, option: click.Parameter, value: Any) -> bool | int:
     if value is None:
         return False
     return True if value == "default" else click.INT.convert(value, option, context)

@@ -24,9 +24,9 @@ _POOL_FACTOR, _MOST_SPARE_WORDS = 16, 10_000_000
 _BATCH_WORDS = 200_000
 _ROUNDS = 40
 _LEAST_TEXTS, _MOST_TEXTS = 3, 1000  # A word in fewer gets no vector, and a word in more is covered anyway.
-_NAME_SHARE = 0.25  # Of its worth, for a word with a capital. Most are names, which are easy to tag.
+_NAME_SHARE = 0.25  # Of its worth, for a word with a capital. Most are names, but German nouns are not.
 _DECAY = 0.6  # Of a word's worth, with each chosen text that has it.
-_TEXT_COST = 10  # Words added to each text's length, or headings would crowd out sentences.
+_TEXT_COST = 10  # Words added to each text's length, so that a heading of one rare word does not win.
 
 
 def held_out_words(n_words: int) -> int:
@@ -110,11 +110,10 @@ def _words_of(texts: Sequence[str], sizes: np.ndarray, workers: int) -> tuple[sp
     batches = (texts[start:stop] for start, stop in pairwise(cuts.tolist()))
     matrices, keys, capitals = zip(*in_threads(_words_of_batch, batches, workers), strict=True)
     numbers, firsts = numbered(np.concatenate(keys))
+    by_batch = np.split(numbers, np.cumsum([len(each) for each in keys])[:-1])
     renumbered = [
         sparse.csr_array((matrix.data, own[matrix.indices], matrix.indptr), (matrix.shape[0], len(firsts)))
-        for matrix, own in zip(
-            matrices, np.split(numbers, np.cumsum([len(each) for each in keys[:-1]], dtype=int)), strict=True
-        )
+        for matrix, own in zip(matrices, by_batch, strict=True)
     ]
     return sparse.vstack(renumbered, format="csr", dtype=np.int64), np.concatenate(capitals)[firsts]
 
@@ -131,8 +130,8 @@ def _words_of_batch(texts: Sequence[str]) -> tuple[sparse.csr_array, np.ndarray,
         words, offsets = Strings(words.codes, starts, stops), offsets_of(n_pieces)[offsets]
     table, ids = words.numbered()
     has_word = sparse.csr_array((np.ones(len(ids), bool), ids, offsets), (len(texts), len(table)))
-    has_word = has_word.tocsc()
-    has_word.sum_duplicates()  # Columns come sorted, and so this takes one pass.
+    has_word = has_word.tocsc()  # This sorts the entries, far sooner than `sum_duplicates` would.
+    has_word.sum_duplicates()
     is_capital = kind.take(table.codes[table.starts], mode="clip") == CATEGORIES.index("Lu")
     return has_word.tocsr(), table.keys["form"].copy(), is_capital
 
