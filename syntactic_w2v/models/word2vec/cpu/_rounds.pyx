@@ -1,10 +1,10 @@
 """The native side of CBOW, hierarchical softmax and subwords. Every index is checked here. rounds.h has the method."""
 
 cimport cython
-from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
 
 from ._kernel cimport (
-    MAX_BLOCKS, AliasSlot, Kernel, Lists, Model, Noise, Rates, allocated, require, require_below, require_cuts,
+    MAX_BLOCKS, Kernel, Lists, Model, Noise, Rates, allocated, require, require_below, require_cuts,
 )
 
 import numpy as np
@@ -37,7 +37,6 @@ cdef extern from * nogil:
         int32_t n
     ctypedef struct RoundPlan:
         float **rows
-        float **in_place
         Contested *contested
         int32_t *ids
         Copy *copies
@@ -67,8 +66,8 @@ cdef extern from * nogil:
     ctypedef struct Scratch:
         int32_t *latest
         Use *uses
-        int32_t *before
-        int32_t *pair_contexts
+        int32_t *spare
+        int32_t *contexts
         float *inputs
         float *g
         float *pulls
@@ -80,7 +79,8 @@ cdef extern from * nogil:
 
 
 cdef enum:
-    PLANS_PER_SEAT = 4  # A thread plans several rounds in a row, while the planner's tables are in its cache.
+    PLANS_PER_SEAT = 8  # A thread plans several rounds in a row, while the planner's tables are in its cache.
+    MOST_IDS_PLANNED = 1 << 24  # With thousands of negatives, fewer rounds are planned at once.
 
 
 @cython.final
@@ -92,7 +92,6 @@ cdef class Workspace:
 
     cdef Kernel kernel
     cdef int32_t combining, width, seats
-    cdef const uint32_t[:, ::1] noise  # The kernel's alias table, shuffled.
     cdef dict kept
 
     def __init__(self, Kernel kernel not None, str combine, int32_t width, int32_t seats):
@@ -100,8 +99,6 @@ cdef class Workspace:
         require(not kernel.model.negative or kernel.noise_starts.shape[0] == 2, "noise")
         self.kernel, self.width, self.seats, self.kept = kernel, width, seats, {}
         self.combining = {None: ONE_BY_ONE, "mean": BY_MEAN, "sum": BY_SUM}[combine]
-        if kernel.model.negative:
-            self.noise = np.random.RandomState(0).permutation(np.asarray(kernel.noise))
 
     cdef void *memory(self, object purpose, Py_ssize_t n_bytes) except NULL:
         """The same memory for the same purpose: zeros at first, and then as it was left."""
@@ -161,7 +158,7 @@ cdef class Rounds:
         self.course.rates = Rates(rates[0], rates[1])
         self.course.seed = seed
         if kernel.model.negative:
-            self.course.noise = Noise(<const AliasSlot *>&workspace.noise[0, 0], workspace.noise.shape[0])
+            self.course.noise = kernel.noise_of(0)
         self.cut_into_blocks()
         self.measure_rounds()
         self.make_room_for_plans()
@@ -220,12 +217,13 @@ cdef class Rounds:
         cdef RoundPlan *plan
         cdef int32_t i
         self.course.copies = workspace.matrix("copies", self.most_places)
-        self.course.n_plans = min(PLANS_PER_SEAT * workspace.seats, self.course.n_rounds)
+        self.course.n_plans = min(
+            PLANS_PER_SEAT * workspace.seats, self.course.n_rounds, 1 + MOST_IDS_PLANNED // (self.most_ids + 1)
+        )
         self.course.plans = <RoundPlan *>workspace.memory("plans", self.course.n_plans * sizeof(RoundPlan))
         for i in range(self.course.n_plans):
             plan = self.course.plans + i
             plan.rows = <float **>workspace.memory(("rows", i), self.most_places * sizeof(float *))
-            plan.in_place = <float **>workspace.memory(("in place", i), self.most_places * sizeof(float *))
             plan.contested = <Contested *>workspace.memory(("contested", i), self.most_places * sizeof(Contested))
             plan.copies = <Copy *>workspace.memory(("copies", i), self.most_places * sizeof(Copy))
             plan.ids = <int32_t *>workspace.memory(("ids", i), self.most_ids * sizeof(int32_t))
@@ -255,8 +253,8 @@ cdef class Rounds:
         cdef Scratch scratch = Scratch(
             latest=<int32_t *>workspace.memory(("latest", seat), kernel.n_rows * sizeof(int32_t)),
             uses=<Use *>workspace.memory(("uses", seat), self.most_places * sizeof(Use)),
-            before=<int32_t *>workspace.memory(("before", seat), self.most_ids * sizeof(int32_t)),
-            pair_contexts=<int32_t *>workspace.memory(("pair contexts", seat), self.most_words * sizeof(int32_t)),
+            spare=<int32_t *>workspace.memory(("spare", seat), self.most_ids * sizeof(int32_t)),
+            contexts=<int32_t *>workspace.memory(("contexts", seat), self.most_words * sizeof(int32_t)),
             inputs=<float *>workspace.memory(("inputs", seat), PAIRS_IN_STEP * kernel.model.stride * sizeof(float)),
             g=<float *>workspace.memory(("gradients", seat), n_gradients * sizeof(float)),
             pulls=<float *>workspace.memory(("pulls", seat), self.most_places * sizeof(float)),

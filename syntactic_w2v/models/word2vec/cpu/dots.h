@@ -1,17 +1,15 @@
 /* Dot products of rows, four at a time. Compiled once a variant. */
 
+#define Quad NAMED(Quad)
 #define store_four_totals NAMED(store_four_totals)
 #define dots_in_registers NAMED(dots_in_registers)
 #define dots_with_four NAMED(dots_with_four)
 #define dots_of_four_pairs NAMED(dots_of_four_pairs)
 
-/* Rows that meet four others at once. Each takes five registers, and one or two more are needed besides. */
+/* Rows that meet four others at once. Each takes five registers, and one more holds one of the four. */
 #define MOST_DOTTED (REGISTERS == 32 ? 5 : 3)
 
-#ifndef SW2V_QUAD
-#define SW2V_QUAD
 typedef float Quad __attribute__((vector_size(16), aligned(4), may_alias));
-#endif
 
 /* to[i] is the total of the lanes of sums[i]. */
 INLINE void store_four_totals(float *to, const vec sums[4]) {
@@ -47,7 +45,7 @@ INLINE void dots_with_four(ptrdiff_t size, const float *const four[4], float *co
                            int n, float *dots, ptrdiff_t spacing) {
     while (n > 0) {
         int taken;
-        if (n >= MOST_DOTTED && n != MOST_DOTTED + 1) {
+        if (n >= MOST_DOTTED && n != MOST_DOTTED + 1) { /* A row that is left alone is slow. */
             taken = MOST_DOTTED;
             dots_in_registers(size, four, rows, places, MOST_DOTTED, dots, spacing);
         } else if (n >= 2) {
@@ -64,7 +62,8 @@ INLINE void dots_with_four(ptrdiff_t size, const float *const four[4], float *co
 }
 
 /* dots[i] is the dot product of four[i] and partners[i]. */
-INLINE void dots_of_four_pairs(ptrdiff_t size, const float *const four[4], const float *const partners[4], float *dots) {
+INLINE void dots_of_four_pairs(ptrdiff_t size, const float *const four[4], const float *const partners[4],
+                               float *dots) {
     vec sums[4] = {{0}};
     for (ptrdiff_t column = 0; column < size; column += LANES)
         UNROLLED for (int i = 0; i < 4; i++) sums[i] += load(four[i] + column) * load(partners[i] + column);

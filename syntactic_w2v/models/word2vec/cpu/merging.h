@@ -11,28 +11,16 @@
 
 #define ROWS_AHEAD 6 /* How far ahead of its use a row is fetched. */
 
-INLINE void copy_tiles(Span span, const BlockPlan *block, Coming *coming) {
-    const Copy *copies = block->copies;
-    const int32_t n = block->n_copies;
-    *coming = block->in_place;
+INLINE void copy_tiles(Span span, const Copy *copies, int32_t n) {
     for (int32_t i = 0; i < n; i++) {
-        if (i % 2 == 0) fetch_coming_tile(span, coming);
-        if (i + ROWS_AHEAD < n) {
-            fetch_tile(span, copies[i + ROWS_AHEAD].from);
-            fetch_tile(span, copies[i + ROWS_AHEAD].to);
-        }
+        if (i + ROWS_AHEAD < n) fetch_tile(span, copies[i + ROWS_AHEAD].from);
         Tile tile;
         load_tile(span, tile, copies[i].from);
         store_tile(span, copies[i].to, tile);
     }
 }
 
-/* Make a block's copies, and meanwhile fetch the first of its other rows. Returns the rest of those. */
-ENTRY Coming make_copies(ptrdiff_t size, const BlockPlan *block) {
-    Coming coming = block->in_place;
-    FOR_EACH_TILE(size, copy_tiles, block, &coming)
-    return coming;
-}
+ENTRY void make_copies(ptrdiff_t size, const Copy *copies, int32_t n) { FOR_EACH_TILE(size, copy_tiles, copies, n) }
 
 INLINE float distance_between(ptrdiff_t size, const float *one, const float *other) {
     vec sums[LINE_FLOATS / LANES] = {{0}};
@@ -62,16 +50,18 @@ ENTRY void merge_copies(const Course *course, const RoundPlan *plan, int64_t par
     const ptrdiff_t stride = course->model.stride, size = course->model.size;
     const int64_t first_copy = plan->n_copies * part / course->n_parts;
     const int64_t end_copy = plan->n_copies * (part + 1) / course->n_parts;
-    const Contested *each = plan->contested, *end = each + plan->n_contested;
+    const Contested *each = plan->contested;
+    const Contested *end = plan->contested + plan->n_contested;
     while (each < end && each->first_copy < first_copy) each++;
     for (; each < end && each->first_copy < end_copy; each++) {
         const float *copies = course->copies + each->first_copy * stride;
-        if (end - each > 2) fetch_row(size, each[2].row);
+        if (end - each > ROWS_AHEAD / 2) claim_row(size, each[ROWS_AHEAD / 2].row);
         Travel travel = {0};
         for (int32_t k = 0; k < each->n_copies; k++) {
-            if (each->first_copy + k + ROWS_AHEAD < end_copy) fetch_row(size, copies + (k + ROWS_AHEAD) * stride);
+            if (each->first_copy + k + ROWS_AHEAD < end_copy) claim_row(size, copies + (k + ROWS_AHEAD) * stride);
             add_travel(&travel, distance_between(size, copies + k * stride, each->row));
         }
-        FOR_EACH_TILE(size, merge_tile, each, copies, stride, each->lock * share_of(travel))
+        const float factor = each->lock * share_of(travel, FURTHEST_IN_ROUND);
+        FOR_EACH_TILE(size, merge_tile, each, copies, stride, factor)
     }
 }

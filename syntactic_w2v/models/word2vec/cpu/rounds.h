@@ -5,7 +5,7 @@
  * block trains a copy of it, and the copies are merged when all blocks have finished. So no bit depends on which thread
  * does what.
  *
- * This file has what the parts share. round_kernels.h puts them in order.
+ * This file has the types that the parts share. round_kernels.h is the place to start reading.
  */
 #ifndef SW2V_ROUNDS_H
 #define SW2V_ROUNDS_H
@@ -14,14 +14,17 @@
 
 #define BLOCK_BAGS 64
 
-/* Examples that train in one step and share their negatives. CBOW has a fifth of skip-gram's examples, and loses a
- * point on analogies if 16 of them share. */
-#define BAGS_IN_STEP 4
+/* Examples that train in one step, and share their negatives. CBOW has a fifth of skip-gram's examples, and fits worse
+ * if 16 of them share. */
 #define PAIRS_IN_STEP 16
+#define BAGS_IN_STEP 8
 #define WORDS_DOWN_PATH 4 /* Words of a bag that go down its path in one step, under skip-gram. */
 
-#define PERIOD 8 /* Rounds between one composing of words from their subwords and the next. */
-#define FURTHEST 1.0f
+#define PERIOD 8 /* Rounds for which words stay composed from their subwords. */
+
+/* See share_of. A walk of random steps gets about three times as far in a period as in a round. */
+#define FURTHEST_IN_ROUND 1.0f
+#define FURTHEST_IN_PERIOD 3.0f
 
 /* How a bag's words predict its context. */
 enum { ONE_BY_ONE, BY_MEAN, BY_SUM };
@@ -37,11 +40,6 @@ typedef struct {
     float *to;
 } Copy;
 
-/* Rows that will soon be needed, in that order. */
-typedef struct {
-    float *const *next, *const *end;
-} Coming;
-
 /* The words of a block from `first` up to `end`, which together predict a context. */
 typedef struct {
     int32_t first, end;
@@ -54,8 +52,8 @@ typedef struct {
     int32_t first_place, end_place;
     Copy *copies; /* To be made before it trains. */
     int32_t n_copies;
-    Coming in_place; /* The rows that it trains where they are. */
-    const int32_t *words; /* Those of all its bags. */
+    const int32_t *ids, *ids_end; /* The memory that the fields below point into. */
+    const int32_t *words;         /* Those of all its bags. */
 
     /* For hierarchical softmax. Bag i's path is nodes[path_starts[i]] up to nodes[path_starts[i + 1]]. */
     const int32_t *path_starts, *nodes, *branches;
@@ -78,10 +76,13 @@ typedef struct {
     float **rows; /* Where each place is trained: in the model, or in a copy. */
     Contested *contested;
     int32_t n_contested, n_copies;
-    int32_t *ids; /* The memory that the blocks' plans point into. */
+    int32_t *ids; /* Shared out among the blocks, as are the `copies`. */
     Copy *copies;
-    float **in_place;
 } RoundPlan;
+
+ALWAYS_INLINE void fetch_between(const void *start, const void *end) {
+    for (const char *at = start; at < (const char *)end; at += LINE_FLOATS * sizeof(float)) __builtin_prefetch(at);
+}
 
 ALWAYS_INLINE float larger(float a, float b) { return a > b ? a : b; }
 
@@ -96,13 +97,13 @@ ALWAYS_INLINE void add_travel(Travel *travel, float length) {
 }
 
 /* The share of its changes that a row takes. Each corrects the row as if there were no other, so together they could
- * overshoot. If their lengths add up to more than FURTHEST, and than the longest, they are scaled down to that. */
-ALWAYS_INLINE float share_of(Travel travel) {
-    const float limit = larger(travel.longest, FURTHEST);
+ * overshoot. If their lengths add up to more than `furthest`, and than the longest, they are scaled down to that. */
+ALWAYS_INLINE float share_of(Travel travel, float furthest) {
+    const float limit = larger(travel.longest, furthest);
     return limit / larger(travel.total, limit);
 }
 
-/* The rows that words are composed from, and the words of the current period. See composing.h. */
+/* The rows that words are composed from, and the words of the current period. See periods.h. */
 typedef struct {
     float *rows;
     const float *locks;
@@ -127,8 +128,9 @@ typedef struct {
     Rates rates;
     uint64_t seed;
     RoundPlan *plans; /* For the next few rounds. */
-    int32_t n_plans, n_parts;
-    float *copies;
+    int32_t n_plans;
+    int32_t n_parts; /* Tasks into which merging and composing are split. */
+    float *copies; /* A row for each copy of the current round. */
     Turns turns;
 } Course;
 
@@ -140,9 +142,10 @@ static inline int64_t block_number(const Course *course, int64_t round, int64_t 
     return round + block * course->n_rounds;
 }
 
+static inline int32_t full_step(int32_t combining) { return combining == ONE_BY_ONE ? PAIRS_IN_STEP : BAGS_IN_STEP; }
+
 static inline int32_t steps_for(int32_t n_examples, int32_t combining) {
-    const int32_t most = combining == ONE_BY_ONE ? PAIRS_IN_STEP : BAGS_IN_STEP;
-    return (n_examples + most - 1) / most;
+    return (n_examples + full_step(combining) - 1) / full_step(combining);
 }
 
 /* The examples are spread evenly over the steps. */
@@ -163,10 +166,11 @@ typedef struct {
 /* A thread's own memory. */
 typedef struct {
     int32_t *latest; /* For each row, its latest place in the round that is being planned. All zeros in between. */
-    Use *uses;
-    int32_t *before, *pair_contexts;/* Of the block that is being planned. */
-    float *inputs, *g;   /* Of a step. */
-    float *pulls;                   /* For each place, how hard a step pulls it. All zeros between steps. */
+    Use *uses;       /* For each place of that round. */
+    int32_t *spare;  /* As long as the ids of a plan. */
+    int32_t *contexts; /* Of a block's examples, in the order of training. */
+    float *inputs, *g; /* Of a step. */
+    float *pulls;      /* For each place, how hard a step pulls it. All zeros between steps. */
     Move *moves;
 } Scratch;
 

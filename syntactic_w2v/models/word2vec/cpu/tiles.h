@@ -4,6 +4,7 @@
  * floats pays that once, and its sum never leaves the registers.
  */
 
+#define Span NAMED(Span)
 #define Tile NAMED(Tile)
 #define tile_in NAMED(tile_in)
 #define clear_tile NAMED(clear_tile)
@@ -12,21 +13,14 @@
 #define scale_tile NAMED(scale_tile)
 #define add_to_tile NAMED(add_to_tile)
 #define add_to_row NAMED(add_to_row)
-#define fetch_tile NAMED(fetch_tile)
-#define fetch_row NAMED(fetch_row)
-#define fetch_coming_tile NAMED(fetch_coming_tile)
-#define fetch_coming_row NAMED(fetch_coming_row)
 
 #define WIDEST_TILE 14 /* It leaves two of 16 registers for a factor and a term. */
 
 /* The floats from `column` on, in `width` vectors. The width must be a constant. */
-#ifndef SW2V_SPAN
-#define SW2V_SPAN
 typedef struct {
     ptrdiff_t column;
     int width;
 } Span;
-#endif
 
 typedef vec Tile[WIDEST_TILE];
 
@@ -85,22 +79,4 @@ INLINE void add_to_tile(Span span, Tile tile, float factor, const float *row) {
 INLINE void add_to_row(Span span, float *row, float factor, const Tile tile) {
     row = tile_in(span, row);
     UNROLLED for (int v = 0; v < span.width; v++) store(row + v * LANES, load(row + v * LANES) + factor * tile[v]);
-}
-
-/* Start to bring a row's tile into the cache. */
-INLINE void fetch_tile(Span span, const float *row) {
-    row = tile_in(span, row);
-    UNROLLED for (int at = 0; at < span.width * LANES; at += LINE_FLOATS) __builtin_prefetch(row + at);
-}
-
-INLINE void fetch_row(ptrdiff_t size, const float *row) {
-    for (ptrdiff_t at = 0; at < size; at += LINE_FLOATS) __builtin_prefetch(row + at);
-}
-
-INLINE void fetch_coming_tile(Span span, Coming *coming) {
-    if (coming->next < coming->end) fetch_tile(span, *coming->next++);
-}
-
-INLINE void fetch_coming_row(ptrdiff_t size, Coming *coming) {
-    if (coming->next < coming->end) fetch_row(size, *coming->next++);
 }

@@ -9,12 +9,15 @@
 #define train_paths NAMED(train_paths)
 
 /* Fill the table with dot products. Columns beyond the path get any value. */
-INLINE void path_dots(Step *step, float *const *inputs, const int32_t *counting) {
+INLINE void path_dots(Step *step) {
+    static const int32_t counting[WORDS_DOWN_PATH] = {0, 1, 2, 3};
+    float *inputs[WORDS_DOWN_PATH];
+    for (int i = 0; i < WORDS_DOWN_PATH; i++) inputs[i] = step->inputs + i * step->stride;
     for (int32_t first = 0; first < step->n_outputs; first += 4) {
         const float *nodes[4];
         UNROLLED for (int j = 0; j < 4; j++)
             nodes[j] = step->rows[step->outputs[first + j < step->n_outputs ? first + j : first]];
-        fetch_coming_row(step->size, &step->coming);
+        claim_coming_row(step->size, &step->coming);
         dots_with_four(step->size, nodes, inputs, counting, step->n_inputs, step->g + first, step->input_spacing);
     }
 }
@@ -33,12 +36,10 @@ INLINE void path_gradients(const Step *step, const int32_t *branches, float rate
 }
 
 /* Train each of a block's bags down its path, and return the loss. */
-ENTRY double train_paths(const Model *model, Bags bags, const BlockPlan *block, const Scratch *scratch, float rate, Step *step) {
-    static const int32_t counting[WORDS_DOWN_PATH] = {0, 1, 2, 3};
+ENTRY double train_paths(const Model *model, Bags bags, const BlockPlan *block, const Scratch *scratch, float rate,
+                         Step *step) {
     Example examples[WORDS_DOWN_PATH];
     Loss loss = no_loss();
-    float *inputs[WORDS_DOWN_PATH];
-    for (int i = 0; i < WORDS_DOWN_PATH; i++) inputs[i] = step->inputs + i * step->stride;
     step->examples = examples;
     step->contexts = NULL;
     step->g = scratch->g;
@@ -60,7 +61,7 @@ ENTRY double train_paths(const Model *model, Bags bags, const BlockPlan *block, 
                 first = end;
             }
             combine_inputs(step);
-            path_dots(step, inputs, counting);
+            path_dots(step);
             path_gradients(step, block->branches + path_start, rate, &loss);
             move_rows(step);
         }

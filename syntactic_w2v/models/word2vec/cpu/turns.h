@@ -26,7 +26,8 @@ typedef struct {
     const int32_t *stop;
     int64_t phase_start; /* The number of the current phase's first task. */
     int64_t claimed;     /* The number of this thread's task, which may be in a later phase. */
-    int started;
+    int64_t reserved;    /* The number of its next task, if it has taken that early, or else 0. */
+    int started;         /* Whether it has begun the claimed one. */
 } Turn;
 
 static inline int64_t claim_task(Turns *turns) { return __atomic_fetch_add(&turns->claimed, 1, __ATOMIC_RELAXED); }
@@ -39,8 +40,10 @@ static inline Turn first_turn(Turns *turns, const int32_t *stop) {
  * Returns -1, and goes on to the next phase, when none is left. Once `stop` is set, it always returns -1. */
 static int64_t next_task(Turn *turn, int64_t n_tasks) {
     if (turn->started) {
+        /* In the other order, a phase could begin, and all its tasks be reserved, before this thread had one. */
+        turn->claimed = turn->reserved ? turn->reserved : claim_task(turn->turns);
         __atomic_fetch_add(&turn->turns->finished, 1, __ATOMIC_RELEASE);
-        turn->claimed = claim_task(turn->turns);
+        turn->reserved = 0;
         turn->started = 0;
     }
     if (turn->claimed >= turn->phase_start + n_tasks) {
@@ -55,6 +58,12 @@ static int64_t next_task(Turn *turn, int64_t n_tasks) {
         if (spins > SPINS_BEFORE_YIELDING) sched_yield();
     }
     return -1;
+}
+
+/* Take the thread's next task before it does the current one. Returns it, or -1 if it is in a later phase. */
+static inline int64_t reserve_task(Turn *turn, int64_t n_tasks) {
+    turn->reserved = claim_task(turn->turns);
+    return turn->reserved < turn->phase_start + n_tasks ? turn->reserved - turn->phase_start : -1;
 }
 
 #endif
