@@ -137,7 +137,7 @@ def centered(unit: np.ndarray, importance: np.ndarray | None = None, workers: in
         return np.einsum("i,ij->j", shares, rows), shares.sum()
 
     def center(block: slice) -> None:
-        unit[block] -= unit[block].any(axis=1)[:, None] * mean
+        unit[block] -= unit[block].any(axis=1, keepdims=True) * mean
         unit[block] = space.unit(block)
 
     total, weight = map(sum, zip(*map_blocks(sums, len(weights), workers), strict=True))
