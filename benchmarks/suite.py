@@ -55,7 +55,7 @@ SUITE = {
     "builds": Benchmark(
         "builds",
         lambda inputs: [inputs.corpus, shlex.quote(sys.executable), inputs.given["other_python"]],
-        small="--jobs CBOW --rounds 1",
+        small="--jobs CBOW --seeds 1",
         needs=("other_python",),
     ),
     "memory": Benchmark("memory", lambda inputs: [inputs.conllu]),
