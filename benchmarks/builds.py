@@ -18,6 +18,7 @@ from typing import Any
 from .measure import report
 
 GENSIMS = "context='window', alpha=0.025, negative=5, epochs=5, sample=1e-3, **common"
+PARSING = "Corpus.from_text_files(text, parser='spacy', model_dir=spacy, fast=True, workers=2)"
 JOBS = {
     "skip-gram": f"SyntacticWord2Vec(corpus, {GENSIMS}).wv",
     "skip-gram-300": f"SyntacticWord2Vec(corpus, vector_size=300, {GENSIMS}).wv",
@@ -26,7 +27,7 @@ JOBS = {
     "subwords": f"SyntacticWord2Vec(corpus, min_n=3, max_n=6, {GENSIMS}).wv",
     "GloVe": "GloVe(corpus, context='window', epochs=5, **common).wv",
     "recipe": "train_recipe(corpus, **common)",
-    "text": "train_recipe(Corpus.from_text_files(text, parser='spacy', model_dir=spacy, fast=True, workers=2), **common)",
+    "text": f"train_recipe({PARSING}, **common)",
 }
 # The other Pythons have only the library. Counting reads the corpus's pages before the clock starts.
 PROGRAM = """
