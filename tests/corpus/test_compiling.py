@@ -11,7 +11,7 @@ import pytest
 from syntactic_w2v.corpus import Corpus, open_corpus, pieces
 from syntactic_w2v.corpus.parts import assemble, part_info, read_part
 from syntactic_w2v.errors import InputError
-from tests.systems import needs_fifo
+from tests.systems import WINDOWS, needs_fifo
 
 from .samples import RICH, forms, from_conllu_bytes, random_treebank, tree
 
@@ -72,7 +72,7 @@ def test_paths_globs_folders_and_lists(tmp_path):
         return [form for (form,) in forms(Corpus.from_conllu(source))]
 
     assert names(folder) == ["a.CONLLU", "b.conllu", "deep/c.conll"]
-    assert names(f"{tmp_path}/**/*.conll*") == ["b.conllu", "deep/c.conll"]
+    assert names(f"{tmp_path}/**/*.conll*") == ["a.CONLLU"] * WINDOWS + ["b.conllu", "deep/c.conll"]
     assert names([folder / "notes.txt", str(folder / "deep")]) == ["notes.txt", "deep/c.conll"]
     assert names([folder / "b.conllu"] * 10) == ["b.conllu"] * 10
 
