@@ -54,6 +54,8 @@ def check_learning():
     for kind in syntactic_w2v.SyntacticWord2Vec, syntactic_w2v.GloVe:
         vectors = kind(corpus, context="dep2h", epochs=20).wv
         assert vectors.similarity("pilot", "doctor") > vectors.similarity("pilot", "airport") + 0.1, kind
+    parser = syntactic_w2v.FastParser(make_treebank(200), lang="en")
+    assert parser.agreement(make_treebank(50, seed=1)).heads > 0.8
 
 
 def run_example(spacy_model):
