@@ -63,7 +63,7 @@ class FrequentTypes:
         lookalike[own_types] = True
         lookalike[self.types], lookalike[-1] = False, True
         table[lookalike] = Masked.RARE, 0
-        return table.take(np.append(-1, self.lexicon.types), axis=0)
+        return table.take(np.append(np.intp(-1), self.lexicon.types), axis=0)
 
 
 def thresholds(probabilities: NDArray[np.float64]) -> NDArray[np.int64]:
