@@ -27,7 +27,8 @@ class _Commands(click.Group):
     def main(self, *args: Any, **options: Any) -> Any:
         prepare_output()
         # On Windows click would expand every argument, even a formula such as "~ party", and quoted globs too.
-        return super().main(*args, **options | {"windows_expand_args": False})
+        options["windows_expand_args"] = False
+        return super().main(*args, **options)
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return COMMANDS

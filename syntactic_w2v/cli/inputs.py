@@ -25,11 +25,11 @@ _REMEDIES = Remedies(
 
 def expanded(patterns: Sequence[str]) -> list[str]:
     """Each glob's matches, as a shell gives them, though not on Windows. Any other name stays as it is written."""
-    return [
-        name
-        for pattern in patterns
-        for name in ([pattern] if os.path.exists(pattern) else map(str, matching_paths(pattern) or [pattern]))
-    ]
+    names: list[str] = []
+    for pattern in patterns:
+        matches = [] if os.path.exists(pattern) else matching_paths(pattern)
+        names += map(str, matches) if matches else [pattern]
+    return names
 
 
 def open_treebanks(paths: Sequence[StrPath], reading: dict[str, Any], options: dict[str, Any]) -> Corpus:

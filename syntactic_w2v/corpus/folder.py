@@ -5,9 +5,10 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from ..errors import FormatError
 from ..storage import StrPath, TemporaryFolder, exclusive, system
 from ..storage.temporary import DRAFT_PREFIX
-from .manifest import DATA_FILE, MANIFEST, Manifest
+from .manifest import DATA_FILE, MANIFEST, ArrayFile, Manifest
 from .store import Store
 
 PARTS = ".parts"  # A parser's finished work, from which it can resume. Nothing here touches it.
@@ -83,11 +84,23 @@ def _replacing(folder: Path) -> Iterator[Path]:
 
 def _publish(draft: Path, folder: Path) -> None:
     """Data files are named for their content, so new and old stand together until the manifest is replaced."""
-    files = Manifest.read(draft).files
-    for names in files, [MANIFEST]:
+    manifest = Manifest.read(draft)
+    files = manifest.files
+    # A sound file of the same name stays. It has the same arrays, but an open corpus knows where in it they lie.
+    if kept := {name: (folder / name).stat().st_size for name in files if _is_sound(folder / name)}:
+        manifest.with_sizes(kept).write(draft)
+    for names in files.keys() - kept.keys(), [MANIFEST]:
         for name in names:
             system.replace(draft / name, folder / name)
         system.sync(folder)
     for name in os.listdir(folder):
         if DATA_FILE.fullmatch(name) and name not in files:
             system.discard(folder / name)
+
+
+def _is_sound(path: Path) -> bool:
+    try:
+        ArrayFile(path).check()
+    except FormatError:
+        return False
+    return True

@@ -9,7 +9,7 @@ import mmap
 import os
 import re
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -68,6 +68,18 @@ class Manifest:
         """A hash of all that a model can learn from. Of the language, that is only how it lowers I."""
         content = [self.parsed, self.columns, self.strings[0], [shard.name for shard in self.shards]]
         return digest_of([*content, "turkic"] if has_dotless_i(self.lang) else content)
+
+    def with_sizes(self, sizes: Mapping[str, int]) -> "Manifest":
+        """The same corpus, in files of which these have other sizes."""
+
+        def resized(file: Any) -> Any:
+            return file and (file[0], sizes.get(file[0], file[1]))
+
+        others = {
+            kind: resized(getattr(self, kind)) for kind in ("strings", "documents", "phrases", "provenance")
+        }
+        shards = [shard._replace(size=sizes.get(shard.name, shard.size)) for shard in self.shards]
+        return replace(self, shards=shards, **others)
 
     def write(self, folder: Path) -> None:
         content = asdict(self)
@@ -192,6 +204,11 @@ class ArrayFile:
                 raise self.damaged(f"its {name} does not match its checksum")
             self.checked.add(name)
         return values
+
+    def check(self) -> None:
+        """Read every array, and so raise if any is damaged."""
+        for name in self.index:
+            self.array(name)
 
     def damaged(self, cause: object) -> FormatError:
         return CORPUS.damaged(self.path, cause)

@@ -190,8 +190,7 @@ class Store:
         """Copy all but the manifest."""
         for name in self.manifest.files:
             file = ArrayFile(self.folder / name)
-            for array in file.index:  # A damaged corpus must not replace a sound one.
-                file.array(array)
+            file.check()  # A damaged corpus must not replace a sound one.
             with atomic_path(folder / name) as draft:
                 shutil.copyfile(file.path, draft)
 

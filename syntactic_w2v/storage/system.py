@@ -47,7 +47,7 @@ def replace(draft: Path, target: Path) -> None:
         try:
             draft.replace(target)
         except PermissionError:
-            # As when a corpus is saved over itself, or a task has run twice.
+            # As when a mapped model is saved over itself, or a task has run twice.
             if not (WINDOWS and target.is_file() and filecmp.cmp(draft, target, shallow=False)):
                 raise
             discard(draft)

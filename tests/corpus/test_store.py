@@ -16,9 +16,10 @@ import psutil
 import pytest
 
 from syntactic_w2v.corpus import Corpus, open_corpus
-from syntactic_w2v.corpus.manifest import Manifest, write_arrays
+from syntactic_w2v.corpus.manifest import CORPUS, Manifest, write_arrays
 from syntactic_w2v.corpus.parts import assemble, part_info, read_part
 from syntactic_w2v.errors import FormatError
+from syntactic_w2v.storage import load_archive, save_archive
 from syntactic_w2v.tasks import run_tasks
 from tests.conftest import ROOT
 from tests.systems import WINDOWS
@@ -135,6 +136,20 @@ def test_a_kill_at_any_step_leaves_the_old_corpus(saved, written):
     assert n_renames > 3
     assert forms(Corpus.load(saved)) == [["new"]]
     assert len(os.listdir(saved)) == 3
+
+
+def test_saving_keeps_a_sound_file_with_the_same_arrays_and_mends_a_damaged_one(saved, written):
+    """Their order in the file is not part of its name, and an open corpus remembers where they lie."""
+    [shard], manifest = saved.glob("shard-*"), Manifest.read(saved)
+    Corpus.load(saved).save(again := saved.with_name("again"))
+    content, arrays = load_archive(shard, CORPUS)
+    save_archive(shard, CORPUS, content | {"padding": " " * 64}, dict(reversed(arrays.items())))
+    manifest.with_sizes({shard.name: len(reordered := shard.read_bytes())}).write(saved)
+    Corpus.load(again).save(saved)
+    assert (shard.read_bytes(), written(Corpus.load(saved))) == (reordered, RICH)
+    shard.write_bytes(reordered[:-200])
+    Corpus.load(again).save(saved)
+    assert written(Corpus.load(saved)) == RICH
 
 
 def test_two_jobs_cannot_write_one_folder(tmp_path):
