@@ -2,9 +2,10 @@
 
     python .ci/exchange.py write FOLDER     on the first system
     python .ci/exchange.py read FOLDER      on the second
+    python .ci/exchange.py compare A B      on either
 
 `write` saves one thing of every format, with what that thing says. `read` opens each, and fails if it says
-anything else. It then makes them all again, and lists the files whose bytes differ between the two systems.
+anything else. `compare` lists what differs between the folders that two systems wrote.
 """
 
 import json
@@ -181,15 +182,17 @@ def read(folder, scratch):
     with chdir(shutil.copytree(folder, scratch / "copy")):  # Resuming changes it.
         wrong = [name for name, (load, _) in KINDS.items() if said(name, load(name)) != says[name]]
     print(f"{len(KINDS) - len(wrong)} of {len(KINDS)} opened and said the same. Not so: {wrong}")
-    write(scratch / "here")
-    theirs, ours = files(folder), files(scratch / "here")
-    other = sorted(name for name in theirs if theirs[name] != ours.get(name))
-    print(
-        f"{len(theirs) - len(other)} of {len(theirs)} files have the same bytes when made here. Not so: {other}"
-    )
-    again = json.loads(ours[SAYS])
-    print("These hold other values when made here:", [name for name in says if says[name] != again[name]])
     return bool(wrong)
+
+
+def compare(first, second):
+    one, other = files(first), files(second)
+    for kind, these, those in (
+        ("bytes", one, other),
+        ("values", json.loads(one[SAYS]), json.loads(other[SAYS])),
+    ):
+        unlike = sorted(name for name in these if these[name] != those.get(name))
+        print(f"{len(these) - len(unlike)} of {len(these)} have the same {kind}. Not so: {unlike}")
 
 
 if __name__ == "__main__":
@@ -200,5 +203,7 @@ if __name__ == "__main__":
         case ["read", folder]:
             with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
                 sys.exit(read(Path(folder).resolve(), Path(scratch)))
+        case ["compare", first, second]:
+            compare(Path(first), Path(second))
         case _:
             sys.exit(__doc__)
