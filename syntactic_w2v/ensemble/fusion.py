@@ -7,7 +7,8 @@ from gensim.models import KeyedVectors
 
 from ..arguments import finite_number, one_of, whole_number
 from ..models.keyed import keyed_vectors
-from ..native.arithmetic import for_blocks, map_blocks, one_blas_thread
+from ..native.arithmetic import blocks, for_blocks, one_blas_thread
+from ..tasks import in_threads
 from ..vectors.interface import WordVectors
 from .members import Members, SharedWords
 
@@ -112,8 +113,9 @@ def concatenate(
 
     with one_blas_thread():
         if reduce:
-            whole_gram = sum(map_blocks(gram, len(scale), workers), np.zeros((width, width)))
-            axes = _leading_axes(whole_gram, size, whitening)
+            # A task for each block, since `map_blocks` would hold many of these large results at once.
+            grams = in_threads(gram, blocks(len(scale)), workers)
+            axes = _leading_axes(sum(grams, np.zeros((width, width))), size, whitening)
         for_blocks(project, len(rows), workers)
     return vectors
 

@@ -1,9 +1,13 @@
+import tracemalloc
+
 import numpy as np
 import pytest
 from gensim.models import KeyedVectors
 from threadpoolctl import threadpool_limits
 
 from syntactic_w2v.ensemble import Ensemble, fuse
+from syntactic_w2v.ensemble.fusion import concatenate
+from syntactic_w2v.native import arithmetic
 from tests.evaluation.models import as_sparse, keyed, planted, unit, without
 
 ONE, TWO = planted({"a": 1}, others=60, seed=1), planted({"a": 1}, others=60, size=9, seed=2)
@@ -36,6 +40,16 @@ def test_reduction_gives_the_same_bits_on_any_number_of_threads():
         one = fuse(models, vector_size=100)
     with threadpool_limits(2):
         np.testing.assert_array_equal(fuse(models, vector_size=100).vectors, one.vectors)
+
+
+def test_reduction_holds_only_a_few_square_matrices_at_once(monkeypatch):
+    monkeypatch.setattr(arithmetic, "_BLOCK_ROWS", 2)
+    matrix = np.eye(40, 100, dtype=np.float32)
+    tracemalloc.start()
+    concatenate([(matrix, 1)], np.arange(40), 5)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 6 * np.zeros((100, 100)).nbytes
 
 
 def test_vocabularies_are_merged_with_frequent_words_first():
