@@ -450,9 +450,8 @@ def _tidied(origins: Sequence[Origin], runs: np.ndarray, lang: str | None) -> Co
 
 def _end_to_end(ends: np.ndarray) -> tuple[np.ndarray, int]:
     """Each (start, stop) with its place if all are put end to end, and their length together."""
-    if (
-        len(ends) == 1
-    ):  # As in most batches, whose threads wait for each other while any of them is in Python.
+    # Most batches have one, and their threads wait for each other while any of them is in Python.
+    if len(ends) == 1:
         start, stop = ends[0].tolist()
         return np.array([[start, stop, 0]], np.int64), stop - start
     places = offsets_of(ends[:, 1] - ends[:, 0])

@@ -26,9 +26,8 @@ def check_folder(out: StrPath) -> Path:
         for name in (RESULTS, SCORES, REPORT, TABLES, FIGURES):
             if (folder / name).exists():
                 raise FileExistsError(f"{out} is not a study, and holds a {name}. Give another folder.")
-    system.check_not_in_use(
-        folder / SCORES
-    )  # By a spreadsheet, which would otherwise stop the study at its end.
+    # A spreadsheet that has it open would otherwise stop the study at its end.
+    system.check_not_in_use(folder / SCORES)
     return folder
 
 
