@@ -140,6 +140,7 @@ cdef object reused(list spare, Py_ssize_t size):
 
 
 @cython.final
+@cython.no_gc  # So that the grid is still whole when this is freed.
 cdef class Buckets:
     """A slice's pairs sorted by cell, and its takers, sorted by the cell where each takes its negatives."""
 
@@ -149,7 +150,7 @@ cdef class Buckets:
     cdef Grid grid
     cdef object memory
 
-    def __del__(self):
+    def __dealloc__(self):
         if self.grid is not None:
             self.grid.spare.append(self.memory)
 
