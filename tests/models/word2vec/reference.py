@@ -17,10 +17,11 @@ def steps(matrices, words, contexts, negatives, rate):
 
     margins = np.vecdot(inputs[words], outputs[contexts])
     loss = np.logaddexp(0, -margins).sum()
-    for word, context, g in zip(words, contexts, damped(words, contexts, margins, rate), strict=True):
-        inputs[word], outputs[context] = (
-            inputs[word] + g * outputs[context],
-            outputs[context] + g * inputs[word],
+    g = damped(words, contexts, margins, rate)[:, None]
+    for run in (slice(first, first + 4) for first in range(0, len(words), 4)):
+        inputs, outputs = (
+            inputs + summed(inputs, words[run], g[run] * outputs[contexts[run]]),
+            outputs + summed(outputs, contexts[run], g[run] * inputs[words[run]]),
         )
 
     takers, negatives = np.repeat(words, len(negatives)), np.tile(negatives, len(words))

@@ -44,9 +44,9 @@ def test_a_burst_moves_its_word_no_further_than_the_limit(variant):
     trial = Trial(variant, 4, negative=1)
     trial.padded["words"][:], trial.padded["contexts"][:2, :4] = 0, [[0, 0, 0, 0], [1, 0, 0, 0]]
     trial.on_schedule([7] * 16, [1] * 16, 0.1)
-    # 16 pairs each pull by 0.1 / 2, which makes 0.8 where 0.4 is allowed. The word moves 0.025 at a time towards a
+    # 16 pairs each pull by 0.1 / 2, which makes 0.8 where 0.4 is allowed. Each run of four moves the word 0.1 towards a
     # context that it draws on in turn, so the two grow as sinh and cosh do. The negative is zeros, and adds nothing.
-    assert trial.padded["words"][7, 0] == pytest.approx((1.025**16 - 0.975**16) / 2, rel=1e-4)
+    assert trial.padded["words"][7, 0] == pytest.approx((1.1**4 - 0.9**4) / 2, rel=1e-4)
 
 
 @given(

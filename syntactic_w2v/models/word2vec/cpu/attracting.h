@@ -1,14 +1,19 @@
 /* A step of pairs. Compiled once a variant.
  *
- * With g[i] from the dot product of word w[i] and context c[i] at the start of the step, for each i in turn:
+ * With g[i] from the dot product of word w[i] and context c[i] at the start of the step:
  *
- *     (w[i], c[i]) = (w[i] + lock * g[i] * c[i], c[i] + g[i] * w[i])
+ *     w[i] += g[i] * c[i] * lock
+ *     c[i] += g[i] * w[i]
+ *
+ * The pairs move a run of TAKEN at a time, from the rows as they were before the run. Those of a run often have one
+ * context. Moved one by one, each word would take a part of the words before it along with that context, which draws
+ * together the words that stand near each other, and makes the vectors more topical.
  *
  * This is bound by loads and stores, not by arithmetic.
  */
 
 #define pair_dots NAMED(pair_dots)
-#define move_pair_vectors NAMED(move_pair_vectors)
+#define move_run NAMED(move_run)
 #define move_pairs NAMED(move_pairs)
 #define attract NAMED(attract)
 
@@ -29,37 +34,36 @@ INLINE void pair_dots(ptrdiff_t size, const Attraction *step, vec halves[STEP / 
     }
 }
 
-/* Move the first `width` vectors of a word and a context, which lie in one cache line each. */
-INLINE void move_pair_vectors(const int width, float *word, float *context, float word_g, float context_g) {
-    vec words[LINE_VECTORS], contexts[LINE_VECTORS];
-    UNROLLED for (int v = 0; v < width; v++) {
-        words[v] = load_once(word + v * LANES);
-        contexts[v] = load_once(context + v * LANES);
-    }
-    UNROLLED for (int v = 0; v < width; v++) store(word + v * LANES, words[v] + word_g * contexts[v]);
-    UNROLLED for (int v = 0; v < width; v++) store(context + v * LANES, contexts[v] + context_g * words[v]);
+/* Move one vector of each row of a run. */
+INLINE void move_run(ptrdiff_t column, float *const words[TAKEN], float *const contexts[TAKEN],
+                     const vec on_words[TAKEN], const vec on_contexts[TAKEN]) {
+    vec old_words[TAKEN];
+    UNROLLED for (int i = 0; i < TAKEN; i++) old_words[i] = load_once(words[i] + column);
+    UNROLLED for (int i = 0; i < TAKEN; i++)
+        store(words[i] + column, load(words[i] + column) + on_words[i] * load(contexts[i] + column));
+    UNROLLED for (int i = 0; i < TAKEN; i++)
+        store(contexts[i] + column, load(contexts[i] + column) + on_contexts[i] * old_words[i]);
 }
 
 /* Each line that is written also starts to fetch a line of the next step. */
 ENTRY void move_pairs(ptrdiff_t size, const Attraction *step, const Attraction *next, const float *word_g,
                       const float *context_g) {
-    for (int i = 0; i < STEP; i++) {
-        float *word = step->words.rows[i];
-        float *context = step->contexts.rows[i];
-        const float *next_word = next->words.rows[i];
-        const float *next_context = next->contexts.rows[i];
-        const float on_word = word_g[i];
-        const float on_context = context_g[i];
-        ptrdiff_t column = 0;
-        for (; column + LINE_FLOATS - LANES < size; column += LINE_FLOATS) {
-            __builtin_prefetch(next_word + column, 1);
-            __builtin_prefetch(next_context + column, 1);
-            move_pair_vectors(LINE_VECTORS, word + column, context + column, on_word, on_context);
+    for (int first = 0; first < STEP; first += TAKEN) {
+        float *words[TAKEN], *contexts[TAKEN];
+        vec on_words[TAKEN], on_contexts[TAKEN];
+        UNROLLED for (int i = 0; i < TAKEN; i++) {
+            words[i] = step->words.rows[first + i];
+            contexts[i] = step->contexts.rows[first + i];
+            on_words[i] = splat(word_g[first + i]);
+            on_contexts[i] = splat(context_g[first + i]);
         }
-        for (; column < size; column += LANES) {
-            __builtin_prefetch(next_word + column, 1);
-            __builtin_prefetch(next_context + column, 1);
-            move_pair_vectors(1, word + column, context + column, on_word, on_context);
+        for (ptrdiff_t line = 0; line < size; line += LINE_FLOATS) {
+            UNROLLED for (int i = 0; i < TAKEN; i++) {
+                fetch_vectors(next->words.rows[first + i] + line, 1);
+                fetch_vectors(next->contexts.rows[first + i] + line, 1);
+            }
+            UNROLLED for (int v = 0; v < LINE_VECTORS; v++)
+                if (line + v * LANES < size) move_run(line + v * LANES, words, contexts, on_words, on_contexts);
         }
     }
 }

@@ -17,10 +17,9 @@ typedef struct {
     float *spare; /* The thread's own row of zeros. */
 } Work;
 
-/* A walk over a list in runs of four items, in strides of about its length over the golden ratio. It meets each run
+/* A walk over a list in runs of TAKEN items, in strides of about its length over the golden ratio. It meets each run
  * once, and any few in a row are spread over the whole list. That does the work of a shuffle for almost nothing.
  * Items that do not fill a step are left for last. */
-#define TAKEN 4
 typedef struct {
     int64_t length, stride, at; /* In items. The length is that of the whole steps. */
     int64_t left;

@@ -9,6 +9,7 @@
 #include "job.h"
 
 #define STEP 16  /* The pairs or the takers in a step. */
+#define TAKEN 4  /* They come in runs of this many neighbours in a cell's list. */
 #define SHARED 5 /* The negatives that the takers of a step share. */
 
 /* The rows of one matrix in a step. */
