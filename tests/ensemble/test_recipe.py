@@ -337,7 +337,7 @@ def test_trees_of_either_kind_group_words_by_function_even_without_lemmas(
     assert {"near", "paris"} <= set(vectors.index_to_key)
     [warning] = [str(each.message) for each in recwarn if each.category is not RuntimeWarning]
     assert "has no lemmas and no XPOS" in warning
-    assert agreement_in_function(vectors) > max(0.85, window_agreement + 0.1)  # Seeds give 0.88 to 0.95.
+    assert agreement_in_function(vectors) > max(0.9, window_agreement + 0.1)
 
 
 @pytest.mark.parametrize("tags", [False, True])

@@ -131,7 +131,7 @@ def test_negatives_follow_the_noise_whatever_the_own_context_is():
     # Each draw moves its context by rate * sigmoid(0) * word.
     draws = -trial.now()["contexts"][1:, 0] / (1e-6 * 0.5 * 1e-3)
     assert draws.sum() == pytest.approx(300 * 800 * 5, rel=0.02)
-    np.testing.assert_allclose(draws / draws.sum(), masses[1:] / masses.sum(), atol=0.001)
+    np.testing.assert_allclose(draws / draws.sum(), masses[1:] / masses.sum(), atol=0.004)
 
 
 def test_ids_outside_the_matrices_are_refused():

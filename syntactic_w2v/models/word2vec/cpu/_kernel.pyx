@@ -47,8 +47,7 @@ cdef extern from * nogil:
     void collect_work(const Bucketed *slices, int64_t n_slices, int32_t cell, Work *work)
     int schedule_claim(Schedule *schedule, int32_t blocks, const int32_t *stop, Cell *cell)
     void schedule_finish(Schedule *schedule, const Cell *cell)
-    double train_work_in(int variant, const Model *model, Work work, Noise noise, uint64_t *place, Rates rates,
-                         uint64_t random)
+    double train_work_in(int variant, const Model *model, Work work, Noise noise, Rates rates, uint64_t random)
 
 
 cdef int require(bint condition, str what) except -1:
@@ -212,7 +211,6 @@ cdef class Chunk:
     cdef Schedule schedule
     cdef Rates rates
     cdef uint64_t seed
-    cdef uint64_t[::1] places  # How far each column's draws of negatives have come.
 
     def __cinit__(self, Grid grid not None, list buckets not None, tuple rates, uint64_t seed):
         self.grid, self.buckets, self.n_slices = grid, list(buckets), len(buckets)
@@ -223,7 +221,6 @@ cdef class Chunk:
         cdef Buckets each
         blocks = grid.groups.blocks
         starts, self.losses = np.zeros((2, blocks * blocks + 1), np.int64), np.zeros(blocks * blocks)
-        self.places = np.array([random_stream(seed, blocks * blocks + column) for column in range(blocks)], np.uint64)
         for i, each in enumerate(buckets):
             require(each.grid is grid, "cells")
             self.slices[i] = each.bucketed
@@ -249,7 +246,7 @@ cdef class Chunk:
                 index = cell.row * blocks + cell.column
                 collect_work(self.slices, self.n_slices, index, &work)
                 losses[index] = train_work_in(
-                    kernel.variant, model, work, kernel.noise_of(cell.column), &self.places[cell.column],
+                    kernel.variant, model, work, kernel.noise_of(cell.column),
                     Rates(rate_at(self.rates, cell.round, blocks), rate_at(self.rates, cell.round + 1, blocks)),
                     random_stream(self.seed, index),
                 )

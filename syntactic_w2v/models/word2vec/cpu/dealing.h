@@ -76,15 +76,24 @@ ALWAYS_INLINE void deal_takers(const Model *model, const Work *work, Walk *walk,
     for (int i = 0; i < STEP; i++) step->weights[i] = work->weights[step->takers.ids[i] < 0 ? 0 : step->takers.ids[i]];
 }
 
-/* Give a step n negatives, which is at most SHARED, and start to fetch the slots of the next step's. */
-ALWAYS_INLINE void deal_negatives(const Model *model, const Work *work, Noise noise, uint64_t *place, int n,
-                                  Repulsion *step) {
-    UNROLLED for (int j = 0; j < SHARED; j++) {
-        const uint64_t own = *place + j * RANDOM_STEP;
-        step->negatives.ids[j] = j < n ? alias_at(noise.slots, noise.n, own) : -1;
-        __builtin_prefetch(noise.slots + slot_at(noise.n, own + n * RANDOM_STEP));
+/* Negatives are drawn many at a time, so that their misses in the alias table overlap. The draws are independent:
+ * spread evenly, as the takers' columns are, they fitted no better and grouped words less by their function. */
+#define DRAWN 80
+typedef struct {
+    int32_t contexts[DRAWN], used;
+    Noise noise;
+    uint64_t random;
+} Negatives;
+
+/* Give a step n negatives, which is at most SHARED. */
+ALWAYS_INLINE void deal_negatives(const Model *model, const Work *work, Negatives *negatives, int n, Repulsion *step) {
+    if (negatives->used + SHARED > DRAWN) {
+        for (int j = 0; j < DRAWN; j++)
+            negatives->contexts[j] = alias_draw(negatives->noise.slots, negatives->noise.n, random_next(&negatives->random));
+        negatives->used = 0;
     }
-    *place += n * RANDOM_STEP;
+    UNROLLED for (int j = 0; j < SHARED; j++) step->negatives.ids[j] = j < n ? negatives->contexts[negatives->used + j] : -1;
+    negatives->used += n;
     point_at(&step->negatives, SHARED, model->contexts, (uint32_t)model->stride, work->spare);
 }
 

@@ -5,16 +5,15 @@
 
 /* Train the pairs and the takers, interleaved in proportion, and return their loss.
  *
- * Each step is dealt before the last one of its kind trains, which gives its rows time to arrive. `place` is where the
- * draws of negatives have come to in this column (see alias_at), and is moved on. */
-ENTRY double train_work(const Model *model, Work work, Noise noise, uint64_t *place, Rates rates, uint64_t random) {
+ * Each step is dealt before the last one of its kind trains, which gives its rows time to arrive. */
+ENTRY double train_work(const Model *model, Work work, Noise noise, Rates rates, uint64_t random) {
     Walk pairs = start_walk(work.n_pairs, random_next(&random));
     Walk takers = start_walk(work.n_takers, random_next(&random));
     _Alignas(64) Attraction attractions[2];
     _Alignas(64) Repulsion repulsions[2] = {0};
     Attraction *attraction = NULL;
     Repulsion *repulsion = NULL;
-    uint64_t own_place = *place;
+    Negatives negatives = {.used = DRAWN, .noise = noise, .random = random};
     Loss loss = no_loss();
     const double fall = (rates.last - rates.first) / (work.n_pairs + work.n_takers + 1);
     float rate = (float)rates.first;
@@ -33,13 +32,12 @@ ENTRY double train_work(const Model *model, Work work, Noise noise, uint64_t *pl
             Repulsion *next = repulsions + (repulsion == repulsions);
             if (left == model->negative) deal_takers(model, &work, &takers, next);
             else *next = *repulsion; /* The same takers meet further negatives. */
-            deal_negatives(model, &work, noise, &own_place, left < SHARED ? left : SHARED, next);
+            deal_negatives(model, &work, &negatives, left < SHARED ? left : SHARED, next);
             if (repulsion) repel(model, repulsion, next, rate, &loss);
             repulsion = next;
         }
     }
     if (attraction) attract(model, attraction, attraction, rate, &loss);
     if (repulsion) repel(model, repulsion, repulsion, rate, &loss);
-    *place = own_place;
     return total_loss(&loss);
 }
