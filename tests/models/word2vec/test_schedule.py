@@ -6,6 +6,8 @@ from gensim.models import Word2Vec
 
 from syntactic_w2v import SyntacticWord2Vec
 from syntactic_w2v.datasets import make_treebank
+from syntactic_w2v.models.word2vec.cpu import backend
+from syntactic_w2v.models.word2vec.cpu.backend import taker_weights
 from syntactic_w2v.native._tables import WIDEST_VARIANT
 from syntactic_w2v.native.simd import VARIANTS
 from tests.models.word2vec.small import assert_same
@@ -35,6 +37,21 @@ def test_rounds_on_two_words_are_steady(settings, blocks):
     )
     # Untrained vectors lose log 2 on each decision, of which there are at least six.
     assert model.losses[-1] < 6 * np.log(2)
+
+
+def test_a_short_update_thins_no_word_however_frequent_it_was_before(corpus, monkeypatch):
+    thinned = []
+
+    def watched(*arguments):
+        weights = taker_weights(*arguments)
+        thinned.append(int((weights > 1).sum()))
+        return weights
+
+    monkeypatch.setattr(backend, "taker_weights", watched)
+    sentences = [[word.form.lower() for word in sentence] for sentence in corpus]
+    model = SyntacticWord2Vec(sentences, sg=1, sample=0, negative=15, epochs=1, vector_size=4)
+    model.train(sentences[:20], total_examples=20, epochs=1)
+    assert thinned[0] > 0 == thinned[1]
 
 
 def test_the_tree_learns_from_heavy_counts():

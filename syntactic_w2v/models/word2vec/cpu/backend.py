@@ -52,7 +52,8 @@ class CpuBackend:
         kept = [each.weights * each.keep_probabilities(settings.sample) for each in sides]
         self.rows, self.columns = (balanced_groups(each, side) for each in kept)
         # The model's counts may be of far more data than this epoch has.
-        self.word_pairs = kept[0] / max(1, kept[0].sum() / (self.n_slices * slice_size))
+        in_epoch = min(self.n_slices * slice_size, pairs.words.weights.sum())
+        self.word_pairs = kept[0] / max(1, kept[0].sum() / in_epoch)
         masses = noise_masses(contexts.weights, settings.ns_exponent)
         self.column_noise, self.noise, self.noise_starts = noise_tables(masses, self.columns, side)
         self.paths = huffman_paths(contexts.weights) if settings.hs else None
