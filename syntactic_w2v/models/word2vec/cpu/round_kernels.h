@@ -59,7 +59,7 @@ INLINE void train_round(Course *course, const Scratch *scratch, Turn *turn, int6
     const RoundPlan *plan = course->plans + round % course->n_plans;
     int64_t task;
     while ((task = next_task(turn, n_blocks)) >= 0)
-        train_block(course, scratch, round, task, reserve_task(turn, n_blocks));
+        train_block(course, scratch, round, task, reserve_task(turn, n_blocks, course->n_parts));
     while ((task = next_task(turn, course->n_parts)) >= 0) merge_copies(course, plan, task);
 }
 

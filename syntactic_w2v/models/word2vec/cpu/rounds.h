@@ -129,7 +129,7 @@ typedef struct {
     uint64_t seed;
     RoundPlan *plans; /* For the next few rounds. */
     int32_t n_plans;
-    int32_t n_parts; /* Tasks into which merging and composing are split. */
+    int32_t n_parts; /* One for each thread. Merging and composing are split into so many tasks. */
     float *copies; /* A row for each copy of the current round. */
     Turns turns;
 } Course;

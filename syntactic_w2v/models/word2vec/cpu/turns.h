@@ -4,8 +4,8 @@
  *
  *     while ((task = next_task(&turn, n_tasks)) >= 0) do_it(task);
  *
- * The tasks are numbered through all the phases, and a thread takes the next number. So a thread that comes late, or
- * never, holds nobody up.
+ * The tasks are numbered through all the phases, and a thread takes the next number once its phase has begun. A thread
+ * holds no task while it waits. So if it comes late, or loses its core to another program, the others go on without it.
  */
 #ifndef SW2V_TURNS_H
 #define SW2V_TURNS_H
@@ -25,45 +25,50 @@ typedef struct {
     Turns *turns;
     const int32_t *stop;
     int64_t phase_start; /* The number of the current phase's first task. */
-    int64_t claimed;     /* The number of this thread's task, which may be in a later phase. */
-    int64_t reserved;    /* The number of its next task, if it has taken that early, or else 0. */
-    int started;         /* Whether it has begun the claimed one. */
+    int is_working;      /* Whether it has a task in hand. */
+    int64_t reserved;    /* The task in this phase that it will do after that one, or -1. */
 } Turn;
 
-static inline int64_t claim_task(Turns *turns) { return __atomic_fetch_add(&turns->claimed, 1, __ATOMIC_RELAXED); }
-
 static inline Turn first_turn(Turns *turns, const int32_t *stop) {
-    return (Turn){.turns = turns, .stop = stop, .claimed = claim_task(turns)};
+    return (Turn){.turns = turns, .stop = stop, .reserved = -1};
+}
+
+/* Take the next task of a phase that has begun, if it is among the first `n_tasks`. Returns -1 otherwise. */
+static inline int64_t claim_task(Turn *turn, int64_t n_tasks) {
+    int64_t *claimed = &turn->turns->claimed;
+    int64_t next = __atomic_load_n(claimed, __ATOMIC_RELAXED);
+    while (next < turn->phase_start + n_tasks)
+        if (__atomic_compare_exchange_n(claimed, &next, next + 1, 0, __ATOMIC_RELAXED, __ATOMIC_RELAXED))
+            return next - turn->phase_start;
+    return -1;
+}
+
+/* Wait until the phase has begun. Returns 0 if `stop` is set first. */
+static inline int await_phase(const Turn *turn) {
+    for (int64_t spins = 0; !stopped(turn->stop); spins++) {
+        if (__atomic_load_n(&turn->turns->finished, __ATOMIC_ACQUIRE) >= turn->phase_start) return 1;
+        if (spins > SPINS_BEFORE_YIELDING) sched_yield();
+    }
+    return 0;
 }
 
 /* Finish the thread's last task, and return its next among the phase's `n_tasks`.
  * Returns -1, and goes on to the next phase, when none is left. Once `stop` is set, it always returns -1. */
 static int64_t next_task(Turn *turn, int64_t n_tasks) {
-    if (turn->started) {
-        /* In the other order, a phase could begin, and all its tasks be reserved, before this thread had one. */
-        turn->claimed = turn->reserved ? turn->reserved : claim_task(turn->turns);
-        __atomic_fetch_add(&turn->turns->finished, 1, __ATOMIC_RELEASE);
-        turn->reserved = 0;
-        turn->started = 0;
-    }
-    if (turn->claimed >= turn->phase_start + n_tasks) {
-        turn->phase_start += n_tasks;
-        return -1;
-    }
-    for (int64_t spins = 0; !stopped(turn->stop); spins++) {
-        if (__atomic_load_n(&turn->turns->finished, __ATOMIC_ACQUIRE) >= turn->phase_start) {
-            turn->started = 1;
-            return turn->claimed - turn->phase_start;
-        }
-        if (spins > SPINS_BEFORE_YIELDING) sched_yield();
-    }
-    return -1;
+    if (turn->is_working) __atomic_fetch_add(&turn->turns->finished, 1, __ATOMIC_RELEASE);
+    int64_t task = -1;
+    if (await_phase(turn)) task = turn->reserved >= 0 ? turn->reserved : claim_task(turn, n_tasks);
+    turn->reserved = -1;
+    turn->is_working = task >= 0;
+    if (task < 0) turn->phase_start += n_tasks;
+    return task;
 }
 
-/* Take the thread's next task before it does the current one. Returns it, or -1 if it is in a later phase. */
-static inline int64_t reserve_task(Turn *turn, int64_t n_tasks) {
-    turn->reserved = claim_task(turn->turns);
-    return turn->reserved < turn->phase_start + n_tasks ? turn->reserved - turn->phase_start : -1;
+/* Take the thread's next task before it does the one in hand, if that leaves one for each of the other threads.
+ * Returns it, or -1. */
+static inline int64_t reserve_task(Turn *turn, int64_t n_tasks, int32_t n_threads) {
+    turn->reserved = claim_task(turn, n_tasks - (n_threads - 1));
+    return turn->reserved;
 }
 
 #endif
