@@ -238,6 +238,7 @@ def test_many_shards_hold_few_files_open(saved):
     assert psutil.Process().num_fds() <= before + 32
 
 
+@pytest.mark.skipif(WINDOWS, reason="Windows does not let a mapped file shrink")
 def test_a_shard_that_shrinks_between_two_openings_is_noticed(saved):
     corpus = repeat_shard(saved, 60)
     assert corpus[0] == corpus[3]
