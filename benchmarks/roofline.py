@@ -71,7 +71,7 @@ def kernel_figures(pairs: Pairs, size: int, arithmetic: float, bandwidth: float)
         paths=None,
         stop=np.zeros(1, np.int32),
     )
-    grid = Grid(kernel, rows, columns, column_noise, taker_weights(kept[0], NEGATIVE))
+    grid = Grid(kernel, rows, columns, column_noise, taker_weights(kept[0], NEGATIVE, 0.025))
     n_slices = max(1, default_chunk_size(*shape, blocks) // SLICE_SIZE)
     parts = random.permutation(stream.n_slices)[:n_slices].tolist()
     buckets = [grid.bucket(*stream.pairs(0, part), part) for part in parts]

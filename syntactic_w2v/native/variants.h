@@ -16,12 +16,15 @@
 #define ENTRY static __attribute__((noinline)) TARGET
 
 /* Before a loop whose count is a small constant once its function is inlined. Given a number, Clang would unroll the
- * loop by that before it knows the count, and keep the tile in memory. */
-#if defined(__clang__)
+ * loop by that before it knows the count, and keep the tile in memory. Under its sanitizers, unrolling would make the
+ * build take many minutes. */
+#if !defined(__clang__)
+#define UNROLLED _Pragma("GCC unroll 16")
+#elif __has_feature(address_sanitizer)
+#define UNROLLED
+#else
 #pragma clang diagnostic ignored "-Wpass-failed"
 #define UNROLLED _Pragma("clang loop unroll(full)")
-#else
-#define UNROLLED _Pragma("GCC unroll 16")
 #endif
 
 /* Rows are padded with zeros to a whole number of cache lines, so that no load straddles two. */

@@ -112,7 +112,8 @@ def test_thinned_takers_follow_the_same_gradient(variant):
     ],
 )
 def test_only_words_with_plenty_of_negatives_are_thinned(word_pairs, negative, expected):
-    assert taker_weights(np.array(word_pairs, float), negative).tolist() == expected
+    assert taker_weights(np.array(word_pairs, float), negative, 0.05).tolist() == expected
+    assert (taker_weights(np.array(word_pairs, float), negative, 0.06) == 1).all()
 
 
 @pytest.mark.parametrize("context", [3, 0], ids=["in a pair", "in a negative"])

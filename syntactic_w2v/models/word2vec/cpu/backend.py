@@ -29,6 +29,7 @@ _PAIRS_PER_BATCH_WORD = 25
 # A word is thinned from this many pairs in an epoch, over the square of `negative`: 10,000 at 5, and 1,111 at 15.
 # With more negatives there are more to spare, and each pushes less.
 _PLENTY = 250_000
+_HIGHEST_THINNED_ALPHA = 0.05  # Above it, a step of four times the size is too coarse.
 _ORDER, _SLICE, _CHUNK = range(3)  # Names of the random streams of an epoch.
 
 
@@ -81,7 +82,7 @@ class CpuBackend:
                 stop=self.threads.stop,
             )
             if settings.on_grid:
-                weights = taker_weights(self.word_pairs, settings.negative)
+                weights = taker_weights(self.word_pairs, settings.negative, settings.alpha)
                 self.grid = Grid(self.kernel, self.rows, self.columns, self.column_noise, weights)
             else:
                 self.workspace = Workspace(self.kernel, self._combining, self.blocks, self._seats)
@@ -146,7 +147,7 @@ class CpuBackend:
                 yield places
 
 
-def taker_weights(word_pairs: NDArray[np.float64], negative: int) -> NDArray[np.uint8]:
+def taker_weights(word_pairs: NDArray[np.float64], negative: int, alpha: float) -> NDArray[np.uint8]:
     """How many of each word's pairs one taker stands for, given how many pairs it has in an epoch.
 
     The most frequent words meet far more negatives than they need, so they take a quarter as many, and each counts
@@ -155,7 +156,8 @@ def taker_weights(word_pairs: NDArray[np.float64], negative: int) -> NDArray[np.
     plentiful = np.flatnonzero(word_pairs >= _PLENTY / negative**2)
     ranked = plentiful[np.argsort(-word_pairs[plentiful], kind="stable")]
     weights = np.ones(len(word_pairs), np.uint8)
-    weights[ranked[np.cumsum(word_pairs[ranked]) <= word_pairs.sum() / 2]] = 4
+    if alpha <= _HIGHEST_THINNED_ALPHA:
+        weights[ranked[np.cumsum(word_pairs[ranked]) <= word_pairs.sum() / 2]] = 4
     return weights
 
 
