@@ -5,6 +5,7 @@ import json
 import pickle
 import shutil
 import sys
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -91,7 +92,7 @@ def test_a_zip_or_tar_is_read_as_its_folder_is(kind, read, folder, tmp_path):
     corpus = read(bundle)
     assert (files_of(corpus), corpus.fingerprint) == (NAMES, read(folder).fingerprint)
     assert files_of(read([bundle, folder / "c.txt"]))[-2:] == [
-        f"{bundle.rpartition('/')[2]}/c.txt",
+        f"{Path(bundle).name}/c.txt",
         "texts/c.txt",
     ]
 
