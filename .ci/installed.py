@@ -63,7 +63,8 @@ def run_example(spacy_model):
     text = "\n\n".join(" ".join(word.form for word in sentence) for sentence in make_treebank(300))
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        shutil.copytree(spacy_model, folder / "en_core_web_sm")
+        # The default way to copy a file is by a call that Wine 8 lacks.
+        shutil.copytree(spacy_model, folder / "en_core_web_sm", copy_function=shutil.copyfile)
         (folder / "articles").mkdir()
         (folder / "articles" / "text.txt").write_text(text, "utf-8")
         (folder / "example.py").write_text(example, "utf-8")
