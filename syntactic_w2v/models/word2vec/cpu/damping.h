@@ -2,20 +2,16 @@
  *
  * A step's gradients are all taken at its start. A row that occurs in it many times, as a frequent word does, or a rare
  * one in a burst, would take them all at once and overshoot, where one after another they would soon have saturated.
- * A row's pull is the sum of its |g|, and its share is min(1, limit / pull). Each g is multiplied by the smaller share
- * of its two rows. The limit is LARGEST_PULL, or the rate if that is higher, so that a lone decision is never damped.
- * As the rate falls, so do the pulls, and training ends undamped.
+ * A row's pull is the sum of its |g|, and its share is min(1, pull_limit / pull). Each g is multiplied by the smaller share
+ * of its two rows. As the rate falls, so do the pulls, and training ends undamped.
  */
 
-#define pull_limit NAMED(pull_limit)
 #define could_overshoot NAMED(could_overshoot)
 #define least NAMED(least)
 #define find_shares NAMED(find_shares)
 #define damp_attraction NAMED(damp_attraction)
 #define damp_repulsion NAMED(damp_repulsion)
 #define with_locks NAMED(with_locks)
-
-INLINE float pull_limit(float rate) { return rate > LARGEST_PULL ? rate : LARGEST_PULL; }
 
 /* Whether the limit would be passed if all of a step's pulls were on one row. */
 INLINE int could_overshoot(vec pulls, float rate) { return lane_total(pulls) > pull_limit(rate); }

@@ -14,6 +14,9 @@
 #define FAR_WRONG 6.0f
 #define LARGEST_PULL 0.4f
 
+/* It is never below the rate, so that a lone decision is never damped. */
+static inline float pull_limit(float rate) { return rate > LARGEST_PULL ? rate : LARGEST_PULL; }
+
 /* List i is items[starts[i]] up to items[starts[i + 1]]. */
 typedef struct {
     const int64_t *starts;

@@ -13,6 +13,7 @@
 #define total_loss NAMED(total_loss)
 #define settle_loss NAMED(settle_loss)
 #define add_repeated_loss NAMED(add_repeated_loss)
+#define lane_numbers NAMED(lane_numbers)
 #define lanes_below NAMED(lanes_below)
 #define gradients NAMED(gradients)
 
@@ -53,10 +54,12 @@ INLINE void add_repeated_loss(Loss *loss, const Loss *once, vec times) {
     loss->twice_excess += times * once->twice_excess;
 }
 
-INLINE ivec lanes_below(int n) {
+INLINE ivec lane_numbers(void) {
     static const int32_t lanes[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
-    return *(const ivec *)lanes < n;
+    return *(const ivec *)lanes;
 }
+
+INLINE ivec lanes_below(int n) { return lane_numbers() < n; }
 
 /* g in the `live` lanes, whose loss is added, and 0 in the others. */
 INLINE vec gradients(vec dots, vec labels, float rate, ivec live, Loss *loss) {

@@ -42,7 +42,6 @@ INLINE float pull_on_word(const Step *step, Example example) {
 
 /* Turn the dot products into g, with zeros where there is no input. Returns a bound on any row's pull. */
 INLINE float sampling_gradients(const Step *step, float rate, Loss *loss) {
-    static const int32_t counting[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
     const int32_t n_columns = (int32_t)step->output_spacing; /* A power of two. */
     const int32_t n_entries = (1 + step->n_outputs) * n_columns;
 
@@ -57,7 +56,7 @@ INLINE float sampling_gradients(const Step *step, float rate, Loss *loss) {
     Loss sum = *loss;
     vec pulls = {0};
     for (int32_t first = 0; first < n_entries; first += LANES) {
-        const ivec entries = first + *(const ivec *)counting;
+        const ivec entries = first + lane_numbers();
         const ivec live = (entries < n_entries) & ((entries & (n_columns - 1)) < step->n_inputs);
         const vec labels = choose(entries < n_columns, splat(1.0f), splat(-1.0f));
         const vec g = gradients(load(step->own_g + first), labels, rate, live, &sum);
@@ -128,7 +127,7 @@ ENTRY void damp_step(const Step *step, float limit, float *restrict pulls) {
 ENTRY double train_examples(const Model *model, const BlockPlan *block, const Scratch *scratch, float rate,
                             Step *step) {
     const int32_t n_steps = steps_for(block->n_examples, step->combining);
-    const float limit = larger(rate, LARGEST_PULL); /* So a lone decision is never scaled down. */
+    const float limit = pull_limit(rate);
     Loss loss = no_loss();
     step->input_spacing = 1;
     step->output_spacing = full_step(step->combining);
