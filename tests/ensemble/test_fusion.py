@@ -44,12 +44,12 @@ def test_reduction_gives_the_same_bits_on_any_number_of_threads():
 
 def test_reduction_holds_only_a_few_square_matrices_at_once(monkeypatch):
     monkeypatch.setattr(arithmetic, "_BLOCK_ROWS", 2)
-    matrix = np.eye(40, 100, dtype=np.float32)
+    matrix = np.eye(40, 400, dtype=np.float32)  # Wide enough to dwarf what finding the BLAS libraries takes.
     tracemalloc.start()
     concatenate([(matrix, 1)], np.arange(40), 5)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert peak < 6 * np.zeros((100, 100)).nbytes
+    assert peak < 6 * np.zeros((400, 400)).nbytes
 
 
 def test_vocabularies_are_merged_with_frequent_words_first():
