@@ -112,8 +112,14 @@ def test_thinned_takers_follow_the_same_gradient(variant):
     ],
 )
 def test_only_words_with_plenty_of_negatives_are_thinned(word_pairs, negative, expected):
-    assert taker_weights(np.array(word_pairs, float), negative, 0.05).tolist() == expected
-    assert (taker_weights(np.array(word_pairs, float), negative, 0.06) == 1).all()
+    assert taker_weights(np.array(word_pairs, float), negative, 0.025).tolist() == expected
+
+
+@pytest.mark.parametrize(("negative", "highest"), [(5, 0.025), (10, 0.0375), (15, 0.05), (40, 0.05)])
+def test_no_word_is_thinned_at_a_high_rate(negative, highest):
+    word_pairs = np.full(4, 1e6)
+    assert taker_weights(word_pairs, negative, highest).tolist() == [4, 4, 1, 1]
+    assert taker_weights(word_pairs, negative, highest + 0.001).tolist() == [1, 1, 1, 1]
 
 
 @pytest.mark.parametrize("context", [3, 0], ids=["in a pair", "in a negative"])

@@ -29,7 +29,6 @@ _PAIRS_PER_BATCH_WORD = 25
 # A word is thinned from this many pairs in an epoch, over the square of `negative`: 10,000 at 5, and 1,111 at 15.
 # With more negatives there are more to spare, and each pushes less.
 _PLENTY = 250_000
-_HIGHEST_THINNED_ALPHA = 0.05  # Above it, a step of four times the size is too coarse.
 _ORDER, _SLICE, _CHUNK = range(3)  # Names of the random streams of an epoch.
 
 
@@ -152,11 +151,12 @@ def taker_weights(word_pairs: NDArray[np.float64], negative: int, alpha: float) 
 
     The most frequent words meet far more negatives than they need, so they take a quarter as many, and each counts
     four times. That adds noise to the contexts too, so it stops at the words that make half of the pairs.
+    At a high rate such large steps cost quality, and no word is thinned.
     """
     plentiful = np.flatnonzero(word_pairs >= _PLENTY / negative**2)
     ranked = plentiful[np.argsort(-word_pairs[plentiful], kind="stable")]
     weights = np.ones(len(word_pairs), np.uint8)
-    if alpha <= _HIGHEST_THINNED_ALPHA:
+    if alpha <= (min(negative, 15) + 5) / 400:  # From 0.025 at 5 negatives to 0.05 at 15.
         weights[ranked[np.cumsum(word_pairs[ranked]) <= word_pairs.sum() / 2]] = 4
     return weights
 
